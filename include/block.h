@@ -1,0 +1,93 @@
+/* The 16-byte block, and byte-order helpers that work on any CPU. */
+#ifndef FASTAES_BLOCK_H
+#define FASTAES_BLOCK_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { BLOCK_BYTES = 16 };
+
+typedef uint64_t block_vector __attribute__((vector_size(BLOCK_BYTES)));
+
+/* Write `whole` where a kernel loads the block next: a wide load of narrow stores stalls. */
+typedef union {
+    uint8_t bytes[BLOCK_BYTES];
+    block_vector whole;
+} block;
+
+typedef uint64_t unaligned_u64 __attribute__((aligned(1), may_alias));
+typedef uint32_t unaligned_u32 __attribute__((aligned(1), may_alias));
+
+/* Each converts in both directions between the CPU's byte order and the named one. */
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define LITTLE_ENDIAN_64(word) (word)
+#define LITTLE_ENDIAN_32(word) (word)
+#define BIG_ENDIAN_64(word) __builtin_bswap64(word)
+#define BIG_ENDIAN_32(word) __builtin_bswap32(word)
+#else
+#define LITTLE_ENDIAN_64(word) __builtin_bswap64(word)
+#define LITTLE_ENDIAN_32(word) __builtin_bswap32(word)
+#define BIG_ENDIAN_64(word) (word)
+#define BIG_ENDIAN_32(word) (word)
+#endif
+
+static inline uint64_t load_le64(const uint8_t *bytes)
+{
+    return LITTLE_ENDIAN_64(*(const unaligned_u64 *)bytes);
+}
+
+static inline uint32_t load_le32(const uint8_t *bytes)
+{
+    return LITTLE_ENDIAN_32(*(const unaligned_u32 *)bytes);
+}
+
+static inline uint64_t load_be64(const uint8_t *bytes)
+{
+    return BIG_ENDIAN_64(*(const unaligned_u64 *)bytes);
+}
+
+static inline uint32_t load_be32(const uint8_t *bytes)
+{
+    return BIG_ENDIAN_32(*(const unaligned_u32 *)bytes);
+}
+
+static inline void store_le64(uint8_t *bytes, uint64_t word)
+{
+    *(unaligned_u64 *)bytes = LITTLE_ENDIAN_64(word);
+}
+
+static inline void store_le32(uint8_t *bytes, uint32_t word)
+{
+    *(unaligned_u32 *)bytes = LITTLE_ENDIAN_32(word);
+}
+
+static inline void store_be64(uint8_t *bytes, uint64_t word)
+{
+    *(unaligned_u64 *)bytes = BIG_ENDIAN_64(word);
+}
+
+static inline void store_be32(uint8_t *bytes, uint32_t word)
+{
+    *(unaligned_u32 *)bytes = BIG_ENDIAN_32(word);
+}
+
+/* The block whose bytes 0 to 7 and 8 to 15 spell these little-endian words. */
+static inline block_vector block_from_le(uint64_t first, uint64_t second)
+{
+    return (block_vector){LITTLE_ENDIAN_64(first), LITTLE_ENDIAN_64(second)};
+}
+
+/* The first `count` bytes, 1 to 16, padded with zeros. Two overlapping loads cover any count. */
+static inline block_vector block_from_bytes(const uint8_t *bytes, size_t count)
+{
+    if (count > 8)
+        return block_from_le(load_le64(bytes), load_le64(bytes + count - 8) >> (128 - 8 * count));
+    if (count >= 4)
+        return block_from_le(
+            load_le32(bytes) | (uint64_t)load_le32(bytes + count - 4) << (8 * count - 32), 0);
+    return block_from_le(bytes[0] | (uint64_t)bytes[count / 2] << (8 * (count / 2)) |
+                             (uint64_t)bytes[count - 1] << (8 * (count - 1)),
+                         0);
+}
+
+#endif

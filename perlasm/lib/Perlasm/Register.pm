@@ -1,0 +1,41 @@
+package Perlasm::Register;
+
+# A physical register on loan for a role. Perlasm::Scope makes and releases them.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Carp qw(confess);
+
+sub new ($class, %fields) {
+    return bless {%fields, loan => {is_open => 1}}, $class;
+}
+
+sub file  ($self) { return $self->{file} }
+sub bytes ($self) { return $self->{bytes} }
+
+sub number ($self) {
+    confess "register '$self->{role}' is used after its release" if !$self->{loan}{is_open};
+    return $self->{number};
+}
+
+sub id ($self) { return $self->{file} . $self->number }
+
+# The same register, seen at another width.
+sub as ($self, $bytes) {
+    return bless {$self->%*, bytes => $bytes}, ref $self;
+}
+
+sub is ($self, $other) {
+    return ref $other eq ref $self && $self->id eq $other->id;
+}
+
+sub end_loan ($self) {
+    $self->{loan}{is_open} = 0;
+    return;
+}
+
+1;

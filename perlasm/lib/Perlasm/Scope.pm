@@ -1,0 +1,62 @@
+package Perlasm::Scope;
+
+# Lends registers for the length of a block. Running out, or using one afterwards, stops the build.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Carp       qw(confess);
+use Exporter   qw(import);
+use List::Util qw(first);
+use Perlasm::Register;
+
+our @EXPORT_OK = qw(with_register_files scope allocate used_registers);
+
+my %state;
+
+# Runs $body in a scope that lends from `file => [numbers, in order of preference]`.
+sub with_register_files ($files, $body) {
+    local @state{qw(files holders used loans)} = ($files, {}, {}, undef);
+    return _scope($body);
+}
+
+sub _scope ($body) {
+    local $state{loans} = [];
+    my @code = $body->();
+    for my $register ($state{loans}->@*) {
+        delete $state{holders}{$register->file}{$register->number};
+        $register->end_loan;
+    }
+    return @code;
+}
+
+# scope(sub { ... }) returns what the block returns, and releases what it allocated.
+sub scope ($body) {
+    confess 'a scope needs a function around it' if !$state{loans};
+    return _scope($body);
+}
+
+sub allocate ($file, $role, $bytes) {
+    confess "register '$role' is allocated outside any function" if !$state{loans};
+    my $holders = $state{holders}{$file} //= {};
+    my $number  = first { !exists $holders->{$_} } ($state{files}{$file} // [])->@*;
+    confess "no $file register is left for '$role'; in use: " . join q{ }, sort values $holders->%*
+        if !defined $number;
+
+    $holders->{$number} = $role;
+    $state{used}{$file}{$number} = 1;
+    push $state{loans}->@*,
+        Perlasm::Register->new(file => $file, number => $number, role => $role, bytes => $bytes);
+    return $state{loans}[-1];
+}
+
+# The numbers of all that this function has borrowed so far, to be saved or wiped.
+sub used_registers ($file) {
+    my @numbers = sort { $a <=> $b } keys(($state{used}{$file} // {})->%*);
+    return @numbers;
+}
+
+1;

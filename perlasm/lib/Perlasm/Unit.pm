@@ -1,0 +1,97 @@
+package Perlasm::Unit;
+
+# One assembly file: its labels, its pool of constants, and its ELF trimmings.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Carp     qw(confess);
+use Exporter qw(import);
+use Perlasm::Instruction;
+
+our @EXPORT_OK = qw(new_label place pooled_bytes symbol_start symbol_end elf_note print_unit);
+
+my $labels_made = 0;
+my (@pool, %pooled);
+
+sub _directive (@words) { return Perlasm::Instruction->directive(@words) }
+
+sub new_label ($purpose) { return ".L${purpose}_" . ++$labels_made }
+
+sub place ($label) { return Perlasm::Instruction->label($label) }
+
+# The label of these read-only bytes. Equal constants are stored once.
+sub pooled_bytes ($name, $bytes, $alignment) {
+    return $pooled{$alignment}{$bytes} //= do {
+        push @pool, {label => new_label($name), bytes => $bytes, alignment => $alignment};
+        $pool[-1]{label};
+    };
+}
+
+sub symbol_start ($name) {
+    return (
+        _directive('.globl',  $name),
+        _directive('.hidden', $name),
+        _directive('.type',   $name, '%function'),
+        _directive('.balign', 32),
+        place($name), _directive('.cfi_startproc'),
+    );
+}
+
+sub symbol_end ($name) {
+    return (_directive('.cfi_endproc'), _directive('.size', $name, ".-$name"));
+}
+
+# A note whose descriptor is a list of 32-bit words.
+sub elf_note (%note) {
+    return (
+        _directive('.section', $note{section}, '"a"', '%note'),
+        _directive('.balign',  $note{alignment}),
+        _directive('.long',    1 + length $note{owner}, 4 * $note{words}->@*, $note{type}),
+        _directive('.asciz',   qq{"$note{owner}"}),
+        _directive('.balign',  4),
+        map { _directive('.long', $_) } $note{words}->@*,
+    );
+}
+
+sub _pool () {
+    my @lines = _directive('.section', '.rodata');
+    for my $constant (sort { $b->{alignment} <=> $a->{alignment} } @pool) {
+        push @lines, _directive('.balign', $constant->{alignment}), place($constant->{label}),
+            map { _directive('.byte', unpack 'C*', $_) } unpack '(a16)*', $constant->{bytes};
+    }
+    return @lines;
+}
+
+# The linker keeps a control-flow protection only if every object claims it.
+my %PROTECTION_PROPERTY = (x86_64 => 0xc0000002, aarch64 => 0xc0000000);
+my ($GNU_PROPERTY_NOTE, $BRANCHES_AND_RETURNS) = (5, 0b11);
+
+sub _protection_note ($architecture) {
+    my $property = $PROTECTION_PROPERTY{$architecture} // return;
+    return elf_note(
+        section   => '.note.gnu.property',
+        alignment => 8,
+        owner     => 'GNU',
+        type      => $GNU_PROPERTY_NOTE,
+        words     => [$property, 4, $BRANCHES_AND_RETURNS, 0],
+    );
+}
+
+sub print_unit ($architecture, @code) {
+    my @lines = (
+        $architecture eq 'x86_64' ? _directive('.intel_syntax', 'noprefix') : (),
+        _directive('.text'),
+        @code,
+        _pool(),
+        _protection_note($architecture),
+        _directive('.section', '.note.GNU-stack', q{""}, '%progbits'),
+    );
+    print map { $_->text . "\n" } @lines or confess "cannot write the assembly: $!";
+    return 1;
+}
+
+1;

@@ -1,0 +1,20 @@
+# Each entry of `generators` is [output, script, arguments...]. The outputs become `generated`.
+generators = [['usage_note.s', files('usage_note.pl'), architecture]]
+
+if architecture != 'generic'
+  subdir(architecture)
+endif
+
+generated = []
+foreach entry : generators
+  arguments = []
+  foreach index : range(1, entry.length())
+    arguments += entry[index]
+  endforeach
+  generated += custom_target(
+    entry[0],
+    output: entry[0],
+    depfile: entry[0] + '.d',
+    command: [perl, files('generate.pl'), '@OUTPUT@', '@DEPFILE@', arguments],
+  )
+endforeach

@@ -1,0 +1,59 @@
+package AesNi::Rounds;
+
+# AES rounds on several vectors at once. Round keys are reloaded as they are needed: one load
+# serves eight vectors, and one routine serves every key size.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use AesNi::Shape         qw(field);
+use Perlasm::X86::Scalar qw(compare only_if);
+use Perlasm::X86::Vector qw(:all);
+
+sub new ($class, $schedule) {
+    return bless {schedule => $schedule, key => vector('round key')}, $class;
+}
+
+# The same rounds, on single blocks.
+sub one_lane ($self) { return bless {$self->%*, key => $self->{key}->as(16)}, ref $self }
+
+# Round 0 is the plain XOR of the key.
+sub round ($self, $number, @states) {
+    my $apply = $number == 0 ? \&pxor : \&aesenc;
+    return (
+        broadcast(
+            $self->{key}, field($self->{schedule}, 'aesni_key.round_keys')->plus(16 * $number)
+        ),
+        map { $apply->($_, $_, $self->{key}) } @states
+    );
+}
+
+# From round $first, those that every key size has before its last.
+sub common_rounds ($self, $first, @states) {
+    return map { $self->round($_, @states) } $first .. 9;
+}
+
+sub rounds_of_longer_keys ($self, @states) {
+    return (
+        compare(field($self->{schedule}, 'aesni_key.rounds')->sized(4), 12),
+        only_if(
+            'ae',
+            (map { $self->round($_, @states) } 10, 11),
+            only_if('a', map { $self->round($_, @states) } 12, 13)
+        ),
+    );
+}
+
+sub load_last_key ($self) {
+    return broadcast($self->{key}, field($self->{schedule}, 'aesni_key.last_round_key'));
+}
+
+# $state = AES + $data. Adding the data to the round key keeps it off the critical path.
+sub last_round ($self, $state, $data, $spare) {
+    return (pxor($spare, $self->{key}, $data), aesenclast($state, $state, $spare));
+}
+
+1;

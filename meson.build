@@ -1,0 +1,31 @@
+project(
+  'fastaes',
+  'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: ['buildtype=debugoptimized', 'c_std=c11', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+perl = find_program('perl')
+libcrypto = dependency('libcrypto', version: '>= 3.0')
+
+# Other CPUs get the portable kernel alone.
+architecture = host_machine.cpu_family()
+if architecture not in ['x86_64'] or cc.sizeof('void *') != 8 or host_machine.endian() != 'little'
+  architecture = 'generic'
+endif
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DFASTAES_VERSION="@0@"'.format(meson.project_version()),
+  language: 'c',
+)
+if get_option('leaky_ghash_table')
+  add_project_arguments('-DFASTAES_LEAKY_GHASH_TABLE', language: 'c')
+endif
+
+subdir('perlasm')
+subdir('provider')
+subdir('tools')
+subdir('test')

@@ -1,0 +1,18 @@
+/* The EVP adapter for AES-CTR. */
+#ifndef FASTAES_CTR_CIPHER_H
+#define FASTAES_CTR_CIPHER_H
+
+#include "cipher.h"
+
+void *ctr_cipher_new(const struct provider *provider, size_t key_bytes);
+OSSL_FUNC_cipher_encrypt_init_fn ctr_cipher_encrypt_init;
+OSSL_FUNC_cipher_decrypt_init_fn ctr_cipher_decrypt_init;
+OSSL_FUNC_cipher_update_fn ctr_cipher_update;
+OSSL_FUNC_cipher_final_fn ctr_cipher_final;
+OSSL_FUNC_cipher_cipher_fn ctr_cipher_cipher;
+OSSL_FUNC_cipher_get_ctx_params_fn ctr_cipher_get_params;
+OSSL_FUNC_cipher_set_ctx_params_fn ctr_cipher_set_params;
+OSSL_FUNC_cipher_gettable_ctx_params_fn ctr_cipher_gettable_params;
+OSSL_FUNC_cipher_settable_ctx_params_fn ctr_cipher_settable_params;
+
+#endif

@@ -1,0 +1,110 @@
+/* The module's entry point, and the provider's own dispatch table. */
+#include "algorithms.h"
+#include "params.h"
+#include "speed_command.h"
+#include "usage.h"
+
+#include <openssl/err.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const OSSL_PARAM *gettable_params(void *context ossl_unused)
+{
+    static const OSSL_PARAM gettable[] = {
+        OSSL_PARAM_utf8_ptr("name", NULL, 0),
+        OSSL_PARAM_utf8_ptr("version", NULL, 0),
+        OSSL_PARAM_utf8_ptr("buildinfo", NULL, 0),
+        OSSL_PARAM_int("status", NULL),
+        OSSL_PARAM_END,
+    };
+
+    return gettable;
+}
+
+static bool get_param(const struct provider *provider, OSSL_PARAM *param)
+{
+    if (strcmp(param->key, "name") == 0)
+        return param_write_text(provider, param, "fastaes");
+    if (strcmp(param->key, "version") == 0)
+        return param_write_text(provider, param, FASTAES_VERSION);
+    if (strcmp(param->key, "buildinfo") == 0)
+        return param_write_text(provider, param, provider->selection.text);
+    if (strcmp(param->key, "status") == 0)
+        return param_write_number(provider, param, 1);
+    return true;
+}
+
+static int get_params(void *context, OSSL_PARAM params[])
+{
+    for (OSSL_PARAM *param = params; param != NULL && param->key != NULL; param++)
+        if (!get_param(context, param))
+            return false;
+    return true;
+}
+
+static const OSSL_ALGORITHM *query_operation(void *context, int operation, int *no_cache)
+{
+    struct provider *provider = context;
+
+    *no_cache = 0;
+    if (!atomic_exchange(&provider->was_queried, true))
+        speed_command_assist(provider);
+    return provider->offers_ciphers && operation == OSSL_OP_CIPHER ? cipher_algorithms : NULL;
+}
+
+static void teardown(void *context)
+{
+    free(context);
+}
+
+static const OSSL_DISPATCH provider_functions[] = {
+    DISPATCH(OSSL_FUNC_PROVIDER_TEARDOWN, teardown),
+    DISPATCH(OSSL_FUNC_PROVIDER_GETTABLE_PARAMS, gettable_params),
+    DISPATCH(OSSL_FUNC_PROVIDER_GET_PARAMS, get_params),
+    DISPATCH(OSSL_FUNC_PROVIDER_QUERY_OPERATION, query_operation),
+    {0, NULL},
+};
+
+/* The environment overrides openssl.cnf. An empty value counts as none. */
+static const char *setting(const struct provider *provider, const char *key, const char *variable)
+{
+    const char *value = secure_getenv(variable);
+
+    if (value == NULL || value[0] == '\0')
+        value = provider_core_text(provider, key);
+    return value == NULL || value[0] == '\0' ? "auto" : value;
+}
+
+static bool choose_kernel(struct provider *provider)
+{
+    enum selection_outcome outcome = kernel_select(&provider->selection, cpu_detect(),
+                                                   setting(provider, "kernel", "FASTAES_KERNEL"),
+                                                   setting(provider, "ghash", "FASTAES_GHASH"));
+
+    if (outcome == SELECTION_FAILED)
+        return FAIL(provider, PROV_R_NOT_SUPPORTED, "fastaes: %s", provider->selection.text);
+    provider->offers_ciphers = outcome == SELECTION_MADE;
+    if (provider->offers_ciphers)
+        usage_note_kernel(&provider->selection.kernel);
+    return true;
+}
+
+__attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE *handle,
+                                                              const OSSL_DISPATCH *in,
+                                                              const OSSL_DISPATCH **out,
+                                                              void **provctx)
+{
+    struct provider loading = {.handle = handle};
+
+    if (!provider_find_upcalls(&loading, in) || !choose_kernel(&loading))
+        return false;
+
+    struct provider *provider = malloc(sizeof *provider);
+
+    if (provider == NULL)
+        return FAIL(&loading, ERR_R_MALLOC_FAILURE, "no memory for the provider");
+    *provider = loading;
+    *out = provider_functions;
+    *provctx = provider;
+    return true;
+}

@@ -1,0 +1,3 @@
+kernel_sources = files('select.c', 'self_test.c')
+
+subdir(architecture)

@@ -1,0 +1,24 @@
+/* Turns the `kernel` and `ghash` settings into a kernel that has passed its self-test. */
+#ifndef FASTAES_KERNELS_SELECT_H
+#define FASTAES_KERNELS_SELECT_H
+
+#include "table.h"
+
+enum { SELECTION_TEXT_BYTES = 320 };
+
+enum selection_outcome {
+    SELECTION_MADE,
+    SELECTION_DECLINED, /* OpenSSL's own code suits this CPU better: offer no cipher */
+    SELECTION_FAILED,
+};
+
+struct selection {
+    struct kernel kernel;
+    /* "kernel=NAME ghash=NAME" and any remarks, or the reason for a failure. */
+    char text[SELECTION_TEXT_BYTES];
+};
+
+enum selection_outcome kernel_select(struct selection *selection, cpu_features cpu,
+                                     const char *kernel_setting, const char *ghash_setting);
+
+#endif

@@ -1,0 +1,64 @@
+provider_includes = include_directories('.', '../include')
+openssl_headers = libcrypto.partial_dependency(compile_args: true, includes: true)
+
+provider_c_args = ['-Wconversion'] + cc.get_supported_arguments('-fno-plt', '-fstack-clash-protection')
+if architecture == 'x86_64'
+  provider_c_args += '-fcf-protection=full'
+elif architecture == 'aarch64'
+  provider_c_args += '-mbranch-protection=standard'
+endif
+
+subdir('kernels')
+
+# Everything below OpenSSL. Tests link it to reach each kernel directly.
+core_library = static_library(
+  'fastaes-core',
+  kernel_sources,
+  generated,
+  files('modes/ctr.c', 'modes/gcm.c', 'modes/keys.c', 'modes/verdict.c'),
+  include_directories: provider_includes,
+  c_args: provider_c_args,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+core = declare_dependency(link_with: core_library, include_directories: provider_includes)
+
+adapter_sources = files(
+  'algorithms.c',
+  'cipher.c',
+  'ctr_cipher.c',
+  'entry.c',
+  'gcm_cipher.c',
+  'gcm_iv.c',
+  'gcm_params.c',
+  'gcm_tls.c',
+  'params.c',
+  'random.c',
+  'speed_command.c',
+  'upcalls.c',
+  'usage.c',
+)
+
+provider_link_args = [
+  '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  '-Wl,-z,now', # lazy binding would spill registers to the stack
+  '-Wl,-z,relro',
+  '-Wl,-z,noexecstack',
+]
+if get_option('b_sanitize') == 'none' and not get_option('b_coverage')
+  # Debian's start files would strip the module of its branch-protection notes.
+  provider_link_args += ['-nostartfiles', '-Wl,-z,defs']
+endif
+
+module = shared_module(
+  'fastaes',
+  adapter_sources,
+  name_prefix: '',
+  include_directories: provider_includes,
+  dependencies: [openssl_headers, dependency('dl')],
+  c_args: provider_c_args,
+  gnu_symbol_visibility: 'hidden',
+  link_whole: core_library,
+  link_args: provider_link_args,
+  link_depends: 'exports.map',
+)

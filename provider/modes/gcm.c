@@ -1,0 +1,158 @@
+#include "gcm.h"
+
+#include "secret.h"
+
+/* Without a stitch, AES and GHASH take turns on slices that stay in the cache. */
+enum { SLICE_BYTES = 64 * 1024 };
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static void prepare_hash_key(const struct keys *keys, size_t bytes)
+{
+    if (bytes > keys->hash->reach)
+        keys->kernel->ghash->extend(keys->hash, bytes);
+}
+
+static void absorb(const struct keys *keys, block *hash, const uint8_t *data, size_t bytes)
+{
+    prepare_hash_key(keys, bytes);
+    keys->kernel->ghash->absorb(keys->hash, hash, data, bytes);
+}
+
+/* Absorbs the two lengths, and then a block of zeros for the multiplication that is still owed. */
+static void close_hash(const struct keys *keys, block *hash, uint64_t aad_bytes,
+                       uint64_t text_bytes)
+{
+    const block closing[2] = {
+        {.whole = {BIG_ENDIAN_64(8 * aad_bytes), BIG_ENDIAN_64(8 * text_bytes)}}};
+
+    absorb(keys, hash, (const uint8_t *)closing, sizeof closing);
+}
+
+static void add_to_counter(block *sum, const block *counter, uint32_t step)
+{
+    secret_copy(sum, counter, sizeof *sum);
+    store_be32(sum->bytes + 12, load_be32(counter->bytes + 12) + step);
+}
+
+void gcm_derive_counters(struct gcm *gcm, const struct keys *keys, const uint8_t *iv,
+                         size_t iv_bytes)
+{
+    block *first = &gcm->message.first_counter;
+
+    secret_wipe(first, sizeof *first);
+    absorb(keys, first, iv, iv_bytes);
+    close_hash(keys, first, 0, iv_bytes);
+    add_to_counter(&gcm->message.counter, first, 1);
+}
+
+void gcm_add_any_aad(struct gcm *gcm, const struct keys *keys, const uint8_t *aad, size_t bytes)
+{
+    struct message *message = &gcm->message;
+    size_t used = (size_t)(message->aad_bytes % BLOCK_BYTES);
+    size_t done = used != 0 ? smaller(bytes, BLOCK_BYTES - used) : 0;
+    volatile uint8_t *hash = message->hash.bytes + used;
+
+    for (size_t i = 0; i < done; i++)
+        hash[i] ^= aad[i];
+    if (done < bytes)
+        absorb(keys, &message->hash, aad + done, bytes - done);
+    message->aad_bytes += bytes;
+}
+
+/* Returns how many bytes the rest of the current block covered. */
+static size_t continue_block(struct gcm *gcm, const struct keys *keys, const uint8_t *in,
+                             uint8_t *out, size_t bytes, enum direction direction)
+{
+    size_t used = (size_t)(gcm->message.text_bytes % BLOCK_BYTES);
+    size_t count = smaller(bytes, BLOCK_BYTES - used);
+    const volatile uint8_t *keystream = gcm->keystream.bytes + used;
+    volatile uint8_t *hash = gcm->message.hash.bytes + used;
+
+    if (!gcm->has_keystream) {
+        block counter;
+
+        add_to_counter(&counter, &gcm->message.counter, UINT32_MAX);
+        secret_wipe(&gcm->keystream, sizeof gcm->keystream);
+        keys_mask_block(keys, &counter, &gcm->keystream, &gcm->keystream);
+        secret_wipe(&counter, sizeof counter);
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint8_t input = in[i];
+        uint8_t output = input ^ keystream[i];
+
+        hash[i] ^= direction == ENCRYPT ? output : input;
+        out[i] = output;
+    }
+    gcm->has_keystream = used + count < BLOCK_BYTES;
+    return count;
+}
+
+static void crypt_unstitched(struct message *message, const struct keys *keys, const uint8_t *in,
+                             uint8_t *out, size_t bytes, enum direction direction)
+{
+    for (size_t done = 0; done < bytes; done += SLICE_BYTES) {
+        size_t slice = smaller(bytes - done, SLICE_BYTES);
+
+        if (direction == DECRYPT)
+            absorb(keys, &message->hash, in + done, slice);
+        keys->kernel->aes->ctr(keys->aes, message, in + done, out + done, slice);
+        if (direction == ENCRYPT)
+            absorb(keys, &message->hash, out + done, slice);
+    }
+}
+
+void gcm_crypt_any(struct gcm *gcm, const struct keys *keys, const uint8_t *in, uint8_t *out,
+                   size_t bytes, enum direction direction)
+{
+    const struct gcm_stitch *stitch = keys->kernel->stitch;
+    struct message *message = &gcm->message;
+    size_t done = 0;
+
+    if (message->text_bytes % BLOCK_BYTES != 0)
+        done = continue_block(gcm, keys, in, out, bytes, direction);
+    message->text_bytes += bytes;
+    if (done == bytes)
+        return;
+    if (stitch == NULL) {
+        crypt_unstitched(message, keys, in + done, out + done, bytes - done, direction);
+        return;
+    }
+    prepare_hash_key(keys, bytes - done);
+    (direction == ENCRYPT ? stitch->encrypt : stitch->decrypt)(
+        keys->aes, message, in + done, out + done, bytes - done, keys->hash);
+}
+
+void gcm_tag_unstitched(const struct gcm *gcm, const struct keys *keys, block *tag)
+{
+    const struct message *message = &gcm->message;
+
+    tag->whole = message->hash.whole;
+    close_hash(keys, tag, message->aad_bytes, message->text_bytes);
+    keys_mask_block(keys, &message->first_counter, tag, tag);
+}
+
+/* The bits of a little-endian word that belong to its first `bytes` bytes. */
+static uint64_t prefix_mask(size_t bytes)
+{
+    return bytes >= 8 ? UINT64_MAX : (UINT64_C(1) << (8 * bytes)) - 1;
+}
+
+bool gcm_tag_matches(const struct gcm *gcm, const struct keys *keys, const block *expected,
+                     size_t bytes)
+{
+    block tag;
+
+    gcm_tag(gcm, keys, &tag);
+
+    uint64_t first = secret_barrier(load_le64(tag.bytes)) ^ load_le64(expected->bytes);
+    uint64_t second = secret_barrier(load_le64(tag.bytes + 8)) ^ load_le64(expected->bytes + 8);
+    uint64_t difference =
+        (first & prefix_mask(bytes)) | (second & prefix_mask(bytes > 8 ? bytes - 8 : 0));
+
+    secret_wipe(&tag, sizeof tag);
+    return gcm_publish_verdict(difference);
+}

@@ -1,0 +1,61 @@
+#include "keys.h"
+
+#include "secret.h"
+
+static const block zero_block;
+
+size_t keys_storage_size(const struct kernel *kernel, enum keys_use use)
+{
+    return round_up_to_key_alignment(kernel->aes->key_size) +
+           (use == KEYS_FOR_GCM ? round_up_to_key_alignment(kernel->ghash->key_size) : 0);
+}
+
+void keys_place(struct keys *keys, const struct kernel *kernel, enum keys_use use, void *storage)
+{
+    keys->kernel = kernel;
+    keys->aes = storage;
+    keys->aes->extent = 0;
+    keys->hash = NULL;
+    if (use == KEYS_FOR_GCM) {
+        keys->hash = (void *)((uint8_t *)storage + keys_storage_size(kernel, KEYS_FOR_CTR));
+        keys->hash->extent = 0;
+    }
+}
+
+void keys_set(const struct keys *keys, const uint8_t *key_material, size_t key_bytes)
+{
+    /* The old keys may have grown further than the new ones will. */
+    keys_wipe(keys);
+    keys->kernel->aes->expand_key(keys->aes, key_material, key_bytes);
+    if (keys->hash != NULL) {
+        block h;
+
+        keys_mask_block(keys, &zero_block, &zero_block, &h);
+        keys->kernel->ghash->set_key(keys->hash, &h);
+        secret_wipe(&h, sizeof h);
+    }
+}
+
+void keys_copy(const struct keys *to, const struct keys *from)
+{
+    secret_copy(to->aes, from->aes, (size_t)from->aes->extent);
+    if (from->hash != NULL)
+        secret_copy(to->hash, from->hash, (size_t)from->hash->extent);
+}
+
+void keys_wipe(const struct keys *keys)
+{
+    secret_wipe(keys->aes, (size_t)keys->aes->extent);
+    if (keys->hash != NULL)
+        secret_wipe(keys->hash, (size_t)keys->hash->extent);
+}
+
+void keys_mask_block(const struct keys *keys, const block *counter, const block *in, block *out)
+{
+    struct message scratch;
+
+    scratch.counter.whole = counter->whole;
+    scratch.counter_is_public = 0;
+    keys->kernel->aes->ctr(keys->aes, &scratch, in->bytes, out->bytes, BLOCK_BYTES);
+    secret_wipe(&scratch.counter, sizeof scratch.counter);
+}

@@ -1,0 +1,12 @@
+/* Alone in its file, so that no compiler merges it with the comparison that feeds it. */
+#include "gcm.h"
+
+bool gcm_publish_verdict(uint64_t difference)
+{
+    /* The store makes this a real branch, after which the result is a constant. */
+    volatile bool matches = false;
+
+    if (difference == 0)
+        matches = true;
+    return matches;
+}

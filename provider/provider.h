@@ -1,0 +1,45 @@
+/* The state of fastaes in one OpenSSL library context, and its calls into the core. */
+#ifndef FASTAES_PROVIDER_H
+#define FASTAES_PROVIDER_H
+
+#include "kernels/select.h"
+
+#include <openssl/core.h>
+#include <openssl/core_dispatch.h>
+#include <openssl/proverr.h>
+#include <stdatomic.h>
+
+/* The module does not link libcrypto. These are all the calls that it makes into it. */
+struct upcalls {
+    OSSL_FUNC_core_get_params_fn *get_params;
+    OSSL_FUNC_core_new_error_fn *new_error;
+    OSSL_FUNC_core_set_error_debug_fn *set_error_debug;
+    OSSL_FUNC_core_vset_error_fn *vset_error;
+};
+
+struct provider {
+    const OSSL_CORE_HANDLE *handle;
+    struct upcalls core;
+    struct selection selection;
+    bool offers_ciphers;
+    atomic_bool was_queried;
+};
+
+bool provider_find_upcalls(struct provider *provider, const OSSL_DISPATCH *offered);
+
+/* A key of the provider's section in openssl.cnf, or a fact that the core offers. NULL if unset. */
+const char *provider_core_text(const struct provider *provider, const char *key);
+
+/*
+ * Queues an OpenSSL error with a PROV_R_* reason and a printf-style detail, unless `provider` is
+ * NULL. Evaluates to false.
+ */
+#define FAIL(provider, reason, ...)                                                                \
+    (provider_raise(provider, __FILE__, __LINE__, __func__, reason, __VA_ARGS__), false)
+
+__attribute__((cold, format(printf, 6, 7))) void provider_raise(const struct provider *provider,
+                                                                const char *file, int line,
+                                                                const char *function, int reason,
+                                                                const char *format, ...);
+
+#endif

@@ -1,0 +1,32 @@
+#include "each_kernel.h"
+
+#include "tap.h"
+
+#include <stdio.h>
+
+void for_each_kernel(void (*visit)(const struct kernel_case *))
+{
+    static const char *const settings[GHASH_METHODS] = {"auto", "masked", "table"};
+    cpu_features cpu = cpu_detect();
+
+    for (size_t i = 0; i < kernel_table_rows; i++) {
+        const struct kernel_row *row = &kernel_table[i];
+
+        for (enum ghash_method method = GHASH_AUTO; method < GHASH_METHODS; method++) {
+            if (row->ghash[method] == NULL)
+                continue;
+
+            struct kernel_case each = {.kernel = kernel_from_row(row, method),
+                                       .can_be_forced = row->use != ROW_AUTO_ONLY,
+                                       .kernel_setting = row->name,
+                                       .ghash_setting = settings[method]};
+
+            (void)snprintf(each.label, sizeof each.label, "%s with %s", row->name,
+                           each.kernel.ghash->name);
+            if (kernel_runs_on(&each.kernel, cpu))
+                visit(&each);
+            else
+                tap_skip("this CPU cannot run %s", each.label);
+        }
+    }
+}

@@ -1,0 +1,18 @@
+/* Walks the kernel table, so that a new row joins every test. */
+#ifndef FASTAES_TEST_EACH_KERNEL_H
+#define FASTAES_TEST_EACH_KERNEL_H
+
+#include "kernels/table.h"
+
+struct kernel_case {
+    struct kernel kernel;
+    char label[64];
+    bool can_be_forced; /* by these values of FASTAES_KERNEL and FASTAES_GHASH */
+    const char *kernel_setting;
+    const char *ghash_setting;
+};
+
+/* Visits each row with each GHASH method that it has, and skips aloud what this CPU cannot run. */
+void for_each_kernel(void (*visit)(const struct kernel_case *));
+
+#endif

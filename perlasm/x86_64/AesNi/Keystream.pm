@@ -29,26 +29,32 @@ sub new ($class, %self) {
 
 sub start ($self) { return $self->{counters}->start($self->{states}->@*) }
 
-# $weave is handed the rounds that have no branch, and may mix other work into them.
-sub _generate ($self, $vectors, $weave = sub (@rounds) { @rounds }) {
+sub _generate ($self, $vectors, %option) {
+    my ($rounds, $first) = ($self->{rounds}, $self->{counters}->first_round);
     my @states = $self->{states}->@[0 .. $vectors - 1];
+    my $weave  = $option{weave} // sub (@rounds) { @rounds };
     return (
         $self->{counters}->supply(@states),
-        $weave->($self->{rounds}->common_rounds($self->{counters}->first_round, @states)),
-        $self->{rounds}->rounds_of_longer_keys(@states),
+        $option{compactly}
+        ? $rounds->looped_rounds($first, @states)
+        : (
+            $weave->($rounds->common_rounds($first, @states)),
+            $rounds->rounds_of_longer_keys(@states)
+        )
     );
 }
 
-sub generate_chunk ($self, @weave) { return $self->_generate($self->{sizes}[-1], @weave) }
+# $weave is handed the rounds that have no branch, and mixes other work into them.
+sub generate_chunk ($self, $weave) { return $self->_generate($self->{sizes}[-1], weave => $weave) }
 
-# As generate_chunk, but with fewer vectors if they cover the bytes that are left.
-sub generate_as_needed ($self) {
+# A chunk, or fewer vectors if they cover the bytes that are left. `compactly` favours small code.
+sub generate_as_needed ($self, %option) {
     my ($largest, @smaller) = reverse $self->{sizes}->@*;
-    my @code = $self->_generate($largest);
+    my @code = $self->_generate($largest, %option);
     for my $size (@smaller) {
         @code = (
             compare($self->{bytes}, $size * target->width),
-            either('be', [$self->_generate($size)], [@code])
+            either('be', [$self->_generate($size, %option)], [@code])
         );
     }
     return @code;

@@ -10,7 +10,8 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use AesNi::Shape         qw(field);
-use Perlasm::X86::Scalar qw(compare only_if);
+use Perlasm::Scope       qw(scope);
+use Perlasm::X86::Scalar qw(:all);
 use Perlasm::X86::Vector qw(:all);
 
 sub new ($class, $schedule) {
@@ -20,15 +21,15 @@ sub new ($class, $schedule) {
 # The same rounds, on single blocks.
 sub one_lane ($self) { return bless {$self->%*, key => $self->{key}->as(16)}, ref $self }
 
+sub load_key ($self, $number, $register) {
+    return broadcast($register,
+        field($self->{schedule}, 'aesni_key.round_keys')->plus(16 * $number));
+}
+
 # Round 0 is the plain XOR of the key.
 sub round ($self, $number, @states) {
     my $apply = $number == 0 ? \&pxor : \&aesenc;
-    return (
-        broadcast(
-            $self->{key}, field($self->{schedule}, 'aesni_key.round_keys')->plus(16 * $number)
-        ),
-        map { $apply->($_, $_, $self->{key}) } @states
-    );
+    return ($self->load_key($number, $self->{key}), map { $apply->($_, $_, $self->{key}) } @states);
 }
 
 # From round $first, those that every key size has before its last.
@@ -44,6 +45,30 @@ sub rounds_of_longer_keys ($self, @states) {
             (map { $self->round($_, @states) } 10, 11),
             only_if('a', map { $self->round($_, @states) } 12, 13)
         ),
+    );
+}
+
+# The same as common_rounds and rounds_of_longer_keys together, in a tenth of the code.
+sub looped_rounds ($self, $first, @states) {
+    return scope(
+        sub {
+            my ($offset, $end) = (gpr('round key offset'), gpr('last round key offset'));
+            return (
+                mov($offset->as(4), 16 * $first),
+                mov($end->as(4),    field($self->{schedule}, 'aesni_key.rounds')),
+                shift_left($end->as(4), 4),
+                repeat_while(
+                    'b',
+                    broadcast(
+                        $self->{key},
+                        field($self->{schedule}, 'aesni_key.round_keys')->plus($offset)
+                    ),
+                    (map { aesenc($_, $_, $self->{key}) } @states),
+                    add($offset, 16),
+                    compare($offset, $end),
+                ),
+            );
+        }
     );
 }
 

@@ -23,6 +23,7 @@ use Clmul::Ghash;
 use Clmul::Powers          qw(short_power);
 use Perlasm::Interleave    qw(interleave even_pattern);
 use Perlasm::Scope         qw(scope);
+use Perlasm::Unit          qw(new_label place);
 use Perlasm::X86::Function qw(function);
 use Perlasm::X86::Operand  qw(at aligned_at);
 use Perlasm::X86::Scalar   qw(:all);
@@ -33,16 +34,15 @@ use Perlasm::X86::Vector qw(:all);
 our @EXPORT_OK = qw(crypt_functions absorb_functions tag);
 
 # From here on, the rounds that caching saves pay for building and wiping its table.
-my $CACHING_BYTES = 8192;
+my $CACHING_BYTES = 6144;
 
-# Repeats what $chunk returns while more than a chunk is left. $job->{ghash} is optional.
+# Repeats what $chunk returns, which hashes one chunk, while more than a chunk is left.
 sub _for_each_chunk ($job, $chunk) {
     return if $job->{is_short};
     my $ghash     = $job->{ghash};
     my @more_left = compare($job->{bytes}, chunk_bytes());
     my $loop      = sub () {
-        return ($ghash ? $ghash->start_chunks : (),
-            repeat_while('a', $chunk->(), $ghash ? $ghash->end_chunk : (), @more_left));
+        ($ghash->start_chunks, repeat_while('a', $chunk->(), $ghash->end_chunk, @more_left))
     };
     return (@more_left, only_if('a', scope($loop)));
 }
@@ -69,11 +69,20 @@ sub _generate_and_hash ($job, $ciphertext) {
     );
 }
 
+# The loop is entered halfway, so that one copy of the rounds serves the last chunk too.
 sub _ctr ($job) {
-    my $stream = $job->{stream};
+    my ($stream, $entry) = ($job->{stream}, new_label('entry'));
+    my @generate = $stream->generate_as_needed;
     return (
-        _for_each_chunk($job, sub () { ($stream->generate_chunk, $stream->apply_chunk) }),
-        $stream->generate_as_needed,
+          $job->{is_short}
+        ? @generate
+        : (
+            jump($entry),
+            repeat_while(
+                'a', $stream->apply_chunk, place($entry), @generate,
+                compare($job->{bytes}, chunk_bytes())
+            )
+        ),
         _last_chunk($job, sub (@rest) { $stream->apply_rest(@rest) }),
     );
 }
@@ -82,7 +91,7 @@ sub _ctr ($job) {
 sub _encrypt ($job) {
     my ($stream, $ghash, $out) = $job->@{qw(stream ghash out)};
     return (
-        $stream->generate_as_needed,
+        $stream->generate_as_needed(compactly => !$job->{is_short}),
         _for_each_chunk(
             $job,
             sub () { ($stream->apply_chunk, _generate_and_hash($job, at($out, -chunk_bytes()))) }
@@ -98,7 +107,7 @@ sub _decrypt ($job) {
     my ($stream, $ghash, $in) = $job->@{qw(stream ghash in)};
     return (
         _for_each_chunk($job, sub () { (_generate_and_hash($job, at($in)), $stream->apply_chunk) }),
-        $stream->generate_as_needed,
+        $stream->generate_as_needed(compactly => !$job->{is_short}),
         _last_chunk($job, sub (@rest) { ($ghash->finish($in, @rest), $stream->apply_rest(@rest)) }),
     );
 }

@@ -64,6 +64,16 @@ sub set_hash_key ($key, $h) {
     );
 }
 
+sub _vector_starts ($blocks) {
+    return grep { $_ % target->lanes == 0 } 0 .. $blocks - 1;
+}
+
+# Lane by lane, because one wide load of blocks that were just stored singly would stall.
+sub _gather ($vector, $block_for_lane) {
+    return (load($vector->as(16), $block_for_lane->(0)),
+        map { insert_lane($vector, $vector, $block_for_lane->($_), $_) } 1 .. target->lanes - 1);
+}
+
 # Vector j holds the powers from H^(j * lanes) up, so that its last lane is G^j. Each is a lower
 # vector times the greatest G^(2^i) at hand, which keeps the chain of multiplications short.
 sub _fill_tail_powers ($key) {
@@ -77,7 +87,7 @@ sub _fill_tail_powers ($key) {
     my @code = (
         clear($result),
         store($vector->(-1), $result),
-        load($result, short_power($key, $lanes - 1)->unaligned),
+        _gather($result, sub ($lane) { short_power($key, $lanes - 1 - $lane) }),
         store($vector->(0), $result),
         broadcast($factor, short_power($key, $lanes)),
         $make->(1, 1),
@@ -95,17 +105,13 @@ sub _fill_tail_powers ($key) {
 }
 
 sub _first_group ($key, $group) {
-    my $power = vector('power')->as(16);
-    return map {
-        (
-            load($power, tail_power($key, (chunk_vectors() - $_) * target->lanes)),
-            store(group_power($group, $_), $power)
-        )
-    } 0 .. chunk_vectors() - 1;
-}
-
-sub _vector_starts ($blocks) {
-    return grep { $_ % target->lanes == 0 } 0 .. $blocks - 1;
+    my $powers = vector('powers');
+    my $copy   = sub ($start) {
+        my $power_of_g =
+            sub ($lane) { tail_power($key, (chunk_vectors() - $start - $lane) * target->lanes) };
+        return (_gather($powers, $power_of_g), store(group_power($group, $start), $powers));
+    };
+    return map { $copy->($_) } _vector_starts(chunk_vectors());
 }
 
 # Each later group is the one before it, times G^8.

@@ -31,8 +31,13 @@ my %frame;
 
 sub _line (@words) { return Perlasm::Instruction->directive(@words) }
 
-# Memory that is aligned to a vector, lasts until the function returns, and is then wiped.
-sub stack_slot ($bytes) {
+# Memory that is aligned to a vector, lasts until the function returns, and is then wiped. The
+# first slot may promise that the `body_wipes` so many of its first bytes.
+sub stack_slot ($bytes, %option) {
+    if ($option{body_wipes}) {
+        confess 'the body may wipe only the start of the first slot' if $frame{bytes};
+        $frame{wiped} = $option{body_wipes};
+    }
     my $slot = at_symbol('rsp')->plus($frame{bytes} // confess 'a stack slot needs a function');
     $frame{bytes} += $bytes + (-$bytes % target->width);
     confess "a frame of $frame{bytes} bytes is too much for small stacks"
@@ -67,29 +72,36 @@ sub _open_frame ($bytes) {
 }
 
 # Vector register 0 is zero by now.
-sub _close_frame ($bytes) {
-    return if !$bytes;
+sub _wipe_stack ($from, $to) {
     my $width      = target->width;
     my $turn_bytes = $WIPES_PER_TURN * $width;
-    my $looped     = $bytes - $bytes % $turn_bytes;
+    my $turns      = $to - $from < 2 * $turn_bytes ? 0 : int(($to - $from) / $turn_bytes);
     my $wipe       = sub ($base, $offset) {
         _line(target->has('avx') ? 'vmovaps' : 'movaps', "[$base+$offset]", $VECTOR_NAME{$width});
     };
     my @loop = (
-        _line('lea', 'rax', "[rsp+$looped]"),
+        _line('lea', 'rax', '[rsp+' . $turns * $turn_bytes . ']'),
         repeat_while(
             'ne',
             _line('sub', 'rax', $turn_bytes),
-            (map { $wipe->('rax', $_ * $width) } 0 .. $WIPES_PER_TURN - 1),
+            (map { $wipe->('rax', $from + $_ * $width) } 0 .. $WIPES_PER_TURN - 1),
             _line('cmp', 'rax', 'rsp')
         ),
     );
     return (
-        $looped ? @loop : (),
-        (map { $wipe->('rsp', $_ * $width) } $looped / $width .. $bytes / $width - 1),
+        $turns ? @loop : (),
+        map { $wipe->('rsp', $_ * $width) }
+            $from / $width + $turns * $WIPES_PER_TURN .. $to / $width - 1
+    );
+}
+
+sub _close_frame ($bytes) {
+    return if !$bytes;
+    return (
+        _wipe_stack($frame{wiped}, $bytes),
         _line('mov', 'rsp', 'rbp'),
         _line('.cfi_def_cfa_register', 'rsp'),
-        _pop('rbp'),
+        _pop('rbp')
     );
 }
 
@@ -134,7 +146,7 @@ sub _wrap ($spec) {
 sub function (%spec) {
     confess "$spec{name} has more arguments than travel in registers"
         if $spec{arguments}->@* > @ARGUMENT_GPRS;
-    local $frame{bytes} = 0;
+    local @frame{qw(bytes wiped)} = (0, 0);
     my %files = (
         gpr    => [@ARGUMENT_GPRS, @SCRATCH_GPRS, @CALLEE_SAVED_GPRS],
         vector => [0 .. $spec{target}->registers - 1],

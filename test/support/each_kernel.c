@@ -3,6 +3,22 @@
 #include "tap.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool is_light_run(void)
+{
+    const char *setting = getenv("FASTAES_TEST_LIGHT");
+
+    return setting != NULL && strcmp(setting, "1") == 0;
+}
+
+static bool is_wanted(const struct kernel_row *row)
+{
+    const char *name = getenv("FASTAES_TEST_KERNEL");
+
+    return name == NULL || strcmp(name, row->name) == 0;
+}
 
 void for_each_kernel(void (*visit)(const struct kernel_case *))
 {
@@ -13,7 +29,7 @@ void for_each_kernel(void (*visit)(const struct kernel_case *))
         const struct kernel_row *row = &kernel_table[i];
 
         for (enum ghash_method method = GHASH_AUTO; method < GHASH_METHODS; method++) {
-            if (row->ghash[method] == NULL)
+            if (row->ghash[method] == NULL || !is_wanted(row))
                 continue;
 
             struct kernel_case each = {.kernel = kernel_from_row(row, method),

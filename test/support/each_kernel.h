@@ -12,7 +12,13 @@ struct kernel_case {
     const char *ghash_setting;
 };
 
-/* Visits each row with each GHASH method that it has, and skips aloud what this CPU cannot run. */
+/*
+ * Visits each row with each GHASH method that it has, and skips aloud what this CPU cannot run.
+ * FASTAES_TEST_KERNEL=NAME leaves out the rows of other names.
+ */
 void for_each_kernel(void (*visit)(const struct kernel_case *));
+
+/* FASTAES_TEST_LIGHT=1 asks for a sample of the cases, for emulators and valgrind. */
+bool is_light_run(void);
 
 #endif

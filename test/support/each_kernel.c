@@ -38,7 +38,7 @@ void for_each_kernel(void (*visit)(const struct kernel_case *))
                                        .ghash_setting = settings[method]};
 
             (void)snprintf(each.label, sizeof each.label, "%s with %s", row->name,
-                           each.kernel.ghash->name);
+                           row->ghash[method]->name);
             if (kernel_runs_on(&each.kernel, cpu))
                 visit(&each);
             else

@@ -16,6 +16,7 @@ use Perlasm::Instruction;
 our @EXPORT_OK = qw(at aligned_at at_symbol is_memory gpr_name instruction);
 
 my @LEGACY_GPRS   = qw(ax cx dx bx sp bp si di);
+my %GPR_SUFFIX    = (1  => 'b',    2  => 'w',    4  => 'd', 8 => q{});
 my %VECTOR_PREFIX = (16 => 'xmm',  32 => 'ymm',  64 => 'zmm');
 my %SIZE_NAME     = (1  => 'byte', 2  => 'word', 4  => 'dword', 8 => 'qword');
 
@@ -48,7 +49,7 @@ sub is_aligned ($self) { return $self->{is_aligned} }
 sub unaligned  ($self) { return $self->_with(is_aligned => 0) }
 
 sub gpr_name ($number, $bytes) {
-    return "r$number" . {8 => q{}, 4 => 'd', 2 => 'w', 1 => 'b'}->{$bytes} if $number >= 8;
+    return "r$number$GPR_SUFFIX{$bytes}" if $number >= 8;
     my $name = $LEGACY_GPRS[$number];
     return {8 => "r$name", 4 => "e$name", 2 => $name, 1 => ($name =~ s/x//rxms) . 'l'}->{$bytes};
 }

@@ -1,0 +1,71 @@
+/* GHASH by 8 KB of tables. NOT constant-time: the addresses that it reads reveal the hash key. */
+#include "ghash.h"
+
+#include "element.h"
+#include "scrub.h"
+
+enum { NIBBLES = 32, STACK_BYTES = 512 };
+
+struct table_key {
+    struct key_header header;
+    struct element products[NIBBLES][16]; /* H times each value of each nibble */
+};
+
+static struct element multiply(const struct table_key *key, struct element a)
+{
+    struct element product = {0, 0};
+
+    for (unsigned i = 0; i < NIBBLES / 2; i++) {
+        unsigned shift = 60 - 4 * i;
+
+        product = element_add(product, key->products[i][a.first >> shift & 15]);
+        product = element_add(product, key->products[NIBBLES / 2 + i][a.second >> shift & 15]);
+    }
+    return product;
+}
+
+SCRUBBED static void store_products(struct table_key *key, const block *h)
+{
+    struct element multiple = element_load(h->bytes);
+
+    for (size_t i = 0; i < NIBBLES; i++) {
+        struct element *products = key->products[i];
+
+        products[0] = (struct element){0, 0};
+        for (size_t bit = 8; bit > 0; bit /= 2) {
+            for (size_t higher = 0; higher < 16; higher += 2 * bit)
+                products[higher + bit] = element_add(products[higher], multiple);
+            multiple = element_times_x(multiple);
+        }
+    }
+}
+
+SCRUBBED static void absorb_blocks(const struct table_key *key, block *hash, const uint8_t *data,
+                                   size_t bytes)
+{
+    struct element sum = element_load(hash->bytes);
+
+    for (size_t done = 0; done < bytes; done += BLOCK_BYTES)
+        sum = element_add(multiply(key, sum), element_load_padded(data + done, bytes - done));
+    element_store(hash, sum);
+}
+
+static void set_key(struct key_header *key, const block *h)
+{
+    *key = (struct key_header){.extent = sizeof(struct table_key), .reach = UINT64_MAX};
+    store_products((struct table_key *)key, h);
+    scrub(STACK_BYTES);
+}
+
+static void absorb(const struct key_header *key, block *hash, const uint8_t *data, size_t bytes)
+{
+    absorb_blocks((const struct table_key *)key, hash, data, bytes);
+    scrub(STACK_BYTES);
+}
+
+const struct ghash_part ghash_portable_table = {
+    .name = "table",
+    .key_size = sizeof(struct table_key),
+    .set_key = set_key,
+    .absorb = absorb,
+};

@@ -1,0 +1,21 @@
+/*
+ * C cannot say where the compiler keeps a secret, so portable code cleans up afterwards: an entry
+ * point calls one SCRUBBED function that does all the work, and then scrub().
+ */
+#ifndef FASTAES_KERNELS_PORTABLE_SCRUB_H
+#define FASTAES_KERNELS_PORTABLE_SCRUB_H
+
+#include <stddef.h>
+
+/* Keeps a function's frame below its caller's, where scrub() reaches. */
+#define SCRUBBED __attribute__((noinline))
+
+enum { SCRUB_MAX_BYTES = 3840 };
+
+/*
+ * Zeros the registers that a call may change, and `stack_bytes` of the stack below the caller: at
+ * least the deepest chain of frames (see -fstack-usage), plus 128 for the red zone of x86-64.
+ */
+void scrub(size_t stack_bytes);
+
+#endif

@@ -27,5 +27,6 @@ endif
 
 subdir('perlasm')
 subdir('provider')
+subdir('conf')
 subdir('tools')
 subdir('test')

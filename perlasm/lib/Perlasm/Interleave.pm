@@ -10,9 +10,9 @@ no warnings qw(experimental::signatures);
 
 use Carp       qw(confess);
 use Exporter   qw(import);
-use List::Util qw(first);
+use List::Util qw(first max sum0);
 
-our @EXPORT_OK = qw(interleave even_pattern);
+our @EXPORT_OK = qw(interleave even_pattern paced_pattern);
 
 sub _refuse_collisions ($writer, $other) {
     my %written = map { $_ => 1 } map { $_->writes } $writer->@*;
@@ -49,6 +49,23 @@ sub even_pattern ($length_a, $length_b) {
         $turn_of_a ? $taken_a++ : $taken_b++;
     }
     return $pattern;
+}
+
+# The pattern that keeps each run of stream b's `slow` instructions together, and fills the gaps
+# between the runs to equal lengths. Nothing is added before the first run or after the last, since
+# the rest of the loop lies there.
+sub paced_pattern ($length_a, $stream_b, $is_slow) {
+    my $shape = join q{}, map { $is_slow->($_) ? 's' : 'b' } $stream_b->@*;
+    my @gaps  = map { length } $shape =~ /(?<=s)b+(?=s)/gxms;
+    confess 'a pace needs two runs of slow instructions' if !@gaps;
+
+    my ($pace, $filled, $passed) = (($length_a + sum0 @gaps) / @gaps, 0, 0);
+    my $fill = sub ($gap) {
+        my $share = max(0, int(++$passed * $pace + 0.5) - $filled - $gap);
+        $filled += $share + $gap;
+        return even_pattern($share, $gap);
+    };
+    return $shape =~ s/(?<=s)(b+)(?=s)/$fill->(length $1)/gerxms =~ tr/s/b/r;
 }
 
 1;

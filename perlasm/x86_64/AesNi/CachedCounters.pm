@@ -172,18 +172,26 @@ sub _wipe_entries ($entries) {
         map { store($entries->plus($_ * target->width), $zero) } 0 .. chunk_vectors() - 1);
 }
 
-# The message must be at least as long as the table, so that every entry has a last use.
+sub prepare_supply ($self) {
+    return (
+        compare($self->{position}, $TABLE_BYTES),
+        only_if('ae', subtract($self->{position}, $TABLE_BYTES), scope(sub { $self->_next_epoch }))
+    );
+}
+
 sub supply ($self, @states) {
     my $entries  = $self->{table}->plus($self->{position});
     my $add_term = sub ($term) {
         return map { pxor($states[$_], $term, $entries->plus($_ * target->width)) } keys @states;
     };
+    return $self->visit_home($add_term);
+}
+
+# The message must be at least as long as the table, so that every entry has a last use.
+sub finish_supply ($self) {
     return (
-        compare($self->{position}, $TABLE_BYTES),
-        only_if('ae', subtract($self->{position}, $TABLE_BYTES), scope(sub { $self->_next_epoch })),
-        $self->visit_home($add_term),
         compare($self->{bytes}, $TABLE_BYTES),
-        only_if('be', scope(sub { _wipe_entries($entries) })),
+        only_if('be', scope(sub { _wipe_entries($self->{table}->plus($self->{position})) })),
         add($self->{position}, chunk_bytes()),
     );
 }

@@ -74,6 +74,10 @@ sub start ($self, @) {
     return $self->visit_home($number_lanes, overwrites => 1);
 }
 
+# `supply` itself has no branch, so that it can be woven. These two stand around it.
+sub prepare_supply ($self) { return }
+sub finish_supply  ($self) { return }
+
 sub supply ($self, @states) {
     my $step  = lane_constant('counter_step', pack 'Vx12', target->lanes);
     my $count = sub ($next) {

@@ -19,7 +19,8 @@ use Perlasm::X86::Target  qw(target);
 use Perlasm::X86::Vector  qw(:all);
 
 # Takes the registers `aes_key`, `message`, `in`, `out` and `bytes`; the class of the `counters`;
-# the rising `sizes`, in vectors, that a last chunk is rounded up to; and `plentiful`.
+# the rising `sizes`, in vectors, that a last chunk is rounded up to; whether registers are
+# `plentiful`; and whether it `keeps_keys` in them.
 sub new ($class, %self) {
     $self{states}   = [vectors(map { "state $_" } 1 .. $self{sizes}[-1])];
     $self{rounds}   = AesNi::Rounds->new($self{aes_key});
@@ -27,20 +28,32 @@ sub new ($class, %self) {
     return bless \%self, $class;
 }
 
-sub start ($self) { return $self->{counters}->start($self->{states}->@*) }
+# Nine registers are to be had for keys: those of the rounds that every long message runs, and one.
+sub start ($self) {
+    my ($rounds, $counters) = $self->@{qw(rounds counters)};
+    my @kept = ('last', 3 .. 9, $counters->first_round < 3 ? 2 : 10);
+    return ($counters->start($self->{states}->@*),
+        $self->{keeps_keys} ? $rounds->keep_keys(@kept) : ());
+}
 
 sub _generate ($self, $vectors, %option) {
-    my ($rounds, $first) = ($self->{rounds}, $self->{counters}->first_round);
+    my ($rounds, $counters) = $self->@{qw(rounds counters)};
     my @states = $self->{states}->@[0 .. $vectors - 1];
+    my @supply = $counters->supply(@states);
     my $weave  = $option{weave} // sub (@rounds) { @rounds };
+
+    # Where registers are scarce, `supply` borrows one that the other work needs too.
+    my $unrolled = sub () {
+        my @common = $rounds->common_rounds($counters->first_round, @states);
+        return ($self->{plentiful} ? $weave->(@supply, @common) : (@supply, $weave->(@common)),
+            $rounds->rounds_of_longer_keys(@states));
+    };
     return (
-        $self->{counters}->supply(@states),
+        $counters->prepare_supply,
         $option{compactly}
-        ? $rounds->looped_rounds($first, @states)
-        : (
-            $weave->($rounds->common_rounds($first, @states)),
-            $rounds->rounds_of_longer_keys(@states)
-        )
+        ? (@supply, $rounds->looped_rounds($counters->first_round, @states))
+        : $unrolled->(),
+        $counters->finish_supply,
     );
 }
 

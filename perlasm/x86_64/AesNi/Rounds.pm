@@ -15,21 +15,37 @@ use Perlasm::X86::Scalar qw(:all);
 use Perlasm::X86::Vector qw(:all);
 
 sub new ($class, $schedule) {
-    return bless {schedule => $schedule, key => vector('round key')}, $class;
+    return bless {schedule => $schedule, key => vector('round key'), kept => {}}, $class;
 }
 
 # The same rounds, on single blocks.
-sub one_lane ($self) { return bless {$self->%*, key => $self->{key}->as(16)}, ref $self }
+sub one_lane ($self) {
+    return bless {$self->%*, key => $self->{key}->as(16), kept => {}}, ref $self;
+}
 
+# $number may be 'last'.
 sub load_key ($self, $number, $register) {
     return broadcast($register,
-        field($self->{schedule}, 'aesni_key.round_keys')->plus(16 * $number));
+        $number eq 'last'
+        ? field($self->{schedule}, 'aesni_key.last_round_key')
+        : field($self->{schedule}, 'aesni_key.round_keys')->plus(16 * $number));
+}
+
+# Gives these keys registers of their own, since on Zen a 512-bit broadcast takes a vector unit.
+sub keep_keys ($self, @numbers) {
+    return map { $self->load_key($_, $self->{kept}{$_} = vector("round key $_")) } @numbers;
+}
+
+sub _key ($self, $number) { return $self->{kept}{$number} // $self->{key} }
+
+sub _fetch_key ($self, $number) {
+    return $self->{kept}{$number} ? () : $self->load_key($number, $self->{key});
 }
 
 # Round 0 is the plain XOR of the key.
 sub round ($self, $number, @states) {
     my $apply = $number == 0 ? \&pxor : \&aesenc;
-    return ($self->load_key($number, $self->{key}), map { $apply->($_, $_, $self->{key}) } @states);
+    return ($self->_fetch_key($number), map { $apply->($_, $_, $self->_key($number)) } @states);
 }
 
 # From round $first, those that every key size has before its last.
@@ -72,13 +88,11 @@ sub looped_rounds ($self, $first, @states) {
     );
 }
 
-sub load_last_key ($self) {
-    return broadcast($self->{key}, field($self->{schedule}, 'aesni_key.last_round_key'));
-}
+sub load_last_key ($self) { return $self->_fetch_key('last') }
 
 # $state = AES + $data. Adding the data to the round key keeps it off the critical path.
 sub last_round ($self, $state, $data, $spare) {
-    return (pxor($spare, $self->{key}, $data), aesenclast($state, $state, $spare));
+    return (pxor($spare, $self->_key('last'), $data), aesenclast($state, $state, $spare));
 }
 
 1;

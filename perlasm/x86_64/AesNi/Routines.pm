@@ -21,7 +21,7 @@ use AesNi::Shape qw(chunk_bytes chunk_vectors field reverse_bytes short_bytes);
 use Clmul::Field qw(new_sum montgomery_reduce schoolbook_accumulate schoolbook_multiply);
 use Clmul::Ghash;
 use Clmul::Powers          qw(short_power);
-use Perlasm::Interleave    qw(interleave even_pattern);
+use Perlasm::Interleave    qw(interleave paced_pattern);
 use Perlasm::Scope         qw(scope);
 use Perlasm::Unit          qw(new_label place);
 use Perlasm::X86::Function qw(function);
@@ -59,12 +59,14 @@ sub _last_chunk ($job, $finish) {
     );
 }
 
-# The stitch: generates one chunk of keystream while the multiplier hashes $ciphertext.
+# The stitch: generates one chunk of keystream while the multiplier hashes $ciphertext. The
+# multiplies are the scarcest resource, so they set the pace.
 sub _generate_and_hash ($job, $ciphertext) {
-    my @hashing = $job->{ghash}->multiply_chunk($ciphertext);
+    my @hashing     = $job->{ghash}->multiply_chunk($ciphertext);
+    my $is_multiply = sub ($instruction) { $instruction->mnemonic =~ /pclmulqdq/xms };
     return $job->{stream}->generate_chunk(
         sub (@rounds) {
-            interleave(even_pattern(scalar @rounds, scalar @hashing), \@rounds, \@hashing);
+            interleave(paced_pattern(scalar @rounds, \@hashing, $is_multiply), \@rounds, \@hashing);
         }
     );
 }
@@ -122,9 +124,10 @@ sub _crypt_body ($operation, $version, %job) {
     $job{is_short} = $version eq 'short';
     $job{stream}   = AesNi::Keystream->new(
         %job{qw(aes_key message in out bytes)},
-        sizes     => $sizes{$version},
-        counters  => $version eq 'cached' ? 'AesNi::CachedCounters' : 'AesNi::Counters',
-        plentiful => target->registers == 32 || $job{is_short} || $operation eq 'ctr',
+        sizes      => $sizes{$version},
+        counters   => $version eq 'cached' ? 'AesNi::CachedCounters' : 'AesNi::Counters',
+        keeps_keys => target->registers == 32 && !$job{is_short},
+        plentiful  => target->registers == 32 || $job{is_short} || $operation eq 'ctr',
     );
     return ($job{stream}->start, _ctr(\%job)) if $operation eq 'ctr';
 

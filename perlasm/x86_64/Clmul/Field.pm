@@ -90,58 +90,63 @@ sub schoolbook_accumulate ($sum, $x, $y) {
     );
 }
 
-# $x = [low ^ high of $x, low ^ high of $y]: three instructions for two vectors.
-sub fold_halves ($x, $y, $spare) {
-    return (punpcklqdq($spare, $x, $y), punpckhqdq($x, $x, $y), pxor($x, $x, $spare));
+# $result = [low ^ high of $x, low ^ high of $y]: three instructions for two vectors.
+sub fold_halves ($result, $x, $y, $spare) {
+    return (punpcklqdq($spare, $x, $y), punpckhqdq($result, $x, $y),
+        pxor($result, $result, $spare));
 }
 
-# With 32 registers, each factor is loaded once, and two products join a sum at a time.
+# With 32 registers, the multiplies stand side by side: Zen 5 dispatches nothing else in the same
+# cycle as one. Each loads only the half that it needs, since on Zen that takes no vector unit,
+# which a broadcast of whole blocks does.
 sub _karatsuba_in_pairs ($sum, $x, $y, $factors) {
-    my ($for_x, $for_y, $one, $other) = vectors('factor of x', 'factor of y', 'product', 'product');
-    return (
-        broadcast($for_x, $factors->{x}),
-        broadcast($for_y, $factors->{y}),
-        pclmulqdq($one,   $x, $for_x, $LOW_LOW),
-        pclmulqdq($other, $y, $for_y, $LOW_LOW),
-        xor3($sum->{low}, $one, $other),
-        pclmulqdq($one,   $x, $for_x, $HIGH_HIGH),
-        pclmulqdq($other, $y, $for_y, $HIGH_HIGH),
-        xor3($sum->{high}, $one, $other),
-        fold_halves($x, $y, $one),
-        broadcast($for_x, $factors->{folded}),
-        pclmulqdq($one,   $x, $for_x, $LOW_LOW),
-        pclmulqdq($other, $x, $for_x, $HIGH_HIGH),
-        xor3($sum->{middle}, $one, $other),
+    my $folded = vector('folded');
+    my @terms  = (
+        [$x,      $factors->{x},      0], [$y,      $factors->{y},      0],    # low
+        [$x,      $factors->{x},      1], [$y,      $factors->{y},      1],    # high
+        [$folded, $factors->{folded}, 0], [$folded, $factors->{folded}, 1],    # middle
     );
+    my @products = vectors(('product') x @terms);
+    my (@loads, @multiplies);
+    for my $i (keys @terms) {
+        my ($value, $factor, $half) = $terms[$i]->@*;
+        push @loads,      broadcast_half($products[$i], $factor->plus(8 * $half));
+        push @multiplies, pclmulqdq($products[$i], $value, $products[$i], $half);
+    }
+    return (fold_halves($folded, $x, $y, $products[0]),
+        @loads, @multiplies, map { xor3($sum->{$_}, splice @products, 0, 2) } qw(low high middle));
 }
 
-# With 16, one spare register has to do.
+# With 16, one spare register has to do, until $y has been folded.
 sub _karatsuba_singly ($sum, $x, $y, $factors) {
-    my $product = vector('product');
-    my $add     = sub ($part, $value, $factor, $halves) {
-        return (
-            target->lanes == 1 && target->has('avx')
-            ? pclmulqdq($product, $value, $factors->{$factor}, $halves)
-            : (
-                broadcast($product, $factors->{$factor}),
-                pclmulqdq($product, $product, $value, $halves)
-            ),
-            pxor($sum->{$part}, $sum->{$part}, $product),
-        );
+    my $product  = vector('product');
+    my $multiply = sub ($result, $value, $name, $halves) {
+        my $factor = $factors->{$name};
+        return pclmulqdq($result, $value, $factor, $halves)
+            if target->lanes == 1 && target->has('avx');
+        return (broadcast($result, $factor), pclmulqdq($result, $result, $value, $halves));
     };
+    my $add = sub ($part, @factors) {
+        return ($multiply->($product, @factors), pxor($sum->{$part}, $sum->{$part}, $product));
+    };
+    my @one          = $multiply->($product, $x, 'folded', $LOW_LOW);
+    my @other        = $multiply->($y,       $x, 'folded', $HIGH_HIGH);
+    my @side_by_side = (pop @one, pop @other);
     return (
         $add->(low  => $x, 'x', $LOW_LOW),
         $add->(high => $x, 'x', $HIGH_HIGH),
         $add->(low  => $y, 'y', $LOW_LOW),
         $add->(high => $y, 'y', $HIGH_HIGH),
-        fold_halves($x, $y, $product),
-        $add->(middle => $x, 'folded', $LOW_LOW),
-        $add->(middle => $x, 'folded', $HIGH_HIGH),
+        fold_halves($x, $x, $y, $product),
+        @one,
+        @other,
+        @side_by_side,
+        xor3($sum->{middle}, $product, $y),
     );
 }
 
-# Adds two products in three multiplies each, and destroys $x. The factors are the blocks in memory
-# for `x` and `y`, and those two `folded`. The middle lacks karatsuba_finish.
+# Adds two products in three multiplies each, and destroys $x and $y. The factors are the blocks in
+# memory for `x` and `y`, and those two `folded`. The middle lacks karatsuba_finish.
 sub karatsuba_accumulate ($sum, $x, $y, %factors) {
     my $method = target->registers == 32 ? \&_karatsuba_in_pairs : \&_karatsuba_singly;
     return scope(sub { $method->($sum, $x, $y, \%factors) });

@@ -136,7 +136,7 @@ sub _fold_group ($group) {
         (
             load($x, group_power($group, $_)),
             load($y, group_power($group, $_ + $pairs)),
-            fold_halves($x, $y, $spare),
+            fold_halves($x, $x, $y, $spare),
             store(group_folded($group, $_), $x)
         )
     } _vector_starts($pairs);

@@ -34,7 +34,7 @@ my @SHIFTS = qw(psllw pslld psllq pslldq psrlw psrld psrlq psrldq psrad);
 our @EXPORT_OK = (
     keys %BINARY, @SHIFTS, qw(
         vector vectors vector_constant lane_constant
-        load store copy clear broadcast pshufd xor3 movd movq load_high_half store_high_half pextrw
+        load store copy clear broadcast broadcast_half pshufd xor3 movd movq load_high_half store_high_half pextrw
         insert_lane extract_upper_half xor_lanes_together
     )
 );
@@ -148,6 +148,12 @@ sub broadcast ($register, $memory) {
     return load($register, $memory) if $register->bytes == 16;
     return instruction(_needs_evex($register) ? 'vbroadcasti32x4' : 'vbroadcasti128',
         [$register, $memory]);
+}
+
+# Eight bytes from memory into both halves of every lane.
+sub broadcast_half ($register, $memory) {
+    target->need('avx2', 'vpbroadcastq');
+    return instruction('vpbroadcastq', [$register, $memory]);
 }
 
 sub _first_lane (@operands) {

@@ -50,6 +50,15 @@ if get_option('b_sanitize') == 'none' and not get_option('b_coverage')
   provider_link_args += ['-nostartfiles', '-Wl,-z,defs']
 endif
 
+modules_folder = get_option('modulesdir')
+if modules_folder == ''
+  modules_folder = libcrypto.get_variable(
+    pkgconfig: 'modulesdir',
+    default_value: get_option('libdir') / 'ossl-modules',
+  )
+endif
+modules_folder = get_option('prefix') / modules_folder # an absolute path ignores the prefix
+
 module = shared_module(
   'fastaes',
   adapter_sources,
@@ -61,4 +70,6 @@ module = shared_module(
   link_whole: core_library,
   link_args: provider_link_args,
   link_depends: 'exports.map',
+  install: true,
+  install_dir: modules_folder,
 )

@@ -1,1 +1,45 @@
 subdir('bench')
+
+# The `fastaes` command is written twice: once for the build folder, and once to be installed.
+helper_folder = get_option('prefix') / get_option('libexecdir') / 'fastaes'
+library_folder = get_option('prefix') / get_option('datadir') / 'fastaes' / 'perl'
+here = meson.current_build_dir()
+
+layouts = {
+  'fastaes': {
+    'folder': here,
+    'paths': {
+      'library': meson.current_source_dir() / 'lib',
+      'probe': here / 'fastaes-probe',
+      'bench': here / 'bench' / 'fastaes-bench',
+      'module': module.full_path(),
+    },
+  },
+  'fastaes.installed': {
+    'folder': get_option('prefix') / get_option('bindir'),
+    'paths': {
+      'library': library_folder,
+      'probe': helper_folder / 'fastaes-probe',
+      'bench': helper_folder / 'fastaes-bench',
+      'module': modules_folder / 'fastaes.so',
+    },
+  },
+}
+
+relative_path = [perl, '-MFile::Spec', '-e', 'print File::Spec->abs2rel(@ARGV)']
+commands = {}
+foreach name, layout : layouts
+  values = {'version': meson.project_version(), 'absolute_module': layout['paths']['module']}
+  foreach part, path : layout['paths']
+    values += {part: run_command(relative_path, path, layout['folder'], check: true).stdout()}
+  endforeach
+  commands += {name: configure_file(input: 'fastaes.in', output: name, configuration: values)}
+endforeach
+
+install_data(
+  commands['fastaes.installed'],
+  rename: 'fastaes',
+  install_dir: get_option('bindir'),
+  install_mode: 'rwxr-xr-x',
+)
+install_subdir('lib/Fastaes', install_dir: library_folder)

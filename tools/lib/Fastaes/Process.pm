@@ -1,0 +1,66 @@
+package Fastaes::Process;
+
+# What /proc says about running processes. Any of them may exit between two calls.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Exporter qw(import);
+
+our @EXPORT_OK = qw(process all_processes process_tree mapped_code);
+
+# {pid, name, parent}, or undef if it has exited.
+sub process ($pid) {
+    open my $file, '<', "/proc/$pid/stat" or return;
+    my $line = join q{}, readline $file;
+    close $file;
+    my ($name, $state, $parent) = $line =~ /\A\d+ \s [(](.*)[)] \s (\S) \s (\d+)/sx or return;
+    return if $state eq 'Z';
+    return {pid => 0 + $pid, name => $name =~ tr/ -~/?/cr, parent => 0 + $parent};
+}
+
+sub all_processes () {
+    opendir my $folder, '/proc' or return;
+    return map { process($_) } sort { $a <=> $b } grep { /\A\d+\z/x } readdir $folder;
+}
+
+# The process, then its descendants, each with its depth below the first.
+sub process_tree ($pid) {
+    my $root = process($pid) or return;
+    my %children;
+    push $children{$_->{parent}}->@*, $_ for all_processes();
+    return _subtree($root, 0, \%children);
+}
+
+sub _subtree ($process, $depth, $children) {
+    return {$process->%*, depth => $depth},
+        map { _subtree($_, $depth + 1, $children) } (delete $children->{$process->{pid}} // [])->@*;
+}
+
+# [{path, start, deleted}] for each program or library in the process; undef and $! if unreadable.
+sub mapped_code ($pid) {
+    open my $maps, '<', "/proc/$pid/maps" or return;
+    my @lines = readline $maps;
+    close $maps;
+
+    my (@files, %is_code);
+    for my $line (@lines) {
+        my ($start, $access, $offset, $path) =
+            $line =~ m{\A(\w+)-\w+ \s (\S+) \s (\w+) [^/]+ (/.*)}x
+            or next;
+        $is_code{$path} = 1 if $access =~ /x/;
+        push @files, [$path, unpack 'Q>', pack 'H16', sprintf '%016s', $start]
+            if $offset !~ /[^0]/x;
+    }
+    return [map { _mapping($_->@*) } grep { $is_code{$_->[0]} } @files];
+}
+
+sub _mapping ($path, $start) {
+    my $deleted = $path =~ s/[ ][(]deleted[)]\z//x;
+    return {path => $path, start => $start, deleted => !!$deleted};
+}
+
+1;

@@ -5,15 +5,19 @@
  */
 #include "speed_command.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <openssl/provider.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { COMMAND_LINE_BYTES = 4096 };
 
-typedef void *provider_load_fn(void *library_context, const char *name);
+/*
+ * A weak reference needs no libcrypto to link or to load: it is NULL in a host that keeps its
+ * libcrypto private. dlsym would serve too, but would raise the oldest glibc to 2.34.
+ */
+#pragma weak OSSL_PROVIDER_load
 
 /* Returns the length of the NUL-separated arguments, or 0 if they are unreadable or too long. */
 static size_t read_command_line(char line[COMMAND_LINE_BYTES])
@@ -69,33 +73,13 @@ static bool is_speed_with_only(const char *own_name)
     return names_us;
 }
 
-/* The host's libcrypto is whichever object its upcalls point into. */
-static void load_default_provider(const struct provider *provider)
-{
-    Dl_info host;
-
-    if (dladdr((void *)provider->core.get_params, &host) == 0)
-        return;
-
-    void *libcrypto = dlopen(host.dli_fname, RTLD_NOW | RTLD_NOLOAD);
-
-    if (libcrypto == NULL)
-        return;
-
-    provider_load_fn *load = (provider_load_fn *)dlsym(libcrypto, "OSSL_PROVIDER_load");
-
-    if (load != NULL)
-        (void)load(NULL, "default");
-    (void)dlclose(libcrypto);
-}
-
 void speed_command_assist(const struct provider *provider)
 {
-    if (strcmp(program_invocation_short_name, "openssl") != 0)
+    if (OSSL_PROVIDER_load == NULL || strcmp(program_invocation_short_name, "openssl") != 0)
         return;
 
     const char *own_name = provider_core_text(provider, "provider-name");
 
     if (own_name != NULL && is_speed_with_only(own_name))
-        load_default_provider(provider);
+        (void)OSSL_PROVIDER_load(NULL, "default");
 }

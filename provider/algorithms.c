@@ -3,6 +3,7 @@
 #include "ctr_cipher.h"
 #include "gcm_cipher.h"
 #include "params.h"
+#include "secret_key.h"
 
 #include <openssl/evp.h>
 #include <string.h>
@@ -63,6 +64,8 @@ static int get_facts(OSSL_PARAM params[], const struct mode_facts *mode, size_t 
         DISPATCH(OSSL_FUNC_CIPHER_NEWCTX, mode##bits##_new),                                       \
         DISPATCH(OSSL_FUNC_CIPHER_ENCRYPT_INIT, mode##_cipher_encrypt_init),                       \
         DISPATCH(OSSL_FUNC_CIPHER_DECRYPT_INIT, mode##_cipher_decrypt_init),                       \
+        DISPATCH(OSSL_FUNC_CIPHER_ENCRYPT_SKEY_INIT, mode##_secret_key_encrypt_init),              \
+        DISPATCH(OSSL_FUNC_CIPHER_DECRYPT_SKEY_INIT, mode##_secret_key_decrypt_init),              \
         DISPATCH(OSSL_FUNC_CIPHER_UPDATE, mode##_cipher_update),                                   \
         DISPATCH(OSSL_FUNC_CIPHER_FINAL, mode##_cipher_final),                                     \
         DISPATCH(OSSL_FUNC_CIPHER_CIPHER, mode##_cipher_cipher),                                   \

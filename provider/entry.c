@@ -1,6 +1,7 @@
 /* The module's entry point, and the provider's own dispatch table. */
 #include "algorithms.h"
 #include "params.h"
+#include "secret_key.h"
 #include "speed_command.h"
 #include "usage.h"
 
@@ -49,7 +50,11 @@ static const OSSL_ALGORITHM *query_operation(void *context, int operation, int *
     *no_cache = 0;
     if (!atomic_exchange(&provider->was_queried, true))
         speed_command_assist(provider);
-    return provider->offers_ciphers && operation == OSSL_OP_CIPHER ? cipher_algorithms : NULL;
+    if (!provider->offers_ciphers)
+        return NULL;
+    return operation == OSSL_OP_CIPHER     ? cipher_algorithms
+           : operation == OSSL_OP_SKEYMGMT ? secret_key_managers
+                                           : NULL;
 }
 
 static void teardown(void *context)

@@ -1,0 +1,119 @@
+#include "secret_key.h"
+
+#include "algorithms.h"
+#include "ctr_cipher.h"
+#include "gcm_cipher.h"
+#include "params.h"
+#include "secret.h"
+
+#include <openssl/err.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define RAW_BYTES "raw-bytes"
+
+struct secret_key {
+    _Alignas(block_vector) uint8_t raw[32];
+    size_t bytes;
+    const struct provider *provider;
+};
+
+static bool check_selection(const struct provider *provider, int selection)
+{
+    return (selection & OSSL_SKEYMGMT_SELECT_SECRET_KEY) != 0 ||
+           FAIL(provider, PROV_R_MISSING_KEY, "the selection leaves out the secret key");
+}
+
+static const OSSL_PARAM *find_raw_bytes(const OSSL_PARAM params[])
+{
+    for (const OSSL_PARAM *param = params; param != NULL && param->key != NULL; param++)
+        if (strcmp(param->key, RAW_BYTES) == 0)
+            return param;
+    return NULL;
+}
+
+static bool check_raw_bytes(const struct provider *provider, const OSSL_PARAM *raw)
+{
+    if (raw == NULL)
+        return FAIL(provider, PROV_R_MISSING_KEY, "an AES key needs " RAW_BYTES);
+    if (!param_check_octets(provider, raw))
+        return false;
+    return raw->data_size == 16 || raw->data_size == 24 || raw->data_size == 32 ||
+           FAIL(provider, PROV_R_INVALID_KEY_LENGTH, "the key has %zu bytes, not 16, 24 or 32",
+                raw->data_size);
+}
+
+static void *import_key(void *context, int selection, const OSSL_PARAM params[])
+{
+    const struct provider *provider = context;
+    const OSSL_PARAM *raw = find_raw_bytes(params);
+
+    if (!check_selection(provider, selection) || !check_raw_bytes(provider, raw))
+        return NULL;
+
+    struct secret_key *key = aligned_alloc(_Alignof(struct secret_key), sizeof *key);
+
+    if (key == NULL) {
+        (void)FAIL(provider, ERR_R_MALLOC_FAILURE, "no memory for a key");
+        return NULL;
+    }
+    key->provider = provider;
+    key->bytes = raw->data_size;
+    secret_copy_bytes(key->raw, raw->data, key->bytes);
+    return key;
+}
+
+/* Never a copy: EVP_SKEY_get0_raw_key keeps the pointer. */
+static int export_key(void *object, int selection, OSSL_CALLBACK *receive, void *receiver)
+{
+    struct secret_key *key = object;
+    const OSSL_PARAM params[] = {OSSL_PARAM_octet_string(RAW_BYTES, key->raw, key->bytes),
+                                 OSSL_PARAM_END};
+
+    return check_selection(key->provider, selection) && receive(params, receiver);
+}
+
+static void free_key(void *key)
+{
+    if (key != NULL)
+        secret_wipe(key, sizeof(struct secret_key));
+    free(key);
+}
+
+static const OSSL_PARAM *importable_params(void *provider ossl_unused)
+{
+    static const OSSL_PARAM importable[] = {OSSL_PARAM_octet_string(RAW_BYTES, NULL, 0),
+                                            OSSL_PARAM_END};
+
+    return importable;
+}
+
+static const OSSL_DISPATCH manager_functions[] = {
+    DISPATCH(OSSL_FUNC_SKEYMGMT_IMPORT, import_key),
+    DISPATCH(OSSL_FUNC_SKEYMGMT_EXPORT, export_key),
+    DISPATCH(OSSL_FUNC_SKEYMGMT_FREE, free_key),
+    DISPATCH(OSSL_FUNC_SKEYMGMT_IMP_SETTABLE_PARAMS, importable_params),
+    {0, NULL},
+};
+
+/* Offering GENERIC-SECRET as well would take the keys of MACs and KDFs away from `default`. */
+const OSSL_ALGORITHM secret_key_managers[] = {
+    {"AES:2.16.840.1.101.3.4.1", FASTAES_PROPERTIES, manager_functions, NULL},
+    {NULL, NULL, NULL, NULL},
+};
+
+#define DEFINE_INIT(mode, direction)                                                               \
+    int mode##_secret_key_##direction##_init(void *context, void *object, const unsigned char *iv, \
+                                             size_t iv_bytes, const OSSL_PARAM params[])           \
+    {                                                                                              \
+        const struct secret_key *key = object;                                                     \
+                                                                                                   \
+        return mode##_cipher_##direction##_init(context, key != NULL ? key->raw : NULL,            \
+                                                key != NULL ? key->bytes : 0, iv, iv_bytes,        \
+                                                params);                                           \
+    }
+
+DEFINE_INIT(ctr, encrypt)
+DEFINE_INIT(ctr, decrypt)
+DEFINE_INIT(gcm, encrypt)
+DEFINE_INIT(gcm, decrypt)

@@ -1,0 +1,167 @@
+#include "options.h"
+
+#include "fatal.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { DEFAULT_SECONDS = 20, MAX_SECONDS = 86400, MAX_CONTEXTS = 1000000, MAX_OFFSET = 4095 };
+
+static const char help[] =
+    "usage: fastaes bench [OPTION...]\n"
+    "\n"
+    "Times fastaes and OpenSSL's default provider side by side through EVP, after checking\n"
+    "that they agree. The lead is the default provider's time divided by that of fastaes.\n"
+    "Lists are separated by commas.\n"
+    "\n"
+    "  --cipher LIST     default: aes-128-gcm,aes-256-gcm,aes-128-ctr,aes-256-ctr\n"
+    "  --kernel LIST     names, or `all`; default: the one that fastaes chooses\n"
+    "  --ghash LIST      auto, masked or table, for the software kernels\n"
+    "  --size LIST       bytes (such as 100, 16k or 1m), `imix` for the Internet mix, or\n"
+    "                    `sweep` for 1 byte to 1 MiB; default: 40,576,1500,4096,imix,16k\n"
+    "  --operation LIST  encrypt  a new IV, 13 bytes of AAD, one update and the tag\n"
+    "                    decrypt  the same, the other way\n"
+    "                    fresh    encrypt, with a new context and key each time\n"
+    "                    hash     GCM with AAD alone\n"
+    "                    key      a new key\n"
+    "                    iv       a new IV and an empty message\n"
+    "                    default: encrypt,key, and for GCM decrypt,fresh\n"
+    "  --papers          the tables of Käsper and Schwabe, Hamburg and Gueron\n"
+    "  --contexts N      use N contexts in turn, as a server does\n"
+    "  --offset N        start the buffers N bytes past an aligned address\n"
+    "  --in-place        write the output over the input\n"
+    "  --seconds N       for the whole run; default: 20\n"
+    "  --json            print JSON\n"
+    "  --module FILE     the fastaes.so to measure\n"
+    "  --libcrypto FILE  the OpenSSL to use, in place of the system's\n";
+
+static const struct option known[] = {
+    {"cipher", required_argument, NULL, 'c'},
+    {"kernel", required_argument, NULL, 'k'},
+    {"ghash", required_argument, NULL, 'g'},
+    {"size", required_argument, NULL, 's'},
+    {"operation", required_argument, NULL, 'o'},
+    {"papers", no_argument, NULL, 'p'},
+    {"contexts", required_argument, NULL, 'n'},
+    {"offset", required_argument, NULL, 'f'},
+    {"in-place", no_argument, NULL, 'i'},
+    {"seconds", required_argument, NULL, 't'},
+    {"json", no_argument, NULL, 'j'},
+    {"module", required_argument, NULL, 'm'},
+    {"libcrypto", required_argument, NULL, 'l'},
+    {"help", no_argument, NULL, 'h'},
+    {NULL, 0, NULL, 0},
+};
+
+size_t options_number(const char *what, const char *text, size_t least, size_t most)
+{
+    char *end;
+    unsigned long long number = strtoull(text, &end, 10);
+    int suffix = tolower((uint8_t)*end);
+    unsigned shift = suffix == 'k' ? 10 : suffix == 'm' ? 20 : 0;
+
+    if (!isdigit((uint8_t)*text) || end[shift != 0] != '\0' || number > most >> shift ||
+        number << shift < least)
+        usage_error("%s must be a number from %zu to %zu, not \"%s\"", what, least, most, text);
+    return (size_t)number << shift;
+}
+
+static double parse_seconds(const char *text)
+{
+    char *end;
+    double seconds = strtod(text, &end);
+
+    if (*end != '\0' || !(seconds > 0 && seconds <= MAX_SECONDS))
+        usage_error("--seconds must be above 0 and at most %d, not \"%s\"", MAX_SECONDS, text);
+    return seconds;
+}
+
+/* OpenSSL would look for a relative path in its module folder. */
+static const char *module_path(const char *text)
+{
+    static char path[PATH_MAX];
+
+    if (realpath(text, path) == NULL)
+        fatal("there is no module %s", text);
+    return path;
+}
+
+static void add_words(struct list *list)
+{
+    size_t before = list->count;
+
+    list_extend(list, optarg);
+    if (list->count == before)
+        usage_error("a list must not be empty");
+}
+
+static void take(struct options *options, int letter, const char *word)
+{
+    switch (letter) {
+    case 'c':
+        add_words(&options->ciphers);
+        break;
+    case 'k':
+        add_words(&options->kernels);
+        break;
+    case 'g':
+        add_words(&options->ghashes);
+        break;
+    case 's':
+        add_words(&options->sizes);
+        break;
+    case 'o':
+        add_words(&options->operations);
+        break;
+    case 'p':
+        options->papers = true;
+        break;
+    case 'n':
+        options->conditions.contexts = options_number("--contexts", optarg, 1, MAX_CONTEXTS);
+        break;
+    case 'f':
+        options->conditions.offset = options_number("--offset", optarg, 0, MAX_OFFSET);
+        break;
+    case 'i':
+        options->conditions.in_place = true;
+        break;
+    case 't':
+        options->seconds = parse_seconds(optarg);
+        break;
+    case 'j':
+        options->json = true;
+        break;
+    case 'm':
+        options->module = module_path(optarg);
+        break;
+    case 'l':
+        options->libcrypto = optarg;
+        break;
+    case 'h':
+        (void)fputs(help, stdout);
+        exit(EXIT_SUCCESS);
+    case ':':
+        usage_error("%s needs a value", word);
+    default:
+        usage_error("no option %s", word);
+    }
+}
+
+void options_parse(struct options *options, int argc, char **argv)
+{
+    int letter;
+
+    *options =
+        (struct options){.module = "fastaes", .conditions.contexts = 1, .seconds = DEFAULT_SECONDS};
+    while ((letter = getopt_long(argc, argv, ":h", known, NULL)) != -1)
+        take(options, letter, argv[optind - 1]);
+    if (optind < argc)
+        usage_error("unexpected \"%s\"", argv[optind]);
+    if (options->papers && options->ciphers.count + options->ghashes.count +
+                                   options->operations.count + options->sizes.count !=
+                               0)
+        usage_error("--papers chooses its own ciphers, GHASH methods, operations and sizes");
+}

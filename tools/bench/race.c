@@ -1,0 +1,141 @@
+/*
+ * The two providers take turns in short slices, so that both meet the same conditions, and a heat
+ * counts its fastest slices. Each trial runs several heats, spread over the whole time, and keeps
+ * the quietest. The two costs of a trial therefore always come from the same moment.
+ */
+#include "race.h"
+
+#include "workload.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { HEATS = 8, MIN_ROUNDS = 3, MAX_ROUNDS = 2000, PERCENTILE = 5, CHAIN_TURNS = 2000 };
+
+static const double slice_seconds = 1e-4;
+
+static double now(void)
+{
+    struct timespec time;
+
+    (void)clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+/*
+ * A chain of dependent operations runs at the core's real clock. Every x86-64 core with AES takes
+ * three cycles to multiply, which hides a busy sibling thread better than one-cycle additions do.
+ */
+#ifdef __x86_64__
+#define LINK(chain) ((chain) * (chain))
+enum { LINK_CYCLES = 3 };
+#else
+#define LINK(chain) ((chain) + (chain))
+enum { LINK_CYCLES = 1 };
+#endif
+
+static double time_one_cycle(void)
+{
+    enum { LINKS = 8 };
+    uint64_t chain = 3;
+    double start = now();
+
+    for (int turn = 0; turn < CHAIN_TURNS; turn++) {
+#pragma GCC unroll 8
+        for (int link = 0; link < LINKS; link++) {
+            __asm__ volatile("" : "+r"(chain));
+            chain = LINK(chain);
+        }
+    }
+    return (now() - start) / (CHAIN_TURNS * LINKS * LINK_CYCLES);
+}
+
+static double time_one_repeat(struct workload *workload, enum side side, size_t repeats)
+{
+    double start = now();
+
+    workload_run(workload, side, repeats);
+    return (now() - start) / (double)repeats;
+}
+
+/* Also warms the caches, and brings every context's key to its full size. */
+static size_t repeats_in_a_slice(struct workload *workload, enum side side, size_t contexts)
+{
+    size_t repeats = 1;
+
+    workload_run(workload, side, contexts);
+    while (time_one_repeat(workload, side, repeats) * (double)repeats < slice_seconds / 2)
+        repeats *= 2;
+    return repeats;
+}
+
+static int compare_times(const void *one, const void *other)
+{
+    double a = *(const double *)one;
+    double b = *(const double *)other;
+
+    return (a > b) - (a < b);
+}
+
+static double low_percentile(double *times, size_t count)
+{
+    qsort(times, count, sizeof *times, compare_times);
+    return times[count * PERCENTILE / 100];
+}
+
+static void run_heat(const struct trial *trial, const struct conditions *conditions,
+                     double deadline, struct cost costs[SIDES])
+{
+    static double slices[SIDES][MAX_ROUNDS];
+    static double cycles[MAX_ROUNDS];
+    struct workload *workload = workload_new(trial, conditions);
+    size_t repeats[SIDES];
+    size_t rounds = 0;
+
+    for (enum side side = FASTAES; side < SIDES; side++)
+        repeats[side] = repeats_in_a_slice(workload, side, conditions->contexts);
+    for (; rounds < MIN_ROUNDS || (rounds < MAX_ROUNDS && now() < deadline); rounds++) {
+        cycles[rounds] = time_one_cycle();
+        for (enum side side = FASTAES; side < SIDES; side++)
+            slices[side][rounds] = time_one_repeat(workload, side, repeats[side]);
+    }
+    workload_free(workload);
+
+    double cycle = low_percentile(cycles, rounds);
+
+    for (enum side side = FASTAES; side < SIDES; side++) {
+        costs[side].seconds = low_percentile(slices[side], rounds) / (double)trial_messages(trial);
+        costs[side].cycles = costs[side].seconds / cycle;
+    }
+}
+
+/* A product, so that neither side weighs more for being slower. */
+static double slowness(const struct cost costs[SIDES])
+{
+    return costs[FASTAES].seconds * costs[DEFAULT].seconds;
+}
+
+void race(struct plan *plan, double seconds)
+{
+    bool shows_progress = isatty(STDERR_FILENO);
+    size_t heats = HEATS * plan->count;
+    double start = now();
+
+    for (size_t heat = 0; heat < heats; heat++) {
+        struct trial *trial = &plan->trials[heat % plan->count];
+        struct cost costs[SIDES];
+
+        if (shows_progress)
+            (void)fprintf(stderr, "\rMeasuring: %3zu%%", 100 * heat / heats);
+        run_heat(trial, &plan->conditions, start + seconds * (double)(heat + 1) / (double)heats,
+                 costs);
+        if (heat < plan->count || slowness(costs) < slowness(trial->costs)) {
+            trial->costs[FASTAES] = costs[FASTAES];
+            trial->costs[DEFAULT] = costs[DEFAULT];
+        }
+    }
+    if (shows_progress)
+        (void)fprintf(stderr, "\r%15s\r", "");
+}

@@ -1,0 +1,60 @@
+/*
+ * Stands in for libcrypto: loads the module and calls its dispatch table. A check then sees the
+ * module's own instructions, stack and allocations, and nothing of the library's.
+ */
+#ifndef FASTAES_TEST_HOST_H
+#define FASTAES_TEST_HOST_H
+
+#include "each_kernel.h"
+
+#include <openssl/core.h>
+#include <openssl/core_dispatch.h>
+
+enum { HOST_ERROR_BYTES = 512 };
+
+struct host {
+    const char *kernel_setting; /* as in openssl.cnf; NULL if absent */
+    const char *ghash_setting;
+    void *provider;
+    const OSSL_DISPATCH *functions;
+    int errors; /* raised so far; the next two describe the last */
+    int reason;
+    char detail[HOST_ERROR_BYTES];
+};
+
+struct host_cipher {
+    OSSL_FUNC_cipher_newctx_fn *new_context;
+    OSSL_FUNC_cipher_dupctx_fn *copy_context;
+    OSSL_FUNC_cipher_freectx_fn *free_context;
+    OSSL_FUNC_cipher_encrypt_init_fn *encrypt_init;
+    OSSL_FUNC_cipher_decrypt_init_fn *decrypt_init;
+    OSSL_FUNC_cipher_update_fn *update;
+    OSSL_FUNC_cipher_final_fn *final;
+    OSSL_FUNC_cipher_get_ctx_params_fn *get;
+    OSSL_FUNC_cipher_set_ctx_params_fn *set;
+};
+
+/* A list of one parameter. */
+#define OCTETS(key, data, size)                                                                    \
+    ((OSSL_PARAM[]){{key, OSSL_PARAM_OCTET_STRING, data, size, 0}, {NULL, 0, NULL, 0, 0}})
+
+/* FASTAES_MODULE if that is set, or else fastaes.so in OPENSSL_MODULES. */
+const char *module_path(void);
+OSSL_provider_init_fn *module_entry(void);
+
+/* Initialises the provider with the settings in `host`. */
+bool host_try_start(struct host *host, OSSL_provider_init_fn *entry);
+/* These bail out on failure. A kernel that no setting names comes from the test's own copy. */
+void host_start_any(struct host *host);
+void host_start_case(struct host *host, const struct kernel_case *each);
+void host_stop(struct host *host);
+
+bool host_get_params(const struct host *host, OSSL_PARAM params[]);
+const OSSL_ALGORITHM *host_algorithms(const struct host *host);
+/* `mode` is "CTR" or "GCM". */
+struct host_cipher host_cipher(const struct host *host, const char *mode, size_t key_bytes);
+
+/* The kernel that new contexts get. A test may change it, to plant a fault. */
+struct kernel *host_kernel(const struct host *host);
+
+#endif

@@ -1,0 +1,38 @@
+#include "plant.h"
+
+static aes_ctr_fn *sound_ctr;
+static fault_fn *planted;
+
+static void faulty_ctr(struct key_header *key, struct message *message, const uint8_t *in,
+                       uint8_t *out, size_t bytes)
+{
+    sound_ctr(key, message, in, out, bytes);
+    planted(&(struct ctr_call){key, in, out, bytes});
+}
+
+void host_start_faulty(struct host *host, fault_fn *fault)
+{
+    static struct aes_part faulty;
+
+    host_start_any(host);
+    faulty = *host_kernel(host)->aes;
+    sound_ctr = faulty.ctr;
+    faulty.ctr = faulty_ctr;
+    planted = fault;
+    host_kernel(host)->aes = &faulty;
+}
+
+static volatile uint8_t table[256];
+
+void branch_on_key(const struct ctr_call *call)
+{
+    for (size_t i = 0; i < BLOCK_BYTES; i++)
+        if (some_round_key(call)[i] % 2 != 0)
+            table[0] = 1;
+}
+
+void index_by_key(const struct ctr_call *call)
+{
+    for (size_t i = 0; i < BLOCK_BYTES; i++)
+        table[some_round_key(call)[i]] = 1;
+}

@@ -5,9 +5,11 @@
 #include "kernel.h"
 
 extern const struct ghash_part ghash_portable, ghash_portable_masked;
+ghash_set_key_fn ghash_set_masked_key;
 
 #ifdef FASTAES_LEAKY_GHASH_TABLE
 extern const struct ghash_part ghash_portable_table;
+ghash_set_key_fn ghash_set_table_key;
 #endif
 
 #endif

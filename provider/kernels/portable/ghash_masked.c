@@ -2,26 +2,21 @@
 #include "ghash.h"
 
 #include "element.h"
+#include "layout/ghash.h"
 #include "scrub.h"
 
 enum { STACK_BYTES = 512 };
 
-struct masked_key {
-    struct key_header header;
-    struct element multiples[128]; /* H x^i */
-};
-
 static struct element multiply(const struct masked_key *key, struct element a)
 {
-    struct element product = {0, 0};
+    block product = {.whole = {0, 0}};
 
     for (unsigned i = 0; i < 128; i++) {
         uint64_t mask = mask_from_bit((i < 64 ? a.first : a.second) >> (63 - i % 64));
 
-        product.first ^= key->multiples[i].first & mask;
-        product.second ^= key->multiples[i].second & mask;
+        product.whole ^= key->multiples[i].whole & (block_vector){mask, mask};
     }
-    return product;
+    return element_load(product.bytes);
 }
 
 SCRUBBED static void store_multiples(struct masked_key *key, const block *h)
@@ -29,7 +24,7 @@ SCRUBBED static void store_multiples(struct masked_key *key, const block *h)
     struct element multiple = element_load(h->bytes);
 
     for (size_t i = 0; i < 128; i++) {
-        key->multiples[i] = multiple;
+        element_store(&key->multiples[i], multiple);
         multiple = element_times_x(multiple);
     }
 }
@@ -44,7 +39,7 @@ SCRUBBED static void absorb_blocks(const struct masked_key *key, block *hash, co
     element_store(hash, sum);
 }
 
-static void set_key(struct key_header *key, const block *h)
+void ghash_set_masked_key(struct key_header *key, const block *h)
 {
     *key = (struct key_header){.extent = sizeof(struct masked_key), .reach = UINT64_MAX};
     store_multiples((struct masked_key *)key, h);
@@ -60,6 +55,6 @@ static void absorb(const struct key_header *key, block *hash, const uint8_t *dat
 const struct ghash_part ghash_portable_masked = {
     .name = "masked",
     .key_size = sizeof(struct masked_key),
-    .set_key = set_key,
+    .set_key = ghash_set_masked_key,
     .absorb = absorb,
 };

@@ -2,26 +2,22 @@
 #include "ghash.h"
 
 #include "element.h"
+#include "layout/ghash.h"
 #include "scrub.h"
 
 enum { NIBBLES = 32, STACK_BYTES = 512 };
 
-struct table_key {
-    struct key_header header;
-    struct element products[NIBBLES][16]; /* H times each value of each nibble */
-};
-
 static struct element multiply(const struct table_key *key, struct element a)
 {
-    struct element product = {0, 0};
+    block product = {.whole = {0, 0}};
 
     for (unsigned i = 0; i < NIBBLES / 2; i++) {
         unsigned shift = 60 - 4 * i;
 
-        product = element_add(product, key->products[i][a.first >> shift & 15]);
-        product = element_add(product, key->products[NIBBLES / 2 + i][a.second >> shift & 15]);
+        product.whole ^= key->products[i][a.first >> shift & 15].whole;
+        product.whole ^= key->products[NIBBLES / 2 + i][a.second >> shift & 15].whole;
     }
-    return product;
+    return element_load(product.bytes);
 }
 
 SCRUBBED static void store_products(struct table_key *key, const block *h)
@@ -29,12 +25,13 @@ SCRUBBED static void store_products(struct table_key *key, const block *h)
     struct element multiple = element_load(h->bytes);
 
     for (size_t i = 0; i < NIBBLES; i++) {
-        struct element *products = key->products[i];
+        block *products = key->products[i];
 
-        products[0] = (struct element){0, 0};
+        products[0].whole = (block_vector){0, 0};
         for (size_t bit = 8; bit > 0; bit /= 2) {
-            for (size_t higher = 0; higher < 16; higher += 2 * bit)
-                products[higher + bit] = element_add(products[higher], multiple);
+            element_store(&products[bit], multiple);
+            for (size_t higher = 2 * bit; higher < 16; higher += 2 * bit)
+                products[higher + bit].whole = products[higher].whole ^ products[bit].whole;
             multiple = element_times_x(multiple);
         }
     }
@@ -50,7 +47,7 @@ SCRUBBED static void absorb_blocks(const struct table_key *key, block *hash, con
     element_store(hash, sum);
 }
 
-static void set_key(struct key_header *key, const block *h)
+void ghash_set_table_key(struct key_header *key, const block *h)
 {
     *key = (struct key_header){.extent = sizeof(struct table_key), .reach = UINT64_MAX};
     store_products((struct table_key *)key, h);
@@ -66,6 +63,6 @@ static void absorb(const struct key_header *key, block *hash, const uint8_t *dat
 const struct ghash_part ghash_portable_table = {
     .name = "table",
     .key_size = sizeof(struct table_key),
-    .set_key = set_key,
+    .set_key = ghash_set_table_key,
     .absorb = absorb,
 };

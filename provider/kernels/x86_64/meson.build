@@ -1,1 +1,2 @@
 kernel_sources += files('cpu.c', 'hardware.c', 'table.c')
+kernel_sources += files('ghash.c', '../simd/ghash.c')

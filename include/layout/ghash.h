@@ -1,0 +1,39 @@
+/* Keys of the software GHASH methods. docs/software-ghash.md explains them. */
+#ifndef FASTAES_LAYOUT_GHASH_H
+#define FASTAES_LAYOUT_GHASH_H
+
+#include "layout/message.h"
+
+/* A linear map of bytes: the image of each low nibble, and of each high one. */
+struct byte_map {
+    _Alignas(32) block low;
+    block high;
+};
+
+/* Row r maps a byte to byte r of its product with one field element. */
+struct multiplier {
+    struct byte_map rows[16];
+};
+
+enum { SHUFFLE_POWERS = 8, SHUFFLE_LEAVES = 81 };
+
+/* Filled from the top, as far as the longest message so far has needed. */
+struct shuffle_key {
+    struct key_header header;
+    block highest_power;
+    uint64_t power_count;
+    _Alignas(64) struct multiplier powers[SHUFFLE_POWERS]; /* H, H^2, ... */
+    struct byte_map leaves[SHUFFLE_LEAVES];                /* H^streams, split by Karatsuba */
+};
+
+struct masked_key {
+    struct key_header header;
+    block multiples[128]; /* H x^i */
+};
+
+struct table_key {
+    struct key_header header;
+    block products[32][16]; /* H times each value of each nibble, a byte's high nibble first */
+};
+
+#endif

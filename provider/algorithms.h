@@ -4,7 +4,8 @@
 
 #include <openssl/core.h>
 
-#define FASTAES_PROPERTIES "provider=fastaes,fastaes.preferred=yes"
+/* A config that already prefers a provider by name can outrank it with the last two. */
+#define FASTAES_PROPERTIES "provider=fastaes,fastaes.preferred=yes,fastaes.tiebreak=yes"
 
 /* An entry of a dispatch table. */
 #define DISPATCH(id, function)                                                                     \

@@ -5,13 +5,21 @@ helper_folder = get_option('prefix') / get_option('libexecdir') / 'fastaes'
 library_folder = get_option('prefix') / get_option('datadir') / 'fastaes' / 'perl'
 here = meson.current_build_dir()
 
+probe_program = executable(
+  'fastaes-probe',
+  'probe/probe.c',
+  dependencies: [core, libcrypto],
+  install: true,
+  install_dir: helper_folder,
+)
+
 layouts = {
   'fastaes': {
     'folder': here,
     'paths': {
       'library': meson.current_source_dir() / 'lib',
-      'probe': here / 'fastaes-probe',
-      'bench': here / 'bench' / 'fastaes-bench',
+      'probe': probe_program.full_path(),
+      'bench': bench_program.full_path(),
       'module': module.full_path(),
     },
   },
@@ -43,3 +51,7 @@ install_data(
   install_mode: 'rwxr-xr-x',
 )
 install_subdir('lib/Fastaes', install_dir: library_folder)
+install_man('fastaes.1')
+
+# All that is installed, without the tests' programs.
+alias_target('product', module, probe_program, bench_program)

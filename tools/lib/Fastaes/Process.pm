@@ -10,13 +10,11 @@ no warnings qw(experimental::signatures);
 
 use Exporter qw(import);
 
-our @EXPORT_OK = qw(process all_processes process_tree mapped_code);
+our @EXPORT_OK = qw(all_processes environment_value mapped_code process process_tree service_of);
 
 # {pid, name, parent}, or undef if it has exited.
 sub process ($pid) {
-    open my $file, '<', "/proc/$pid/stat" or return;
-    my $line = join q{}, readline $file;
-    close $file;
+    my $line = _read($pid, 'stat') // return;
     my ($name, $state, $parent) = $line =~ /\A\d+ \s [(](.*)[)] \s (\S) \s (\d+)/sx or return;
     return if $state eq 'Z';
     return {pid => 0 + $pid, name => $name =~ tr/ -~/?/cr, parent => 0 + $parent};
@@ -42,12 +40,9 @@ sub _subtree ($process, $depth, $children) {
 
 # [{path, start, deleted}] for each program or library in the process; undef and $! if unreadable.
 sub mapped_code ($pid) {
-    open my $maps, '<', "/proc/$pid/maps" or return;
-    my @lines = readline $maps;
-    close $maps;
-
+    my $maps = _read($pid, 'maps') // return;
     my (@files, %is_code);
-    for my $line (@lines) {
+    for my $line (split /\n/x, $maps) {
         my ($start, $access, $offset, $path) =
             $line =~ m{\A(\w+)-\w+ \s (\S+) \s (\w+) [^/]+ (/.*)}x
             or next;
@@ -61,6 +56,27 @@ sub mapped_code ($pid) {
 sub _mapping ($path, $start) {
     my $deleted = $path =~ s/[ ][(]deleted[)]\z//x;
     return {path => $path, start => $start, deleted => !!$deleted};
+}
+
+# Whether the environment that it started with can still be read, and one variable of it. nginx and
+# sshd write their titles over theirs, padded with null bytes.
+sub environment_value ($pid, $name) {
+    my $environment = _read($pid, 'environ') // return 0;
+    my ($value) = $environment =~ /(?:\A|\0)\Q$name\E=([^\0]*)/x;
+    return (scalar($environment !~ /(?:\A|\0)[^=\0]*\0/x), $value);
+}
+
+# The systemd service that it belongs to, if any.
+sub service_of ($pid) {
+    my ($service) = (_read($pid, 'cgroup') // q{}) =~ m{/([\w@.:-]+[.]service)$}xm;
+    return $service;
+}
+
+sub _read ($pid, $name) {
+    open my $file, '<', "/proc/$pid/$name" or return;
+    my $text = join q{}, readline $file;
+    close $file;
+    return $text;
 }
 
 1;

@@ -1,0 +1,81 @@
+package Fastaes::Restart;
+
+# Lists the running programs that have yet to read a changed config.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Exporter         qw(import);
+use Fastaes::Process qw(all_processes environment_value mapped_code service_of);
+use Fastaes::Usage   qw(process_usage);
+use List::Util       qw(any);
+
+our @EXPORT_OK = qw(print_restarts);
+
+my %IS_STALE_AFTER = (
+    enable  => {'not-loaded' => 1, replaced => 1},
+    disable => {used => 1, replaced => 1, idle => 1},
+);
+
+sub print_restarts ($probe, $config, $action) {
+    my $system_config = $probe->facts->{system_config};
+    my (%stale, $hidden);
+    for my $process (all_processes()) {
+        my $pid   = $process->{pid};
+        my $files = mapped_code($pid);
+        $hidden ||= !$files && $!{EACCES};
+        next if !$files || !_has_openssl($files) || !_may_read($pid, $config, $system_config);
+
+        my $state = process_usage($pid)->{state};
+        $hidden ||= $state eq 'no-permission';
+        $stale{$pid} = $process
+            if $IS_STALE_AFTER{$action}{$state} || $state eq 'no-permission';
+    }
+
+    # A server's workers restart with it.
+    my @programs = grep { !$stale{$_->{parent}} || $stale{$_->{parent}}{name} ne $_->{name} }
+        sort { $a->{pid} <=> $b->{pid} } values %stale;
+    _print_programs(@programs);
+    say 'Some processes could not be inspected: that takes root, with CAP_SYS_PTRACE.' if $hidden;
+    say "Only programs started with OPENSSL_CONF=$config read this file."
+        if $action eq 'enable' && !_is_same_file($config, $system_config);
+    return;
+}
+
+sub _print_programs (@programs) {
+    say @programs
+        ? 'Restart these programs for the change to reach them:'
+        : 'No running program needs a restart.';
+    for my $program (@programs) {
+        my $service = service_of($program->{pid});
+        say "    $program->{name} (PID $program->{pid})", $service ? ", in $service" : q{};
+    }
+    say 'A reload is not enough for nginx: restart it, or upgrade its binary with USR2.'
+        if any { $_->{name} eq 'nginx' } @programs;
+    return;
+}
+
+# Node may have OpenSSL built in.
+sub _has_openssl ($files) {
+    return any { $_->{path} =~ m{/(?: libcrypto[.]so[.][3-9] | node(?:js)? )\z}x } $files->@*;
+}
+
+sub _may_read ($pid, $config, $system_config) {
+    my ($is_intact, $chosen) = environment_value($pid, 'OPENSSL_CONF');
+    my $path = $chosen // ($is_intact ? $system_config : $config);
+
+    # A container has its own files under the same names.
+    return _is_same_file("/proc/$pid/cwd/$path", $config) if $path !~ m{\A/}x;
+    return _is_same_file("/proc/$pid/root",      q{/}) && _is_same_file($path, $config);
+}
+
+# A config that `disable` has removed still has its name.
+sub _is_same_file ($one, $other) {
+    my ($inode, $other_inode) = map { join q{:}, (stat)[0, 1] } $one, $other;
+    return $one eq $other || ($inode ne q{} && $inode eq $other_inode);
+}
+
+1;

@@ -36,29 +36,38 @@ sub start ($self) {
         $self->{keeps_keys} ? $rounds->keep_keys(@kept) : ());
 }
 
+sub _unrolled ($self, $states, %option) {
+    my ($rounds, $first) = ($self->{rounds}, $self->{counters}->first_round);
+    my $weave = $option{weave} // sub (@rounds) { @rounds };
+    my @steps = (
+        [$self->{counters}->supply($states->@*)],
+        map { [$rounds->round($_, $states->@*)] } $first .. 9
+    );
+
+    # Where registers are scarce, `supply` borrows one that the other work needs too.
+    my @alone = splice @steps, 0, $option{head_start} ? 2 : $self->{plentiful} ? 0 : 1;
+    return (
+        (map { $_->@* } @alone),
+        $weave->(map { $_->@* } @steps),
+        $rounds->rounds_of_longer_keys($states->@*)
+    );
+}
+
 sub _generate ($self, $vectors, %option) {
     my ($rounds, $counters) = $self->@{qw(rounds counters)};
     my @states = $self->{states}->@[0 .. $vectors - 1];
-    my @supply = $counters->supply(@states);
-    my $weave  = $option{weave} // sub (@rounds) { @rounds };
-
-    # Where registers are scarce, `supply` borrows one that the other work needs too.
-    my $unrolled = sub () {
-        my @common = $rounds->common_rounds($counters->first_round, @states);
-        return ($self->{plentiful} ? $weave->(@supply, @common) : (@supply, $weave->(@common)),
-            $rounds->rounds_of_longer_keys(@states));
-    };
     return (
         $counters->prepare_supply,
         $option{compactly}
-        ? (@supply, $rounds->looped_rounds($counters->first_round, @states))
-        : $unrolled->(),
+        ? ($counters->supply(@states), $rounds->looped_rounds($counters->first_round, @states))
+        : $self->_unrolled(\@states, %option),
         $counters->finish_supply,
     );
 }
 
-# $weave is handed the rounds that have no branch, and mixes other work into them.
-sub generate_chunk ($self, $weave) { return $self->_generate($self->{sizes}[-1], weave => $weave) }
+# `weave` is handed the rounds that have no branch, and mixes other work into them. With a
+# `head_start`, the first of them runs alone.
+sub generate_chunk ($self, %option) { return $self->_generate($self->{sizes}[-1], %option) }
 
 # A chunk, or fewer vectors if they cover the bytes that are left. `compactly` favours small code.
 sub generate_as_needed ($self, %option) {

@@ -60,15 +60,18 @@ sub _last_chunk ($job, $finish) {
 }
 
 # The stitch: generates one chunk of keystream while the multiplier hashes $ciphertext. The
-# multiplies are the scarcest resource, so they set the pace.
-sub _generate_and_hash ($job, $ciphertext) {
-    my @hashing     = $job->{ghash}->multiply_chunk($ciphertext);
+# multiplies are the scarcest resource, so they set the pace. Ciphertext that `is_fresh` is still on
+# its way to memory, so there the hashing starts a round late, and ends after the last round.
+sub _generate_and_hash ($job, $ciphertext, %option) {
+    my @pairs       = $job->{ghash}->multiply_chunk($ciphertext);
+    my @late        = $option{is_fresh} ? (pop @pairs)->@* : ();
+    my @hashing     = map { $_->@* } @pairs;
     my $is_multiply = sub ($instruction) { $instruction->mnemonic =~ /pclmulqdq/xms };
-    return $job->{stream}->generate_chunk(
-        sub (@rounds) {
-            interleave(paced_pattern(scalar @rounds, \@hashing, $is_multiply), \@rounds, \@hashing);
-        }
-    );
+    my $weave       = sub (@rounds) {
+        interleave(paced_pattern(scalar @rounds, \@hashing, $is_multiply), \@rounds, \@hashing);
+    };
+    return ($job->{stream}->generate_chunk(weave => $weave, head_start => $option{is_fresh}),
+        @late);
 }
 
 # The loop is entered halfway, so that one copy of the rounds serves the last chunk too.
@@ -96,10 +99,16 @@ sub _encrypt ($job) {
         $stream->generate_as_needed(compactly => !$job->{is_short}),
         _for_each_chunk(
             $job,
-            sub () { ($stream->apply_chunk, _generate_and_hash($job, at($out, -chunk_bytes()))) }
+            sub () {
+                (
+                    $stream->apply_chunk,
+                    _generate_and_hash($job, at($out, -chunk_bytes()), is_fresh => 1)
+                )
+            }
         ),
         _last_chunk(
-            $job, sub (@rest) { ($stream->apply_rest(@rest, 'keep'), $ghash->finish($out, @rest)) }
+            $job,
+            sub (@rest) { ($stream->apply_rest(@rest, 'keep'), $ghash->finish($out, @rest)) }
         ),
     );
 }
@@ -173,7 +182,11 @@ sub _absorb ($is_short, $key, $hash, $in, $bytes) {
     my $ghash = $job{ghash} =
         Clmul::Ghash->new(%job{qw(bytes is_short)}, key => $key, hash => aligned_at($hash));
     my $chunk = sub () {
-        ($ghash->multiply_chunk(at($in)), add($in, chunk_bytes()), subtract($bytes, chunk_bytes()))
+        (
+            (map { $_->@* } $ghash->multiply_chunk(at($in))),
+            add($in, chunk_bytes()),
+            subtract($bytes, chunk_bytes())
+        )
     };
     return (
         $ghash->start,

@@ -80,12 +80,12 @@ sub _multiply_chunk ($self, $data) {
         );
     };
     return (
-        (map { ($fetch->($x, $_), $multiply_pair->($_, $x)) } 1 .. $pairs - 1),
-        $multiply_pair->(0, $self->{held}),
-        $fetch->($self->{held}, chunk_vectors()),
+        (map { [$fetch->($x, $_), $multiply_pair->($_, $x)] } 1 .. $pairs - 1),
+        [$multiply_pair->(0, $self->{held}), $fetch->($self->{held}, chunk_vectors())],
     );
 }
 
+# Returns a list of instructions for each pair of vectors.
 sub multiply_chunk ($self, $data) {
     return scope(sub { $self->_multiply_chunk($data) });
 }

@@ -1,6 +1,6 @@
 package Perlasm::X86::Operand;
 
-# Memory operands, and the spelling of every kind of operand.
+# The spelling of every kind of operand.
 
 use v5.26;
 use strict;
@@ -8,10 +8,10 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Carp       qw(confess);
-use Exporter   qw(import);
-use List::Util qw(sum0);
+use Carp     qw(confess);
+use Exporter qw(import);
 use Perlasm::Instruction;
+use Perlasm::Memory qw(at aligned_at at_symbol is_memory);
 
 our @EXPORT_OK = qw(at aligned_at at_symbol is_memory gpr_name instruction);
 
@@ -20,34 +20,6 @@ my %GPR_SUFFIX    = (1  => 'b',    2  => 'w',    4  => 'd', 8 => q{});
 my %VECTOR_PREFIX = (16 => 'xmm',  32 => 'ymm',  64 => 'zmm');
 my %SIZE_NAME     = (1  => 'byte', 2  => 'word', 4  => 'dword', 8 => 'qword');
 
-# at($pointer, $index, 16) is the memory at the sum of its registers and numbers.
-sub at (@terms) {
-    return bless({registers => [], offset => 0}, __PACKAGE__)->plus(@terms);
-}
-
-# Promises alignment to the operand's width, which SSE demands of all but loads and stores.
-sub aligned_at (@terms) { return at(@terms)->_with(is_aligned => 1) }
-
-# The memory at a label, or at 'rsp'. Both are aligned.
-sub at_symbol ($symbol) { return aligned_at()->_with(symbol => $symbol) }
-
-sub is_memory ($operand) { return ref $operand eq __PACKAGE__ }
-
-sub _with ($self, %changes) { return bless {$self->%*, %changes}, ref $self }
-
-sub plus ($self, @terms) {
-    return $self->_with(
-        registers => [$self->{registers}->@*, grep { ref } @terms],
-        offset    => $self->{offset} + sum0(grep { !ref } @terms),
-    );
-}
-
-# For an instruction that has no register to tell the size by.
-sub sized ($self, $bytes) { return $self->_with(size => $SIZE_NAME{$bytes}) }
-
-sub is_aligned ($self) { return $self->{is_aligned} }
-sub unaligned  ($self) { return $self->_with(is_aligned => 0) }
-
 sub gpr_name ($number, $bytes) {
     return "r$number$GPR_SUFFIX{$bytes}" if $number >= 8;
     my $name = $LEGACY_GPRS[$number];
@@ -55,14 +27,15 @@ sub gpr_name ($number, $bytes) {
 }
 
 sub _memory_text ($memory) {
-    my $symbol = $memory->{symbol};
+    my $symbol = $memory->symbol;
     my @terms  = (
         !defined $symbol ? () : $symbol eq 'rsp' ? $symbol : ('rip', $symbol),
-        map { gpr_name($_->number, 8) } $memory->{registers}->@*
+        map { gpr_name($_->number, 8) } $memory->registers
     );
     confess "an address cannot be the sum of @terms" if @terms > 2;
-    return sprintf '%s[%s%s]', $memory->{size} ? "$memory->{size} ptr " : q{}, join(q{+}, @terms),
-        $memory->{offset} ? sprintf '%+d', $memory->{offset} : q{};
+    return sprintf '%s[%s%s]', $memory->size ? "$SIZE_NAME{$memory->size} ptr " : q{},
+        join(q{+}, @terms),
+        $memory->offset ? sprintf '%+d', $memory->offset : q{};
 }
 
 sub _text ($operand) {
@@ -75,7 +48,7 @@ sub _text ($operand) {
 
 sub _ids ($operand) {
     return if !ref $operand;
-    return map { $_->id } is_memory($operand) ? $operand->{registers}->@* : $operand;
+    return map { $_->id } is_memory($operand) ? $operand->registers : $operand;
 }
 
 # The first operand is written, and the others are read. Options: `updates` (the first is read

@@ -1,6 +1,6 @@
 package Perlasm::X86::Scalar;
 
-# General-purpose registers, and control flow. Branches are for public values only.
+# General-purpose registers, and the control flow of Perlasm::Flow.
 
 use v5.26;
 use strict;
@@ -8,11 +8,9 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Carp     qw(confess);
 use Exporter qw(import);
-use Perlasm::Instruction;
+use Perlasm::Flow;
 use Perlasm::Scope        qw(allocate);
-use Perlasm::Unit         qw(new_label place);
 use Perlasm::X86::Operand qw(instruction);
 
 our @EXPORT_OK = qw(
@@ -21,9 +19,7 @@ our @EXPORT_OK = qw(
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
-# Unsigned conditions, each with its opposite.
-my %OPPOSITE = (e => 'ne', a => 'be', b => 'ae', z => 'nz');
-%OPPOSITE = (%OPPOSITE, reverse %OPPOSITE);
+my $flow = Perlasm::Flow->new('jmp', sub ($condition) { "j$condition" });
 
 sub gpr ($role) { return allocate('gpr', $role, 8) }
 
@@ -50,31 +46,10 @@ sub test_bits ($value, $mask) {
     return instruction('test', [$value, $mask], compares => 1, sets_flags => 1);
 }
 
-sub jump ($label) { return Perlasm::Instruction->directive('jmp', $label) }
-
-sub _opposite ($condition) { return $OPPOSITE{$condition} // confess "no condition '$condition'" }
-
-sub jump_if ($condition, $label) {
-    _opposite($condition);
-    return Perlasm::Instruction->directive("j$condition", $label);
-}
-
-# The following test the flags as they stand: compare($left, 16), only_if('a', @code).
-
-sub only_if ($condition, @code) {
-    my $skip = new_label('skip');
-    return (jump_if(_opposite($condition), $skip), @code, place($skip));
-}
-
-sub either ($condition, $code, $otherwise) {
-    my $end = new_label('end');
-    return (only_if($condition, $code->@*, jump($end)), $otherwise->@*, place($end));
-}
-
-# Runs @code once, and again while the flags that it leaves meet the condition.
-sub repeat_while ($condition, @code) {
-    my $again = new_label('again');
-    return (place($again), @code, jump_if($condition, $again));
-}
+sub jump         (@arguments) { return $flow->jump(@arguments) }
+sub jump_if      (@arguments) { return $flow->jump_if(@arguments) }
+sub only_if      (@arguments) { return $flow->only_if(@arguments) }
+sub either       (@arguments) { return $flow->either(@arguments) }
+sub repeat_while (@arguments) { return $flow->repeat_while(@arguments) }
 
 1;

@@ -25,12 +25,12 @@ ALWAYS_INLINE int init(struct ctr_cipher *ctr, enum direction direction, const u
                        const OSSL_PARAM params[])
 {
     ctr->base.direction = direction;
+    ctr_drop_keystream(&ctr->stream);
     if (iv != NULL && iv_bytes != BLOCK_BYTES)
         return FAIL(ctr->base.provider, PROV_R_INVALID_IV_LENGTH, "the IV has %zu bytes, not 16",
                     iv_bytes);
     if (key != NULL && !cipher_set_key(&ctr->base, key, key_bytes))
         return false;
-    ctr_drop_keystream(&ctr->stream);
     if (iv != NULL) {
         ctr_start(&ctr->stream, iv);
         ctr->iv = ctr->stream.message.counter;

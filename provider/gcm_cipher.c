@@ -94,6 +94,9 @@ ALWAYS_INLINE bool finish(struct gcm_cipher *gcm)
 ALWAYS_INLINE bool process(struct gcm_cipher *gcm, uint8_t *out, size_t *written, const uint8_t *in,
                            size_t bytes)
 {
+    /* With 64 bits, a negative length is beyond GCM's limits anyway. */
+    if (sizeof bytes < sizeof(uint64_t) && is_negative_length(bytes))
+        return false;
     if (gcm->awaits_tls_record)
         return gcm_tls_process_record(gcm, out, written, in, bytes);
     if (!ensure_running(gcm))

@@ -1,0 +1,47 @@
+differential_sources = files('call.c', 'differential.c', 'library.c', 'quirks.c', 'script.c')
+
+evp_support = declare_dependency(
+  link_with: static_library(
+    'evp-support',
+    differential_sources,
+    dependencies: [support, libcrypto],
+    build_by_default: false,
+  ),
+  dependencies: [support, libcrypto],
+  include_directories: '.',
+)
+
+evp_tests = {}
+foreach name, sources : {
+  'vectors': files('standards.c', 'vectors.c'),
+  'callers': files('callers.c'),
+  'hosting': files('hosting.c'),
+  'huge': files('direct.c', 'huge.c'),
+  'contract': files(
+    'contract.c',
+    'direct.c',
+    'rules_common.c',
+    'rules_ctr.c',
+    'rules_gcm.c',
+    'rules_tls.c',
+  ),
+  'sequences': files('sequences.c'),
+}
+  program = executable(
+    name,
+    sources,
+    dependencies: [evp_support, dependency('threads')],
+    export_dynamic: name == 'hosting', # it stands in for getrandom
+    build_by_default: false,
+  )
+  evp_tests += {name: program}
+  test(
+    name,
+    program,
+    suite: 'evp',
+    protocol: 'tap',
+    env: test_environment,
+    depends: module,
+    timeout: 600,
+  )
+endforeach

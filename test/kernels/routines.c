@@ -216,20 +216,6 @@ static void test_tag(const struct kernel_case *each)
     tap_ok(passed, "%s: tag: lengths up to the limits", each->label);
 }
 
-/* Rows share parts. */
-static bool is_first_sight(const void *part)
-{
-    static const void *seen[256];
-    size_t i = 0;
-
-    while (seen[i] != NULL && seen[i] != part)
-        i++;
-    if (seen[i] == part)
-        return false;
-    seen[i] = part;
-    return true;
-}
-
 static void test_kernel(const struct kernel_case *each)
 {
     if (is_first_sight(each->kernel.aes))

@@ -20,6 +20,19 @@ static bool is_wanted(const struct kernel_row *row)
     return name == NULL || strcmp(name, row->name) == 0;
 }
 
+/* Of the rows that share a name, the settings reach the first that the CPU runs. */
+static bool can_be_forced(const struct kernel_row *row, cpu_features cpu)
+{
+    for (const struct kernel_row *earlier = kernel_table; earlier < row; earlier++) {
+        struct kernel kernel = kernel_from_row(earlier, GHASH_AUTO);
+
+        if (earlier->use != ROW_AUTO_ONLY && strcmp(earlier->name, row->name) == 0 &&
+            kernel_runs_on(&kernel, cpu))
+            return false;
+    }
+    return row->use != ROW_AUTO_ONLY;
+}
+
 void for_each_kernel(void (*visit)(const struct kernel_case *))
 {
     static const char *const settings[GHASH_METHODS] = {"auto", "masked", "table"};
@@ -33,7 +46,7 @@ void for_each_kernel(void (*visit)(const struct kernel_case *))
                 continue;
 
             struct kernel_case each = {.kernel = kernel_from_row(row, method),
-                                       .can_be_forced = row->use != ROW_AUTO_ONLY,
+                                       .can_be_forced = can_be_forced(row, cpu),
                                        .kernel_setting = row->name,
                                        .ghash_setting = settings[method]};
 
@@ -45,4 +58,17 @@ void for_each_kernel(void (*visit)(const struct kernel_case *))
                 tap_skip("this CPU cannot run %s", each.label);
         }
     }
+}
+
+bool is_first_sight(const void *part)
+{
+    static const void *seen[256];
+    size_t i = 0;
+
+    while (seen[i] != NULL && seen[i] != part)
+        i++;
+    if (seen[i] == part)
+        return false;
+    seen[i] = part;
+    return true;
 }

@@ -18,6 +18,9 @@ struct kernel_case {
  */
 void for_each_kernel(void (*visit)(const struct kernel_case *));
 
+/* Rows share parts. This is true once for each. */
+bool is_first_sight(const void *part);
+
 /* FASTAES_TEST_LIGHT=1 asks for a sample of the cases, for emulators and valgrind. */
 bool is_light_run(void);
 

@@ -1,0 +1,23 @@
+/* Makes the same calls on fastaes and on the default provider, and compares all that they show. */
+#ifndef FASTAES_TEST_DIFFERENTIAL_H
+#define FASTAES_TEST_DIFFERENTIAL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Loads both providers. The environment chooses the kernel, as for any program. */
+void differential_open(void);
+void differential_close(void);
+
+/* Any bytes are a script. A disagreement prints the calls that led to it as TAP notes. */
+bool differential_run(const uint8_t *script, size_t bytes);
+
+/* How far the scripts have reached since differential_open. */
+struct differential_tally {
+    size_t calls, failures, tags_accepted, records_opened;
+};
+
+struct differential_tally differential_tally(void);
+
+#endif

@@ -1,0 +1,54 @@
+/*
+ * Seeded random call sequences on every kernel, against the default provider.
+ * usage: sequences [SCRIPTS [FIRST_SEED]]
+ */
+#include "differential.h"
+#include "library.h"
+#include "seeded.h"
+#include "tap.h"
+
+#include <stdlib.h>
+
+enum { LONGEST_SCRIPT = 400 };
+
+static unsigned long long scripts, next_seed;
+
+static bool scripts_agree(void)
+{
+    for (unsigned long long i = 0; i < scripts; i++, next_seed++) {
+        uint8_t script[LONGEST_SCRIPT];
+        uint64_t state = next_seed;
+        size_t bytes = 1 + seeded_below(&state, sizeof script);
+
+        seeded_fill(&state, script, bytes);
+        if (!differential_run(script, bytes)) {
+            tap_note("the seed was %llu", next_seed);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void test_library(const struct library *library)
+{
+    differential_open();
+
+    bool agreed = scripts_agree();
+    struct differential_tally tally = differential_tally();
+
+    tap_ok(agreed && tally.failures > 0 && tally.tags_accepted > 0 && tally.records_opened > 0,
+           "%s: %zu calls agree (%zu fail, %zu accept a tag, %zu open a record)", library->label,
+           tally.calls, tally.failures, tally.tags_accepted, tally.records_opened);
+    differential_close();
+}
+
+int main(int argc, char **argv)
+{
+    scripts = is_light_run() ? 300 : 20000;
+    if (argc > 1)
+        scripts = strtoull(argv[1], NULL, 10);
+    if (argc > 2)
+        next_seed = strtoull(argv[2], NULL, 10);
+    for_each_library(test_library);
+    return tap_done();
+}

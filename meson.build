@@ -12,7 +12,7 @@ libcrypto = dependency('libcrypto', version: '>= 3.0')
 
 # Other CPUs get the portable kernel alone.
 architecture = host_machine.cpu_family()
-if architecture not in ['x86_64'] or cc.sizeof('void *') != 8 or host_machine.endian() != 'little'
+if architecture not in ['x86_64', 'aarch64'] or cc.sizeof('void *') != 8 or host_machine.endian() != 'little'
   architecture = 'generic'
 endif
 

@@ -5,7 +5,8 @@ provider_c_args = ['-Wconversion'] + cc.get_supported_arguments('-fno-plt', '-fs
 if architecture == 'x86_64'
   provider_c_args += '-fcf-protection=full'
 elif architecture == 'aarch64'
-  provider_c_args += '-mbranch-protection=standard'
+  # libgcc's atomics have no branch-protection note, and would cost the module its own.
+  provider_c_args += ['-mbranch-protection=standard'] + cc.get_supported_arguments('-mno-outline-atomics')
 endif
 
 subdir('kernels')

@@ -1,0 +1,9 @@
+generators += [['dit.s', files('dit.pl')]]
+
+foreach variant : ['armv8', 'armv8_eor3']
+  generators += [[variant + '.s', files('armv8_crypto.pl'), variant]]
+endforeach
+
+foreach method : ['shuffle', 'masked'] + (get_option('leaky_ghash_table') ? ['table'] : [])
+  generators += [['ghash_neon_' + method + '.s', files('ghash.pl'), method]]
+endforeach

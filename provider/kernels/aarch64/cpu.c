@@ -1,0 +1,22 @@
+#include "kernels/cpu.h"
+
+#include "kernels/timing_mode.h"
+
+#include <sys/auxv.h>
+
+/* Linux has reported it since 4.17, but older C libraries have no name for it. */
+#ifndef HWCAP_DIT
+#define HWCAP_DIT (1 << 24)
+#endif
+
+atomic_bool cpu_has_dit;
+
+cpu_features cpu_detect(void)
+{
+    unsigned long hwcap = getauxval(AT_HWCAP);
+
+    atomic_store_explicit(&cpu_has_dit, (hwcap & HWCAP_DIT) != 0, memory_order_relaxed);
+    return (hwcap & HWCAP_ASIMD ? CPU_NEON : 0U) | (hwcap & HWCAP_AES ? CPU_AES : 0U) |
+           (hwcap & HWCAP_PMULL ? CPU_CLMUL : 0U) | (hwcap & HWCAP_SHA3 ? CPU_SHA3 : 0U) |
+           (hwcap & HWCAP_DIT ? CPU_DIT : 0U);
+}

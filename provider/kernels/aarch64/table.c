@@ -1,0 +1,31 @@
+#include "kernels/table.h"
+
+#include "kernels/simd/ghash.h"
+#include "kernels/stitched.h"
+#include "layout/armv8.h"
+
+#define CRYPTO_PARTS(variant, features)                                                            \
+    STITCHED_PARTS(variant, armv8_key, (features) | CPU_AES, "pmull", pmull_key,                   \
+                   (features) | CPU_CLMUL)
+
+CRYPTO_PARTS(armv8_eor3, CPU_NEON | CPU_SHA3);
+CRYPTO_PARTS(armv8, CPU_NEON);
+
+SHUFFLE_GHASH_PART(neon, CPU_NEON, 16);
+PAPER_GHASH_PART(neon, CPU_NEON, masked);
+#ifdef FASTAES_LEAKY_GHASH_TABLE
+PAPER_GHASH_PART(neon, CPU_NEON, table);
+#endif
+
+#define NEON_GHASH                                                                                 \
+    {                                                                                              \
+        &ghash_neon, &ghash_neon_masked, IF_LEAKY_BUILD(&ghash_neon_table)                         \
+    }
+
+const struct kernel_row kernel_table[] = {
+    {"armv8-crypto", &aes_armv8_eor3, {&ghash_armv8_eor3}, &stitch_armv8_eor3, ROW_ANY},
+    {"armv8-crypto", &aes_armv8, {&ghash_armv8}, &stitch_armv8, ROW_ANY},
+    {"armv8-crypto", &aes_armv8, NEON_GHASH, NULL, ROW_AUTO_ONLY},
+};
+
+const size_t kernel_table_rows = sizeof kernel_table / sizeof kernel_table[0];

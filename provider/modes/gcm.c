@@ -1,5 +1,6 @@
 #include "gcm.h"
 
+#include "kernels/portable/scrub.h"
 #include "secret.h"
 
 /* Without a stitch, AES and GHASH take turns on slices that stay in the cache. */
@@ -152,7 +153,11 @@ bool gcm_tag_matches(const struct gcm *gcm, const struct keys *keys, const block
     uint64_t second = secret_barrier(load_le64(tag.bytes + 8)) ^ load_le64(expected->bytes + 8);
     uint64_t difference =
         (first & prefix_mask(bytes)) | (second & prefix_mask(bytes > 8 ? bytes - 8 : 0));
+    bool matches = gcm_publish_verdict(difference);
 
     secret_wipe(&tag, sizeof tag);
-    return gcm_publish_verdict(difference);
+    /* The registers still hold the true tag, which is public only if all of it was presented. */
+    if (!matches || bytes < GCM_TAG_BYTES)
+        scrub(0);
+    return matches;
 }

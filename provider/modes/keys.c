@@ -1,5 +1,6 @@
 #include "keys.h"
 
+#include "kernels/portable/scrub.h"
 #include "secret.h"
 
 static const block zero_block;
@@ -41,6 +42,7 @@ void keys_copy(const struct keys *to, const struct keys *from)
     secret_copy(to->aes, from->aes, (size_t)from->aes->extent);
     if (from->hash != NULL)
         secret_copy(to->hash, from->hash, (size_t)from->hash->extent);
+    scrub(0); /* the last word copied is still in a register */
 }
 
 void keys_wipe(const struct keys *keys)

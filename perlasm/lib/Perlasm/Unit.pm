@@ -12,12 +12,22 @@ use Carp     qw(confess);
 use Exporter qw(import);
 use Perlasm::Instruction;
 
-our @EXPORT_OK = qw(new_label place pooled_bytes symbol_start symbol_end elf_note print_unit);
+our @EXPORT_OK =
+    qw(read_input new_label place pooled_bytes symbol_start symbol_end elf_note print_unit);
 
 my $labels_made = 0;
 my (@pool, %pooled);
 
 sub _directive (@words) { return Perlasm::Instruction->directive(@words) }
+
+# The text of a data file. Listing it in %INC makes the build depend on it, as on a module.
+sub read_input ($path) {
+    open my $file, '<', $path or confess "cannot read $path: $!";
+    my $text = do { local $/ = undef; <$file> };
+    close $file or confess "cannot read $path: $!";
+    $INC{$path} = $path;    ## no critic (RequireLocalizedPunctuationVars)
+    return $text;
+}
 
 sub new_label ($purpose) { return ".L${purpose}_" . ++$labels_made }
 

@@ -1,0 +1,21 @@
+#!/usr/bin/env perl
+
+# Prints the S-box circuit as the body of a C function on `slice bits[8]`, for the portable kernel.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use FindBin;
+use lib "$FindBin::Bin/../lib", "$FindBin::Bin/../common";
+use Aes::Sbox        qw(sub_bytes);
+use Perlasm::Circuit qw(source circuit_text);
+
+my @inputs = map { source() } 0 .. 7;
+my @gates  = split /\n/xms, circuit_text(\@inputs, sub_bytes(@inputs));
+
+print map { "$_;\n" } (map { "slice x$_ = bits[$_]" } 0 .. 7), (map { "slice $_" } @gates),
+    (map { "bits[$_] = y$_" } 0 .. 7)
+    or die "cannot write: $!\n";

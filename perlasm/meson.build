@@ -1,5 +1,6 @@
 # Each entry of `generators` is [output, script, arguments...]. The outputs become `generated`.
 generators = [['usage_note.s', files('usage_note.pl'), architecture]]
+generators += [['sbox.inc', files('sbox/print_c.pl')]]
 
 if architecture != 'generic'
   subdir(architecture)

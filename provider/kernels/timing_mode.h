@@ -6,18 +6,18 @@
 #ifndef FASTAES_KERNELS_TIMING_MODE_H
 #define FASTAES_KERNELS_TIMING_MODE_H
 
-#if defined(__AARCH64EL__) && defined(__LP64__)
-
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Written by cpu_detect(), which precedes any use of a kernel. */
-extern __attribute__((visibility("hidden"))) atomic_bool cpu_has_dit;
-
-/* Returns nonzero if the bit was set already. */
+/* AArch64 only. The first returns nonzero if the bit was set already. */
 uint64_t fastaes_dit_set(void);
 void fastaes_dit_clear(void);
+
+#if defined(__AARCH64EL__) && defined(__LP64__)
+
+/* Written by cpu_detect(), which precedes any use of a kernel. */
+extern __attribute__((visibility("hidden"))) atomic_bool cpu_has_dit;
 
 /* Returns whether it changed the bit. */
 static inline bool timing_mode_enter(void)

@@ -65,6 +65,7 @@ __attribute__((noinline)) static void crypt_in_runs(struct ctr *ctr, const struc
 void ctr_crypt(struct ctr *ctr, const struct keys *keys, const uint8_t *in, uint8_t *out,
                size_t bytes)
 {
+    DATA_INDEPENDENT_TIMING();
     if (bytes == 0)
         return;
     ctr->message.counter_is_public = 1;

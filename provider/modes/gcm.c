@@ -42,6 +42,7 @@ static void add_to_counter(block *sum, const block *counter, uint32_t step)
 void gcm_derive_counters(struct gcm *gcm, const struct keys *keys, const uint8_t *iv,
                          size_t iv_bytes)
 {
+    DATA_INDEPENDENT_TIMING();
     block *first = &gcm->message.first_counter;
 
     secret_wipe(first, sizeof *first);
@@ -52,6 +53,7 @@ void gcm_derive_counters(struct gcm *gcm, const struct keys *keys, const uint8_t
 
 void gcm_add_any_aad(struct gcm *gcm, const struct keys *keys, const uint8_t *aad, size_t bytes)
 {
+    DATA_INDEPENDENT_TIMING();
     struct message *message = &gcm->message;
     size_t used = (size_t)(message->aad_bytes % BLOCK_BYTES);
     size_t done = used != 0 ? smaller(bytes, BLOCK_BYTES - used) : 0;
@@ -145,6 +147,7 @@ static uint64_t prefix_mask(size_t bytes)
 bool gcm_tag_matches(const struct gcm *gcm, const struct keys *keys, const block *expected,
                      size_t bytes)
 {
+    DATA_INDEPENDENT_TIMING();
     block tag;
 
     gcm_tag(gcm, keys, &tag);

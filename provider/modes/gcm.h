@@ -77,6 +77,7 @@ static inline bool gcm_add_aad(struct gcm *gcm, const struct keys *keys, const u
 static inline bool gcm_crypt(struct gcm *gcm, const struct keys *keys, const uint8_t *in,
                              uint8_t *out, size_t bytes, enum direction direction)
 {
+    DATA_INDEPENDENT_TIMING();
     const struct gcm_stitch *stitch = keys->kernel->stitch;
     struct message *message = &gcm->message;
 
@@ -95,6 +96,7 @@ static inline bool gcm_crypt(struct gcm *gcm, const struct keys *keys, const uin
 
 static inline void gcm_tag(const struct gcm *gcm, const struct keys *keys, block *tag)
 {
+    DATA_INDEPENDENT_TIMING();
     const struct gcm_stitch *stitch = keys->kernel->stitch;
 
     if (stitch != NULL)

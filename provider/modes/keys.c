@@ -25,6 +25,7 @@ void keys_place(struct keys *keys, const struct kernel *kernel, enum keys_use us
 
 void keys_set(const struct keys *keys, const uint8_t *key_material, size_t key_bytes)
 {
+    DATA_INDEPENDENT_TIMING();
     /* The old keys may have grown further than the new ones will. */
     keys_wipe(keys);
     keys->kernel->aes->expand_key(keys->aes, key_material, key_bytes);

@@ -3,6 +3,7 @@
 #define FASTAES_MODES_KEYS_H
 
 #include "kernel.h"
+#include "kernels/timing_mode.h"
 
 #include <stdbool.h>
 

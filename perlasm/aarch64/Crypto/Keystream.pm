@@ -80,7 +80,8 @@ sub _next_counters ($self, @states) {
 }
 
 # $weave may merge other work into the part that has no branches.
-sub generate ($self, $blocks, $weave = sub (@code) { @code }) {
+sub generate ($self, $blocks, $weave = undef) {
+    $weave //= sub (@code) { @code };
     my @states = $self->{states}->@[0 .. $blocks - 1];
     return ($weave->($self->_next_counters(@states), $self->{rounds}->common_rounds(@states)),
         $self->{rounds}->remaining_rounds(@states));

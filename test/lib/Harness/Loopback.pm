@@ -13,7 +13,7 @@ use IO::Socket::INET;
 
 use Harness::Process qw(find_program must_run);
 
-our @EXPORT_OK = qw(accepts_connections free_port is_free_port make_certificate);
+our @EXPORT_OK = qw(accepts_connections curl_command free_port is_free_port make_certificate);
 
 sub is_free_port ($port) {
     my @address = (LocalAddr => '127.0.0.1', LocalPort => $port);
@@ -49,6 +49,12 @@ sub make_certificate ($folder) {
         env => {OPENSSL_CONF => '/dev/null'}
     );
     return ($certificate, $key);
+}
+
+# Ignores the user's curlrc and proxies.
+sub curl_command ($certificate, @arguments) {
+    my @plainly = qw(--disable --silent --show-error --fail --noproxy *);
+    return [find_program('curl'), @plainly, '--cacert' => $certificate, @arguments];
 }
 
 1;

@@ -9,7 +9,7 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Harness::Files    qw(read_file scratch_folder write_file);
-use Harness::Loopback qw(free_port make_certificate);
+use Harness::Loopback qw(curl_command free_port make_certificate);
 use Harness::OpenSSL  qw(source_folder without_fastaes);
 use Harness::Process  qw(children_of find_program is_running must_run wait_until);
 
@@ -86,11 +86,7 @@ sub error_log ($self) {
 
 # The command that downloads a file to its standard output.
 sub curl ($self, $name, @options) {
-    return [
-        find_program('curl'), qw(--disable --silent --show-error --fail --noproxy *),
-        '--cacert' => $self->{certificate},
-        @options, $self->url($name)
-    ];
+    return curl_command($self->{certificate}, @options, $self->url($name));
 }
 
 # By a client that does not use fastaes.

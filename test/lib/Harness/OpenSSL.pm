@@ -13,12 +13,14 @@ use Exporter       qw(import);
 use Fcntl          qw(LOCK_EX);
 use File::Basename qw(dirname);
 use File::Path     qw(make_path remove_tree);
+use Test::Builder;
 
 use Harness::Files   qw(write_file);
 use Harness::Process qw(find_program must_run);
 
 our @EXPORT_OK = qw(
-    build_folder conda_package release_prefix releases source_folder with_fastaes without_fastaes
+    build_folder conda_package for_each_release release_prefix releases
+    source_folder with_fastaes without_fastaes
 );
 
 my $SOURCE = abs_path(dirname(__FILE__) . '/../../..');
@@ -65,13 +67,27 @@ sub conda_package ($name, $version) {
 
 sub _install ($micromamba, $package, $prefix) {
     remove_tree($prefix);
-    must_run([$micromamba, qw(create -q -y -c conda-forge -p), $prefix, $package]);
+    must_run(
+        [$micromamba, qw(create -q -y --override-channels -c conda-forge -p), $prefix, $package]);
     write_file("$prefix/complete", q{});
     return;
 }
 
 sub release_prefix ($release) {
     return conda_package('openssl', $release);
+}
+
+# Calls `test` with the prefix and the number of each release from `oldest` on, or skips aloud.
+sub for_each_release ($oldest, $test) {
+    for my $release (grep { $_ >= $oldest } releases()) {
+        if (my $prefix = release_prefix($release)) {
+            $test->($prefix, $release);
+        }
+        else {
+            Test::Builder->new->skip("OpenSSL $release comes through micromamba, which is missing");
+        }
+    }
+    return;
 }
 
 1;

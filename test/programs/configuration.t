@@ -1,0 +1,120 @@
+#!/usr/bin/env perl
+
+# conf/openssl.cnf prefers fastaes, on every release, and the systemd drop-in names a config.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use FindBin;
+use lib "$FindBin::RealBin/../lib";
+use Test::More;
+
+use Harness::Files   qw(fingerprint read_file sample_bytes scratch_folder write_file);
+use Harness::OpenSSL qw(for_each_release source_folder with_fastaes without_fastaes);
+use Harness::Process qw(find_program must_run run);
+use Harness::Proof   qw(needed_program run_inspected usage_is);
+
+my $system = needed_program('openssl');
+my $folder = scratch_folder();
+my $sample = sample_bytes(2_000_003);
+my $input  = write_file("$folder/sample", $sample);
+
+sub key_of ($bits) {
+    return unpack 'H*', sample_bytes($bits / 8);
+}
+
+# The counter's low 64 bits wrap on the way.
+sub check_enc ($openssl, $label, $bits, $mode, $usage) {
+    my @enc = (
+        $openssl, 'enc', "-aes-$bits-$mode",
+        -K  => key_of($bits),
+        -iv => '0' x 16 . 'f' x 13 . '000'
+    );
+    my $ours = run_inspected(\@enc, with_fastaes(), input => $input);
+
+    usage_is $ours->{usage}, $usage, "$label: after enc -aes-$bits-$mode fastaes is $usage";
+    is fingerprint($ours->{output}),
+        fingerprint(must_run(\@enc, without_fastaes(), input => $input)),
+        "$label: and the output is that of default";
+    return;
+}
+
+# The key is wrapped by default in either case, so only the content can key fastaes.
+sub check_cms ($openssl, $label, $bits) {
+    my @key     = (-secretkey => key_of($bits), qw(-secretkeyid 01 -binary));
+    my @encrypt = ($openssl, qw(cms -encrypt -outform DER), "-aes-$bits-gcm", @key);
+    my @decrypt = ($openssl, qw(cms -decrypt -inform DER),  @key);
+    my $message = "$folder/message";
+
+    my $sealed = run_inspected(\@encrypt, with_fastaes(), input => $input);
+    usage_is $sealed->{usage}, 'used', "$label: cms -encrypt -aes-$bits-gcm uses fastaes";
+    write_file($message, $sealed->{output});
+    is fingerprint(must_run(\@decrypt, without_fastaes(), input => $message)), fingerprint($sample),
+        "$label: default opens its message";
+
+    my $theirs = must_run(\@encrypt, without_fastaes(), input => $input);
+    my $opened = run_inspected(\@decrypt, with_fastaes(), input => write_file($message, $theirs));
+    usage_is $opened->{usage}, 'used', "$label: cms -decrypt uses fastaes";
+    is fingerprint($opened->{output}), fingerprint($sample), "$label: it opens default's message";
+
+    substr $theirs, 1_000_000, 1, substr($theirs, 1_000_000, 1) ^ "\x01";
+    isnt run(\@decrypt, with_fastaes(), input => write_file($message, $theirs))->{status}, 0,
+        "$label: but not with one bit changed";
+    return;
+}
+
+sub random_usage ($openssl, %settings) {
+    return run_inspected([$openssl, qw(rand 2000000)], with_fastaes(%settings))->{usage};
+}
+
+sub check ($openssl, $label) {
+    for my $bits (128, 192, 256) {
+        check_enc($openssl, $label, $bits, 'ctr', 'used');
+        check_cms($openssl, $label, $bits);
+    }
+    check_enc($openssl, $label, 256, 'cbc', 'idle');
+    usage_is random_usage($openssl), 'idle', "$label: the random generator stays on default";
+    return;
+}
+
+sub check_need_of_random_section ($openssl, $release) {
+    my $config = read_file(source_folder() . '/conf/openssl.cnf') =~ s/^random[ ]=.*//mrx;
+    my $usage  = $release < 3.5 ? 'used' : 'idle';
+
+    usage_is random_usage($openssl, OPENSSL_CONF => write_file("$folder/no-random.cnf", $config)),
+        $usage, "$release: without the random section, the generator leaves fastaes $usage";
+    return;
+}
+
+# This only parses a unit in the scratch folder. No service manager is contacted.
+sub check_drop_in ($analyze) {
+    mkdir "$folder/trial.service.d" or die "cannot create a folder in $folder: $!\n";
+    write_file("$folder/trial.service.d/fastaes.conf",
+        read_file(source_folder() . '/conf/systemd/fastaes.conf'));
+    my $unit = write_file("$folder/trial.service",
+        "[Unit]\nDefaultDependencies=no\n[Service]\nExecStart=/bin/true\n");
+
+    like must_run([$analyze, 'verify', $unit], env => {SYSTEMD_LOG_LEVEL => 'debug'}),
+        qr{Environment:[ ]OPENSSL_CONF=/etc/ssl/fastaes[.]cnf$}mx,
+        'systemd takes OPENSSL_CONF from the drop-in';
+    return;
+}
+
+check($system, 'system');
+for_each_release(
+    '3.0',
+    sub ($prefix, $release) {
+        check("$prefix/bin/openssl", $release);
+        check_need_of_random_section("$prefix/bin/openssl", $release);
+    }
+);
+
+SKIP: {
+    my $analyze = find_program('systemd-analyze') or skip 'this system has no systemd', 1;
+    check_drop_in($analyze);
+}
+
+done_testing;

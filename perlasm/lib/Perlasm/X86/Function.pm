@@ -36,6 +36,8 @@ sub _line (@words) { return Perlasm::Instruction->directive(@words) }
 sub stack_slot ($bytes, %option) {
     if ($option{body_wipes}) {
         confess 'the body may wipe only the start of the first slot' if $frame{bytes};
+        confess 'the body may wipe only whole vectors of its slot'
+            if $option{body_wipes} > $bytes || $option{body_wipes} % target->width;
         $frame{wiped} = $option{body_wipes};
     }
     my $slot = at_symbol('rsp')->plus($frame{bytes} // confess 'a stack slot needs a function');

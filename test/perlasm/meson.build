@@ -1,0 +1,11 @@
+foreach name : ['interleave', 'layout', 'registers', 'unit', 'x86_function', 'x86_instructions']
+  test(
+    name,
+    perl,
+    args: files(name + '.t'),
+    suite: 'perlasm',
+    protocol: 'tap',
+    env: test_environment,
+    timeout: 300,
+  )
+endforeach

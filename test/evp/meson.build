@@ -12,6 +12,7 @@ evp_support = declare_dependency(
 )
 
 evp_tests = {}
+evp_programs = []
 foreach name, sources : {
   'vectors': files('standards.c', 'vectors.c'),
   'callers': files('callers.c'),
@@ -35,6 +36,7 @@ foreach name, sources : {
     build_by_default: false,
   )
   evp_tests += {name: program}
+  evp_programs += program
   test(
     name,
     program,
@@ -45,3 +47,22 @@ foreach name, sources : {
     timeout: 600,
   )
 endforeach
+
+# These compile for the machine that runs them, and expect a module as it is shipped.
+if not meson.is_cross_build() and get_option('b_sanitize') == 'none' and not get_option('b_coverage')
+  foreach name, arguments : {
+    'module': [files('module.t'), module],
+    'planted-adapter': [files('planted.t'), core_library, adapter_sources],
+  }
+    test(
+      name,
+      perl,
+      args: arguments,
+      suite: 'evp',
+      protocol: 'tap',
+      env: test_environment,
+      depends: [list_kernels] + evp_programs,
+      timeout: 600,
+    )
+  endforeach
+endif

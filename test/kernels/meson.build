@@ -1,6 +1,9 @@
+sweep_sources = files('key_box.c', 'sample.c', 'sweeps.c', 'trial.c')
+
 kernel_tests = {}
 foreach name, sources : {
-  'routines': files('key_box.c', 'routines.c', 'sample.c', 'trial.c'),
+  'routines': files('routines.c') + sweep_sources,
+  'planted-kernel': files('planted.c') + sweep_sources,
   'modes': files('modes.c'),
 }
   program = executable(name, sources, dependencies: support, build_by_default: false)

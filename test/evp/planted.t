@@ -1,0 +1,107 @@
+#!/usr/bin/env perl
+
+# Shows that each test in this folder fails on a module with one fault in it.
+# usage: planted.t CORE_LIBRARY ADAPTER_SOURCE...
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use FindBin;
+use lib "$FindBin::RealBin/../lib";
+use File::Basename qw(basename);
+use Test::More;
+
+use Harness::Files   qw(read_file scratch_folder write_file);
+use Harness::Process qw(must_run run);
+
+# The fault, the tests that must notice it, and the file with its sound and its faulty text.
+my @FAULTS = (
+    [
+        'half the tag is compared',
+        [qw(vectors contract sequences)],
+        'modes/gcm.c',
+        '(first & prefix_mask(bytes)) |',
+        '(first & 0) |'
+    ],
+    [
+        'generated IVs repeat', [qw(callers contract sequences)],
+        'gcm_iv.c',             'COUNTING_BYTES) + 1)',
+        'COUNTING_BYTES))'
+    ],
+    [
+        'a forged record keeps its payload', [qw(contract sequences)],
+        'gcm_tls.c',                         'memset(payload, 0, payload_bytes);',
+        q{}
+    ],
+    [
+        'CTR counts in 32 bits', [qw(contract sequences)],
+        'modes/ctr.c',           'carry_into_upper_counter(&ctr->message.counter);',
+        q{;}
+    ],
+    [
+        'an error has the wrong reason',
+        [qw(contract sequences)],
+        'gcm_tls.c',
+        'PROV_R_INVALID_AAD, "tlsaad',
+        'PROV_R_INVALID_TAG, "tlsaad'
+    ],
+    [
+        'a copy shares its keys',
+        [qw(hosting)], 'cipher.c',
+        'keys_copy(&copy->keys, &original->keys);',
+        'copy->keys = original->keys;'
+    ],
+    [
+        'a failure of getrandom is ignored',
+        [qw(hosting)], 'random.c', 'return FAIL(', 'return !FAIL('
+    ],
+);
+
+my ($core_library, @adapters) = @ARGV;
+my ($source,       $build)    = @ENV{qw(FASTAES_SOURCE FASTAES_BUILD)};
+my $scratch   = scratch_folder();
+my ($kernel)  = must_run(["$build/test/list-kernels"]) =~ /^(\S+)[ ]auto$/xms;
+my ($version) = read_file("$source/meson.build")       =~ /\bversion:[ ]'([^']+)'/xms;
+my @compiler  = (
+    qw(cc -std=c11 -fPIC -fvisibility=hidden -D_GNU_SOURCE),
+    qq{-DFASTAES_VERSION="$version"},
+    (map { "-I$source/$_" } qw(include provider provider/modes)),
+    split q{ },
+    must_run([qw(pkg-config --cflags libcrypto)])
+);
+
+# Objects that come before an archive replace its members.
+my %object = map { basename($_) => "$scratch/" . basename($_) . '.o' } @adapters;
+must_run([@compiler, '-c', '-o', $object{basename($_)}, $_]) for @adapters;
+
+sub build_module (%replacement) {
+    my %input = (%object, %replacement);
+    return must_run(
+        [@compiler, '-shared', '-o', "$scratch/fastaes.so", (sort values %input), $core_library]);
+}
+
+sub run_test ($name) {
+    return run(
+        ["$build/test/evp/$name", $name eq 'sequences' ? 2000 : ()],
+        env =>
+            {OPENSSL_MODULES => $scratch, FASTAES_TEST_KERNEL => $kernel, FASTAES_TEST_LIGHT => 1}
+    );
+}
+
+build_module();
+is run_test($_)->{status}, 0, "$_ passes without a fault"
+    for qw(vectors contract callers hosting sequences);
+
+for my $fault (@FAULTS) {
+    my ($name, $tests, $file, $sound, $faulty) = $fault->@*;
+    my $text = read_file("$source/provider/$file");
+
+    $text =~ s/\Q$sound\E/$faulty/xms or die "provider/$file no longer has: $sound\n";
+    build_module($file => write_file("$scratch/faulty.c", $text));
+    isnt run_test($_)->{status}, 0, "$_ fails if $name" for $tests->@*;
+}
+
+done_testing;

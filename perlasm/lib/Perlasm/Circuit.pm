@@ -21,7 +21,7 @@ use overload
     fallback => 1;
 
 our @EXPORT_OK = qw(
-    source gate gate_with and_not shuffle commutes wires_behind gates_behind depth
+    source gate gate_with and_not shuffle wires_behind gates_behind depth
     truth_tables_of_inputs evaluate read_circuit circuit_text
 );
 
@@ -56,7 +56,15 @@ sub shuffle ($table, $indices) { return gate('shuffle', $table, $indices) }
 sub op        ($self) { return $self->{op} }
 sub operands  ($self) { return $self->{operands}->@* }
 sub immediate ($self) { return $self->{immediate} // () }
-sub commutes  ($gate) { return $COMMUTES{$gate->op} }
+
+sub commutes ($self) { return $COMMUTES{$self->op} }
+
+# The operands of which the result must replace one, on a CPU with two-operand instructions.
+sub overwritable ($self) {
+    return                 if $self->op eq 'rotate_words';
+    return $self->operands if $self->commutes;
+    return $self->{operands}[$self->op eq 'and_not' ? 1 : 0];
+}
 
 sub wires_behind (@outputs) {
     my %found;

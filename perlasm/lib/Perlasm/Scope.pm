@@ -13,7 +13,7 @@ use Exporter   qw(import);
 use List::Util qw(first);
 use Perlasm::Register;
 
-our @EXPORT_OK = qw(with_register_files scope allocate used_registers);
+our @EXPORT_OK = qw(with_register_files scope allocate free_registers used_registers);
 
 my %state;
 
@@ -51,6 +51,11 @@ sub allocate ($file, $role, $bytes) {
     push $state{loans}->@*,
         Perlasm::Register->new(file => $file, number => $number, role => $role, bytes => $bytes);
     return $state{loans}[-1];
+}
+
+# How many more `allocate` can lend.
+sub free_registers ($file) {
+    return $state{files}{$file}->@* - keys(($state{holders}{$file} // {})->%*);
 }
 
 # The numbers of all that this function has borrowed so far, to be saved or wiped.

@@ -12,3 +12,7 @@ generators += [
 if get_option('leaky_ghash_table')
   generators += [['ghash_ssse3_table.s', files('ghash.pl'), 'table', 'ssse3']]
 endif
+
+foreach variant : ['avx2', 'ssse3']
+  generators += [['aes_' + variant + '.s', files('software_aes.pl'), variant]]
+endforeach

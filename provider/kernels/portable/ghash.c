@@ -29,8 +29,7 @@ ALWAYS_INLINE void group_set(struct group *group, size_t i, struct element a)
     group->words[BOTH][i] = a.first ^ a.second;
 }
 
-/* Takes a product from its lowest degrees, w0, to its highest, and applies x^128 = 1 + x + x^2 +
- * x^7. */
+/* Applies x^128 = 1 + x + x^2 + x^7 to a product whose lowest degrees are in w0. */
 ALWAYS_INLINE struct element reduce(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3)
 {
     w2 ^= w3 << 63 ^ w3 << 62 ^ w3 << 57;

@@ -7,13 +7,15 @@
 #include <stdbool.h>
 
 enum {
-    /* A power costs as much as reducing four times, so it must serve at least that many blocks. */
+    /* A power costs about four lone blocks, so a key gets one for every four of its input. */
     BYTES_PER_POWER = 4 * BLOCK_BYTES,
-    /* Folding spares the lookups of all steps but one, and pays for two transpositions. */
-    MIN_STEPS_TO_FOLD = 3,
-    /* A shorter message would spend more on the leaves than they save it. */
-    MIN_STEPS_FOR_LEAVES = 8,
+    /* A step is one block for each stream. Folding leaves one step's worth. */
+    MIN_STEPS_TO_FOLD = 2,
+    /* About here, one message saves what the leaves cost to build. */
+    MIN_STEPS_FOR_LEAVES = 4,
     DIAGONALS = 2 * BLOCK_BYTES - 1,
+    SCRATCH_MAPS = 9 * (DIAGONALS / 4),
+    STACK_BYTES = SCRATCH_MAPS * sizeof(struct byte_map) + 768,
 };
 
 static const block zero;
@@ -65,18 +67,18 @@ static void split_matrices(struct byte_map *to, const struct byte_map *from, siz
     }
 }
 
+/* Splits the matrix of G = H^streams. Times z = x^8 is a shift by one byte. */
 SCRUBBED static void store_leaves(struct shuffle_key *key, const struct shuffle_routines *routines)
 {
-    struct byte_map scratch[9 * (DIAGONALS / 4)];
+    struct byte_map scratch[SCRATCH_MAPS];
+    struct byte_map *main_diagonal = scratch + BLOCK_BYTES;
+    block times_z15 = {{[15] = 0x80}};
+    block times_z16 = {{0xe1}};
 
     for (size_t power = SHUFFLE_POWERS; power < routines->streams; power += SHUFFLE_POWERS)
         multiply_by(&key->powers[SHUFFLE_POWERS - 1], &key->highest_power, routines);
 
-    /* Row 0 of a multiplier is off its diagonal, so the next multiplier overwrites it. */
-    block times_z15 = {{[15] = 0x80}};
-    block times_z16 = {{0xe1}};
-    struct byte_map *main_diagonal = scratch + BLOCK_BYTES;
-
+    /* Row r for G z^n is diagonal r - n, except row 0, which the next one overwrites. */
     routines->tabulate(main_diagonal, &key->highest_power);
     multiply_by((const struct multiplier *)main_diagonal, &times_z15, routines);
     multiply_by((const struct multiplier *)main_diagonal, &times_z16, routines);
@@ -113,7 +115,7 @@ void shuffle_extend(struct key_header *header, size_t bytes,
     }
     if (header->reach < bytes) {
         store_leaves(key, routines);
-        scrub(SCRUB_MAX_BYTES);
+        scrub(STACK_BYTES);
     }
 }
 
@@ -140,7 +142,7 @@ static void absorb_groups(const struct shuffle_key *key, block *hash, const uint
     }
 }
 
-/* Returns how many bytes it absorbed. */
+/* Returns how many bytes it absorbed. Not inlined, so that short inputs need no aligned frame. */
 __attribute__((noinline)) static size_t absorb_steps(const struct shuffle_key *key, block *hash,
                                                      const uint8_t *data, size_t bytes,
                                                      const struct shuffle_routines *routines)

@@ -36,7 +36,7 @@ static struct message message_at(const struct trial *trial, uint32_t counter)
 static void set_keys(struct trial *trial)
 {
     const struct kernel *kernel = trial->kernel;
-    struct message message = {.counter_is_public = 1};
+    struct message message = {.counter_is_public = 0};
     block h;
 
     for (size_t i = 0; i < KEY_BYTES; i++)
@@ -75,6 +75,16 @@ static bool stitch_gives_known_tag(const struct trial *trial, gcm_crypt_fn *cryp
     return memcmp(tag.bytes, known_tag, BLOCK_BYTES) == 0;
 }
 
+/* A pass gives the tag only if the pass before it wrote the right text. */
+static bool stitch_agrees(const struct trial *trial)
+{
+    const struct gcm_stitch *stitch = trial->kernel->stitch;
+
+    return stitch_gives_known_tag(trial, stitch->decrypt) &&
+           stitch_gives_known_tag(trial, stitch->encrypt) &&
+           stitch_gives_known_tag(trial, stitch->decrypt);
+}
+
 enum self_test_result kernel_self_test(const struct kernel *kernel)
 {
     size_t hash_key_at = round_up_to_key_alignment(kernel->aes->key_size);
@@ -91,11 +101,7 @@ enum self_test_result kernel_self_test(const struct kernel *kernel)
 
     set_keys(&trial);
 
-    /* Encrypting again what was decrypted gives the tag only if the decryption was right. */
-    bool passed =
-        parts_give_known_tag(&trial) &&
-        (kernel->stitch == NULL || (stitch_gives_known_tag(&trial, kernel->stitch->decrypt) &&
-                                    stitch_gives_known_tag(&trial, kernel->stitch->encrypt)));
+    bool passed = parts_give_known_tag(&trial) && (kernel->stitch == NULL || stitch_agrees(&trial));
 
     free(memory);
     return passed ? SELF_TEST_PASSED : SELF_TEST_FAILED;

@@ -208,15 +208,32 @@ static void test_beside_default(void)
     library_close(&library);
 }
 
+static void test_report(const struct library *library)
+{
+    char name[8] = "unnamed";
+    int status = 0;
+    OSSL_PARAM request[] = {OSSL_PARAM_int("status", &status), OSSL_PARAM_int("unknown", NULL),
+                            OSSL_PARAM_utf8_string("name", name, sizeof name), OSSL_PARAM_END};
+    const OSSL_PARAM *offered = OSSL_PROVIDER_gettable_params(library->provider);
+
+    tap_ok(OSSL_PARAM_locate_const(offered, "version") != NULL &&
+               strcmp(library_text(library, "version"), FASTAES_VERSION) == 0,
+           "the provider reports version " FASTAES_VERSION);
+    tap_ok(OSSL_PROVIDER_get_params(library->provider, request) && status == 1 &&
+               strcmp(name, "fastaes") == 0,
+           "and its name and status");
+    request[2].data_size = 3;
+    tap_ok(!OSSL_PROVIDER_get_params(library->provider, request), "but not into too little room");
+    ERR_clear_error();
+}
+
 /* What does not depend on the kernel is tested with the first alone. */
 static void test_library(const struct library *library)
 {
     static struct library first;
 
     if (neighbour == NULL) {
-        tap_ok(strcmp(library_text(library, "version"), FASTAES_VERSION) == 0 &&
-                   strcmp(library_text(library, "name"), "fastaes") == 0,
-               "the provider reports its name and version " FASTAES_VERSION);
+        test_report(library);
         test_unloading();
         test_randomness(library);
         test_beside_default();

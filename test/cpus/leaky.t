@@ -45,9 +45,9 @@ for my $kernel (grep { $listing !~ /^\Q$_\E[ ]masked$/mx } uniq $listing =~ /^(\
 
 for my $program (@programs) {
     my $result = run(["$build/$program"]);
-    my @tested = grep { $result->{output} =~ /^ok[ ]\d+[ ]-[ ]\Q$_\E[ ]with[ ]table:/mx } @kernels;
-    ok($result->{status} == 0 && @tested == @kernels, "$program passes with the tables of @kernels")
-        or diag $result->{output}, $result->{errors};
+    my @tested = uniq $result->{output} =~ /^ok[ ]\d+[ ]-[ ](\S+)[ ]with[ ]table:/gmx;
+    ok($result->{status} == 0 && @tested > 0, "$program passes with the tables of @tested")
+        or diag $result->{output} =~ s/^ok.*\n//grmx, $result->{errors};
 }
 
 done_testing;

@@ -74,31 +74,43 @@ sub _gather ($vector, $block_for_lane) {
         map { insert_lane($vector, $vector, $block_for_lane->($_), $_) } 1 .. target->lanes - 1);
 }
 
+# Multiplies $count vectors by the power at $factor, and stores each $distance bytes further on.
+sub _multiply_vectors ($from, $count, $factor, $distance) {
+    my $generate = sub () {
+        my ($in_every_lane, $result) = vectors('factor', 'result');
+        my $multiply = sub ($vector) {
+            return (montgomery_multiply($result, $in_every_lane, $vector),
+                store($vector->plus($distance), $result));
+        };
+        my $last_offset = ($count - 1) * target->width;
+        return (broadcast($in_every_lane, $factor), $multiply->($from)) if $count == 1;
+
+        my $cursor = gpr('cursor');
+        return (
+            broadcast($in_every_lane, $factor),
+            mov($cursor->as(4), $last_offset),
+            repeat_while('ae', $multiply->($from->plus($cursor)), subtract($cursor, target->width)),
+        );
+    };
+    return scope($generate);
+}
+
 # Vector j holds the powers from H^(j * lanes) up, so that its last lane is G^j. Each is a lower
 # vector times the greatest G^(2^i) at hand, which keeps the chain of multiplications short.
 sub _fill_tail_powers ($key) {
-    my $lanes = target->lanes;
-    my ($factor, $result) = vectors('factor', 'result');
+    my ($lanes, $powers) = (target->lanes, vector('powers'));
     my $vector = sub ($j) { tail_power($key, ($j + 1) * $lanes - 1) };
-    my $make   = sub ($j, $step) {
-        return (montgomery_multiply($result, $factor, $vector->($j - $step)),
-            store($vector->($j), $result));
+    my $double = sub ($j) {
+        _multiply_vectors($vector->($j), $j, tail_power($key, $j * $lanes), -$j * target->width);
     };
-    my @code = (
-        clear($result),
-        store($vector->(-1), $result),
-        _gather($result, sub ($lane) { short_power($key, $lanes - 1 - $lane) }),
-        store($vector->(0), $result),
-        broadcast($factor, short_power($key, $lanes)),
-        $make->(1, 1),
-        $make->(2, 1),
-    );
-    for my $step (2, 4) {
-        push @code, broadcast($factor, tail_power($key, $step * $lanes)),
-            map { $make->($_, $step) } $step + 1 .. 2 * $step;
-    }
     return (
-        @code,
+        clear($powers),
+        store($vector->(-1), $powers),
+        _gather($powers, sub ($lane) { short_power($key, $lanes - 1 - $lane) }),
+        store($vector->(0), $powers),
+        _multiply_vectors($vector->(0), 1, short_power($key, $lanes), -target->width),
+        _multiply_vectors($vector->(1), 1, short_power($key, $lanes), -target->width),
+        (map { $double->($_) } 2, 4),
         mov(_header($key, 'extent'), offset_of('clmul_key.groups')),
         mov(_header($key, 'reach'),  chunk_bytes())
     );
@@ -115,17 +127,12 @@ sub _first_group ($key, $group) {
 }
 
 # Each later group is the one before it, times G^8.
-sub _later_group ($key, $group) {
-    my ($factor, $result) = vectors('G^8', 'result');
-    my $previous = $group->plus(-size_of('clmul_group'));
-    return (
-        broadcast($factor, tail_power($key, chunk_vectors() * target->lanes)),
-        map {
-            (
-                montgomery_multiply($result, $factor, group_power($previous, $_)),
-                store(group_power($group, $_), $result)
-            )
-        } _vector_starts(chunk_vectors())
+sub _later_group ($group, $g_to_the_8) {
+    my $step = size_of('clmul_group');
+    return _multiply_vectors(
+        group_power($group->plus(-$step), 0),
+        chunk_vectors() / target->lanes,
+        $g_to_the_8, $step
     );
 }
 
@@ -144,15 +151,16 @@ sub _fold_group ($group) {
 
 # Each group lets a message have one more chunk. With all of them, they are used over and over.
 sub _add_group ($key) {
-    my $end   = gpr('end of the key');
-    my $group = aligned_at($key, $end);
+    my ($end, $address) = (gpr('end of the key'), gpr('group'));
+    my $group = aligned_at($address);
     return (
         mov($end, _header($key, 'extent')),
+        lea($address, aligned_at($key, $end)),
         compare($end, offset_of('clmul_key.groups')),
         either(
             'e',
             [scope(sub { _first_group($key, $group) })],
-            [scope(sub { _later_group($key, $group) })]
+            [_later_group($group, tail_power($key, chunk_vectors() * target->lanes))]
         ),
         scope(sub { _fold_group($group) }),
         add($end, size_of('clmul_group')),

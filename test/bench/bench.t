@@ -10,10 +10,12 @@ no warnings qw(experimental::signatures);
 
 use FindBin;
 use lib "$FindBin::RealBin/../lib";
+use File::Temp;
 use JSON::PP   qw(decode_json);
 use List::Util qw(all uniq);
 use Test::More;
 
+use Harness::Files   qw(write_file);
 use Harness::Process qw(must_run run);
 
 my $build   = $ENV{FASTAES_BUILD};
@@ -56,6 +58,13 @@ my @sweep =
     values_of(bytes => results(qw(--cipher aes-128-ctr --operation encrypt --size sweep)))->@*;
 is "@sweep[0, -1]", '1 1048576', 'the sweep runs from 1 byte to 1 MiB';
 cmp_ok scalar(grep { $_ % 16 } @sweep), '>', @sweep / 2, 'and is mostly ragged';
+
+my $json = File::Temp->new;
+write_file($json,
+    must_run([@bench, qw(--json --cipher aes-256-gcm --size 16 --size 1k --size imix)]));
+my $chart = must_run(["$ENV{FASTAES_SOURCE}/tools/chart", $json]);
+is scalar(() = $chart =~ /stroke-width="2"[ ]points="\S+[ ]\S+"/gx), 3,
+    'the chart has a line through both sizes for each operation that has sizes';
 
 my $table = run([@bench, qw(--cipher aes-256-gcm --size 576 --operation decrypt)]);
 like $table->{output}, qr/^decrypt \s+ 576 (?:\s+ \d+ \s+ [\d.]+){2} \s+ [\d.]+x$/mx, 'the table';

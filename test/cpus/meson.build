@@ -1,7 +1,7 @@
 cpus_programs = []
 
 # Most of these know x86-64's features, and the Perl ones run programs directly.
-foreach name : architecture == 'x86_64' ? ['self_test', 'fallback'] : ['self_test']
+foreach name : architecture == 'x86_64' ? ['self_test', 'choice', 'fallback'] : ['self_test']
   cpus_program = executable(name, name + '.c', dependencies: support, build_by_default: false)
   cpus_programs += cpus_program
   test(name, cpus_program, suite: 'cpus', protocol: 'tap', env: test_environment, timeout: 300)
@@ -12,12 +12,13 @@ if architecture != 'x86_64' or meson.is_cross_build()
 endif
 
 cpus_load = executable('load', 'load.c', dependencies: [support, libcrypto], build_by_default: false)
-foreach name : ['settings', 'leaky']
+cpus_unchecked = executable('unchecked', 'unchecked.c', dependencies: core, build_by_default: false)
+foreach name : ['settings', 'models', 'leaky']
   test(
     name,
     perl,
     args: files(name + '.t'),
-    depends: [module, cpus_load, cpus_programs, list_kernels, kernel_tests['routines']],
+    depends: [module, cpus_load, cpus_unchecked, cpus_programs, list_kernels, kernel_tests['routines']],
     suite: 'cpus',
     protocol: 'tap',
     env: test_environment,

@@ -1,0 +1,13 @@
+/* Forces a kernel as if the CPU had every feature, to show what a wrong choice would look like. */
+#include "kernels/select.h"
+
+#include <sys/resource.h>
+
+int main(int argc, char **argv)
+{
+    struct selection selection;
+
+    if (argc != 2 || setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) != 0)
+        return 2;
+    return kernel_select(&selection, ~(cpu_features)0, argv[1], "auto") != SELECTION_MADE;
+}

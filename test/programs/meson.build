@@ -6,15 +6,25 @@ executable(
   build_by_default: false,
 )
 
+# `huge` is slow, and does not depend on the release.
+evp_programs = []
+foreach name, program : evp_tests
+  if name != 'huge'
+    evp_programs += program
+  endif
+endforeach
+
 foreach name, arguments : {
   'clients': [],
   'configuration': [],
   'haproxy': [],
   'libc': [],
+  'measure-nginx': [],
   'nginx': [],
   'openssh': [],
   'openvpn': [],
   'quic': [],
+  'releases': evp_programs,
   'speed': [],
 }
   test(

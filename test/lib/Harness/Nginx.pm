@@ -8,6 +8,8 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use Time::HiRes qw(time);
+
 use Harness::Files    qw(read_file scratch_folder write_file);
 use Harness::Loopback qw(curl_command free_port make_certificate);
 use Harness::OpenSSL  qw(source_folder without_fastaes);
@@ -34,9 +36,17 @@ sub new ($class, %options) {
     chmod 0755, "$folder/html";
     chmod 0644, write_file("$folder/html/$_", $options{files}{$_}) for keys %{$options{files}};
 
-    must_run([$self->command], env => $options{env});
-    $self->_adopt_master;
+    $self->start;
     return $self;
+}
+
+# Returns the seconds that nginx took to open its sockets and go into the background.
+sub start ($self) {
+    my $began = time;
+    must_run([$self->command], env => $self->{env});
+    my $seconds = time - $began;
+    $self->_adopt_master;
+    return $seconds;
 }
 
 sub command ($self) {

@@ -1,4 +1,13 @@
-foreach name : ['interleave', 'layout', 'registers', 'unit', 'x86_function', 'x86_instructions']
+foreach name : [
+  'circuit',
+  'interleave',
+  'layout',
+  'registers',
+  'sbox',
+  'unit',
+  'x86_function',
+  'x86_instructions',
+]
   test(
     name,
     perl,

@@ -63,18 +63,22 @@ sub shift_rows (@bits) {
 # With a' for the byte below a, and t = a + a', the result is 2t + a' + t''. The round key is added
 # to a' on the way, while t is not yet there.
 sub mix_columns_and_add_key ($bits, $key) {
-    my (@rest, @sums);
+    my (@result, @sums);
+    my $finish = sub ($bit) { $result[$bit] ^= gate_with(2, 'rotate_words', $sums[$bit]) };
     for my $bit (7, 0 .. 6) {
         my $below = gate_with(1, 'rotate_words', $bits->[$bit]);
-        $sums[$bit] = $bits->[$bit] ^ $below;
-        $rest[$bit] = $below ^ $key->[$bit];
+        $sums[$bit]   = $bits->[$bit] ^ $below;
+        $result[$bit] = $below ^ $key->[$bit];
 
         # Doubling moves each bit up, and the top one to wherever the field's modulus says.
-        $rest[$bit] ^= $sums[7]        if times_x(0x80) >> $bit & 1;
-        $rest[$bit] ^= $sums[$bit - 1] if $bit > 0 && $bit < 7;
+        $result[$bit] ^= $sums[7] if times_x(0x80) >> $bit & 1;
+        next                      if $bit == 0 || $bit == 7;
+        $result[$bit] ^= $sums[$bit - 1];
+        $finish->($bit - 1);
     }
-    $rest[7] ^= $sums[6];
-    return map { gate_with(2, 'rotate_words', $sums[$_]) ^ $rest[$_] } @BITS;
+    $result[7] ^= $sums[6];
+    $finish->($_) for 6, 7;
+    return @result;
 }
 
 sub round ($bits, $key) {

@@ -20,8 +20,8 @@ use Perlasm::Circuit          qw(shuffle);
 use Perlasm::Circuit::Compile qw(kept in_memory);
 use Perlasm::Layout           qw(offset_of size_of);
 
-# What one vector's round needs beside its state.
-my $TEMPORARIES = 4;
+# One vector's round, and the registers that it needs beside its state.
+my ($GATES_PER_ROUND, $TEMPORARIES) = (26, 4);
 
 sub new ($class, $vectors) { return bless {vectors => $vectors}, $class }
 
@@ -70,8 +70,8 @@ sub inner_rounds ($self, $states, $round, $count) {
             add($round, $self->round_key_bytes),
         );
     };
-    return hold_in_registers(\@constants,
-        machine()->{window} > 1 ? 3 * $TEMPORARIES : $TEMPORARIES, $loop);
+    my $overlapping = 2 + int(machine()->{window} / $GATES_PER_ROUND);
+    return hold_in_registers(\@constants, $overlapping * $TEMPORARIES, $loop);
 }
 
 # All of the last round but its key.

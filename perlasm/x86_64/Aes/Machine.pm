@@ -40,14 +40,14 @@ my %GATES = (
     },
 );
 
-# For Perlasm::Circuit::Compile. These CPUs reorder well enough to keep the written order. A CPU
-# that `shifts_bytes` also has the gate shift_bytes_right.
+# For Perlasm::Circuit::Compile. A wider window costs spills and, with SSE, copies that the S-box's
+# written order avoids. A CPU that `shifts_bytes` also has the gate shift_bytes_right.
 sub machine () {
     return {
         overwrites_operand => !target->has('avx'),
         reads_memory       => 1,
         shifts_bytes       => 0,
-        window             => 1,
+        window             => target->has('avx') ? 3 : 1,
         units              => 4,
         latency            => 2,
         gate               => sub ($op, @operands) { $GATES{$op}->(@operands) },

@@ -2,7 +2,7 @@
  * The steps of AES on slices. The including file defines LANES, the 64-bit words in a slice.
  *
  * Slice i holds bit i of every byte of four blocks in each word, at bit 16 * row + 4 * column +
- * block. ShiftRows is never done (Adomnicai and Peyrin's fixslicing): after n rounds, row r lags
+ * block. ShiftRows is never done ("fixslicing"): after n rounds, row r lags
  * n * r columns behind, and MixColumns and the round keys allow for that.
  */
 #ifndef FASTAES_KERNELS_PORTABLE_AES_SLICES_H
@@ -10,7 +10,12 @@
 
 #include "aes_key.h"
 
+/* Inlined but not optimised, the steps would make a frame too deep to scrub. */
+#ifdef __OPTIMIZE__
 #define STEP __attribute__((always_inline)) static inline
+#else
+#define STEP static inline
+#endif
 #define UNROLLED _Pragma("GCC unroll 8")
 
 /* This 16-bit pattern in each row. */

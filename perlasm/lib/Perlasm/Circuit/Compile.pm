@@ -56,8 +56,8 @@ sub _trace_lines ($self, @steps) {
     for my $time (reverse keys @steps) {
         my ($step, $gate) = ($steps[$time], $steps[$time]{gate});
         my %is_leaving = map { $_ => 1 } $step->{leaving}->@*;
-        $ends->{$_}    //= $time for $step->{leaving}->@*;
-        $ends->{$gate} //= @steps;
+        $ends->{$_} //= $time for $step->{leaving}->@*;
+        $ends->{$_} //= @steps for $gate, $step->{loads}->@*;
         $self->{wanted_from}{$wish->{$gate}->id} = $time if $wish->{$gate};
         next                                             if !$self->{machine}{overwrites_operand};
 

@@ -1,0 +1,74 @@
+#!/usr/bin/env perl
+
+# The S-box circuit, the search behind it, and the length of the SSE code that it becomes.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use FindBin;
+use lib map { "$FindBin::RealBin/$_" } '../lib', map { "../../perlasm/$_" } qw(lib common x86_64);
+use Test::More;
+
+use Aes::Field       qw(multiply inverse skew sbox_constant);
+use Aes::Machine     qw(vector);
+use Aes::Sbox        qw(sub_bytes check_sbox);
+use Aes::Wiring      qw(routine update);
+use Harness::Files   qw(read_file scratch_folder write_file);
+use Harness::Perlasm qw(refuses);
+use Harness::Process qw(must_run);
+use Perlasm::Circuit qw(source gates_behind);
+use Perlasm::X86::Target;
+
+my $perlasm = "$FindBin::RealBin/../../perlasm";
+my $scratch = scratch_folder();
+
+# Käsper and Schwabe's figures.
+my ($PAPER_SBOX, $PAPER_ROUND) = (163, 222);
+
+is multiply(0x57, 0x83),                  0xc1, 'the product in FIPS 197, section 4.2';
+is skew(inverse(0x53)) ^ sbox_constant(), 0xed, 'the substitution in FIPS 197, section 5.1.1';
+
+my $gates = gates_behind(sub_bytes(map { source() } 0 .. 7));
+cmp_ok $gates, '<=', 115, "the circuit has $gates gates";
+refuses 'circuit is wrong on input',
+    sub { check_sbox(read_file("$perlasm/sbox/circuit.txt") =~ s/[ ]&[ ]/ | /rxms) };
+
+sub lines ($text) { return scalar(() = $text =~ /^[^#\n]/gxms) }
+
+my $derived = must_run([$^X, "$perlasm/sbox/derive.pl", 1, 1]);
+write_file("$scratch/derived", $derived);
+must_run(
+    [qw(cc -O1 -o), "$scratch/refine", (map { "$perlasm/sbox/$_.c" } qw(refine circuit)), '-lm']);
+my $refined = must_run(["$scratch/refine", qw(1 30000 0.1 0.1 0)], input => "$scratch/derived");
+is check_sbox($refined), $refined, 'the search derives an S-box, and keeps it one';
+cmp_ok lines($refined), '<', lines($derived), 'and shortens it';
+
+my $sbox;
+routine(
+    'sbox',
+    Perlasm::X86::Target->new(16, 'ssse3'),
+    sub () {
+        my @code = update([map { vector("bit $_") } 0 .. 7], \&sub_bytes);
+        $sbox = @code;
+        return @code;
+    }
+);
+ok $sbox >= $gates && $sbox < $PAPER_SBOX, "the S-box takes $sbox SSE instructions";
+
+# The vector instructions of the innermost loop in the routine.
+sub round_length ($variant) {
+    my $assembly  = must_run([$^X, "$perlasm/x86_64/software_aes.pl", $variant]);
+    my ($routine) = $assembly =~ /^fastaes_aes_${variant}_bitsliced: (.*?) [.]cfi_endproc/xms;
+    my ($loop)    = $routine  =~ /^([.]L\w+): ([^:]*) \tjne\t\1$/xms ? $2 : q{};
+    return scalar grep { /mm\d/xms } split /\n/xms, $loop;
+}
+
+for my $variant (qw(ssse3 avx2)) {
+    my $round = round_length($variant);
+    ok $round > $gates && $round < $PAPER_ROUND, "a round takes $round instructions with $variant";
+}
+
+done_testing;

@@ -5,7 +5,10 @@
 #include "scrub.h"
 
 /* A power costs about two blocks' work, so a key gets one for every four blocks of its input. */
-enum { MAX_POWERS = 16, BYTES_PER_POWER = 4 * BLOCK_BYTES, STACK_BYTES = 1280 };
+enum { MAX_POWERS = 16, BYTES_PER_POWER = 4 * BLOCK_BYTES };
+
+/* With 32-bit registers, much more is spilled. */
+enum { STACK_BYTES = sizeof(size_t) == 8 ? 1280 : 2048 };
 
 /* Karatsuba's operands for a whole element. */
 enum { FIRST, SECOND, BOTH, PARTS };

@@ -41,10 +41,10 @@ static void append_power(struct shuffle_key *key, const struct shuffle_routines 
                                                : MIN_STEPS_FOR_LEAVES * step_bytes(routines) - 1;
 }
 
-static struct byte_map add_maps(struct byte_map a, struct byte_map b)
+static void add_maps(struct byte_map *sum, const struct byte_map *a, const struct byte_map *b)
 {
-    return (struct byte_map){{.whole = a.low.whole ^ b.low.whole},
-                             {.whole = a.high.whole ^ b.high.whole}};
+    sum->low.whole = a->low.whole ^ b->low.whole;
+    sum->high.whole = a->high.whole ^ b->high.whole;
 }
 
 /*
@@ -60,8 +60,8 @@ static void split_matrices(struct byte_map *to, const struct byte_map *from, siz
         for (size_t i = 0; i < half; i++) {
             struct byte_map middle = from[2 * i + 1];
 
-            to[i] = add_maps(from[2 * i], middle);
-            to[half + i] = add_maps(from[2 * i + 2], middle);
+            add_maps(&to[i], &from[2 * i], &middle);
+            add_maps(&to[half + i], &from[2 * i + 2], &middle);
             to[2 * half + i] = middle;
         }
     }

@@ -1,4 +1,4 @@
-generators += [['dit.s', files('dit.pl')]]
+generators += [['dit.s', files('dit.pl')], ['aes_neon.s', files('software_aes.pl')]]
 
 foreach variant : ['armv8', 'armv8_eor3']
   generators += [[variant + '.s', files('armv8_crypto.pl'), variant]]

@@ -1,5 +1,7 @@
 #include "kernels/table.h"
 
+#include "kernels/portable/row.h"
+#include "kernels/simd/aes.h"
 #include "kernels/simd/ghash.h"
 #include "kernels/stitched.h"
 #include "layout/armv8.h"
@@ -11,6 +13,7 @@
 CRYPTO_PARTS(armv8_eor3, CPU_NEON | CPU_SHA3);
 CRYPTO_PARTS(armv8, CPU_NEON);
 
+SOFTWARE_AES_PARTS(neon, CPU_NEON, 16, 4);
 SHUFFLE_GHASH_PART(neon, CPU_NEON, 16);
 PAPER_GHASH_PART(neon, CPU_NEON, masked);
 #ifdef FASTAES_LEAKY_GHASH_TABLE
@@ -25,7 +28,13 @@ PAPER_GHASH_PART(neon, CPU_NEON, table);
 const struct kernel_row kernel_table[] = {
     {"armv8-crypto", &aes_armv8_eor3, {&ghash_armv8_eor3}, &stitch_armv8_eor3, ROW_ANY},
     {"armv8-crypto", &aes_armv8, {&ghash_armv8}, &stitch_armv8, ROW_ANY},
+
+    /* AES without PMULL. The architecture does not allow the reverse. */
     {"armv8-crypto", &aes_armv8, NEON_GHASH, NULL, ROW_AUTO_ONLY},
+
+    {"bitsliced-neon", &aes_bitsliced_neon, NEON_GHASH, NULL, ROW_ANY},
+    {"vperm-neon", &aes_vperm_neon, NEON_GHASH, NULL, ROW_ANY},
+    PORTABLE_ROW(ROW_ANY),
 };
 
 const size_t kernel_table_rows = sizeof kernel_table / sizeof kernel_table[0];

@@ -1,0 +1,17 @@
+#!/usr/bin/env perl
+
+# AES for CPUs without the AES instructions: vector permutes and bitslicing.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use FindBin;
+use lib $FindBin::Bin, "$FindBin::Bin/../common", "$FindBin::Bin/../lib";
+use Aes::Routines qw(aes_routines);
+use Perlasm::AArch64::Target;
+use Perlasm::Unit qw(print_unit);
+
+print_unit('aarch64', aes_routines('neon', Perlasm::AArch64::Target->new));

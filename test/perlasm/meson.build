@@ -1,4 +1,5 @@
 foreach name : [
+  'aarch64',
   'circuit',
   'interleave',
   'layout',

@@ -1,0 +1,159 @@
+package Cross;
+
+# The whole project, cross-built in BUILD/cross/ARCHITECTURE and run under qemu-user.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Cwd            qw(abs_path);
+use Fcntl          qw(LOCK_EX);
+use File::Basename qw(dirname);
+use File::Path     qw(make_path);
+use lib dirname(abs_path(__FILE__)) . '/../lib';
+use Harness::Files   qw(write_file);
+use Harness::OpenSSL qw(source_folder);
+use Harness::Process qw(find_program must_run run);
+
+# QEMU's own pointer authentication is many times faster than Arm's, and checks the same.
+my %PORTS = (
+    aarch64 => {debian => 'arm64', endian => 'little', max => 'max,sve=off,pauth-impdef=on'},
+    s390x   => {debian => 's390x', endian => 'big',    max => 'max'},
+);
+
+# Linux's AT_HWCAP bits for AArch64.
+my %HWCAP_BIT = (fp => 0, asimd => 1, aes => 3, pmull => 4, sha3 => 17, dit => 24);
+
+# Why this machine cannot do it, or nothing.
+sub obstacle ($class, $architecture) {
+    my @missing = grep { !find_program($_) } "$architecture-linux-gnu-gcc", "qemu-$architecture",
+        qw(apt-get dpkg-deb);
+    return @missing ? "cannot find @missing; try tools/setup cross" : ();
+}
+
+sub new ($class, $architecture) {
+    my $port    = $PORTS{$architecture} // die "no port to $architecture\n";
+    my $sysroot = must_run([source_folder() . '/test/cross/fetch-sysroot', $port->{debian}]);
+    my $folder  = ($ENV{FASTAES_BUILD} // source_folder() . '/build') . "/cross/$architecture";
+    chomp $sysroot;
+    make_path($folder);
+    return
+        bless {$port->%*, name => $architecture, sysroot => $sysroot, folder => abs_path($folder)},
+        $class;
+}
+
+sub folder  ($self)        { return $self->{folder} }
+sub module  ($self)        { return "$self->{folder}/provider/fastaes.so" }
+sub openssl ($self)        { return "$self->{sysroot}/usr/bin/openssl" }
+sub tool    ($self, $name) { return "$self->{name}-linux-gnu-$name" }
+
+sub _cross_file ($self) {
+    my ($name, $root, $triplet) = ($self->@{qw(name sysroot)}, "$self->{name}-linux-gnu");
+    return <<~"END";
+        [host_machine]
+        system = 'linux'
+        cpu_family = '$name'
+        cpu = '$name'
+        endian = '$self->{endian}'
+
+        [binaries]
+        c = '$triplet-gcc'
+        ar = '$triplet-ar'
+        strip = '$triplet-strip'
+        pkgconfig = 'pkg-config'
+        exe_wrapper = ['qemu-$name', '-L', '$root']
+
+        [properties]
+        sys_root = '$root'
+        pkg_config_libdir = '$root/usr/lib/$triplet/pkgconfig'
+
+        [built-in options]
+        c_args = ['-isystem$root/usr/include', '-isystem$root/usr/include/$triplet']
+        c_link_args = ['-L$root/usr/lib/$triplet']
+        END
+}
+
+# Builds the module and these ninja targets, and returns their paths. Tests may call it at once.
+sub build ($self, @targets) {
+    my $folder = $self->{folder};
+    open my $lock, '>', "$folder.lock" or die "cannot create $folder.lock: $!\n";
+    flock $lock, LOCK_EX or die "cannot lock $folder: $!\n";
+    $self->_configure if !-e "$folder/build.ninja";
+    must_run(['ninja', '-C', $folder, 'provider/fastaes.so', @targets]);
+    close $lock;
+    return map { "$folder/$_" } @targets;
+}
+
+# The leaky tables are built to be tested, and to show that the tracer sees a leak.
+sub _configure ($self) {
+    my $cross_file = write_file("$self->{folder}.ini", $self->_cross_file);
+    return must_run(
+        [
+            qw(meson setup -Dleaky_ghash_table=true --cross-file), $cross_file,
+            $self->{folder},                                       source_folder()
+        ]
+    );
+}
+
+# The variables that make qemu behave as these options ask, and the guest find the module:
+#   cpu       one of qemu's models; by default the one with every feature
+#   features  what getauxval is to report instead, from %HWCAP_BIT
+#   env       more variables
+sub environment ($self, %option) {
+    my %variables = (
+        QEMU_CPU        => $option{cpu} // $self->{max},
+        QEMU_LD_PREFIX  => $self->{sysroot},
+        OPENSSL_CONF    => '/dev/null',
+        OPENSSL_MODULES => dirname($self->module),
+        ($option{env} // {})->%*,
+    );
+    if ($option{features}) {
+        my $hwcap = 0;
+        $hwcap |= 1 << ($HWCAP_BIT{$_} // die "no feature $_\n") for 'fp', $option{features}->@*;
+        $self->{injector} //= ($self->build('test/cross/inject-hwcap.so'))[0];
+        $variables{QEMU_SET_ENV} = "LD_PRELOAD=$self->{injector},INJECTED_HWCAP=$hwcap";
+    }
+    return \%variables;
+}
+
+# Returns { status, output, errors }. Takes the options of environment(), and more for `qemu`.
+sub emulate ($self, $command, %option) {
+    my @without_core_files = qw(prlimit --core=0);
+    return run([@without_core_files, "qemu-$self->{name}", ($option{qemu} // [])->@*, $command->@*],
+        env => $self->environment(%option));
+}
+
+# The same under tracer.c. Dies unless it succeeds, and adds `traces`: for each stretch, its
+# { instructions, digest }, and with the option `list` the bytes of each instruction as its `code`.
+sub trace ($self, $command, %option) {
+    $self->{tracer} //= ($self->build('test/cross/tracer.so'))[0];
+    my $plugin = $self->{tracer} . ($option{list} ? ',list=on' : q{});
+    my $result = $self->emulate($command, %option, qemu => ['-plugin', $plugin]);
+    my ($code, @complaints) = ([]);
+    for (split /\n/xms, $result->{errors}) {
+        if (/\Acode[ ](\w+)\z/xms) {
+            push $code->@*, $1;
+        }
+        elsif (/\Atrace[ ](\d+)[ ](\w+)\z/xms) {
+            push $result->{traces}->@*, {instructions => $1, digest => $2, code => $code};
+            $code = [];
+        }
+        else {
+            push @complaints, $_;
+        }
+    }
+    die join("\n", "@$command failed:", @complaints, $result->{output} =~ /^(Bail[^\n]*)/xms) . "\n"
+        if $result->{status} != 0 || !$result->{traces};
+    return $result;
+}
+
+# One trace for each [cipher, 'encrypt' or 'decrypt', bytes]: a record through EVP.
+sub trace_records ($self, $provider, $cases, %option) {
+    $self->{records} //= ($self->build('test/cross/traced-records'))[0];
+    return $self->trace([$self->{records}, $provider, map { $_->@* } $cases->@*], %option)
+        ->{traces}->@*;
+}
+
+1;

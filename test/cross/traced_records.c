@@ -1,0 +1,67 @@
+/*
+ * Under tracer.c: for each case, traces one record through EVP, with the calls that TLS 1.3 makes.
+ * The context is keyed, and has seen such a record before.
+ * usage: traced-records PROVIDER [CIPHER encrypt|decrypt BYTES]...
+ */
+#include "marker.h"
+
+#include <openssl/evp.h>
+#include <openssl/provider.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_BYTES = 16384, HEADER_BYTES = 5, TAG_BYTES = 16 };
+
+static const unsigned char key[32] = {1}, iv[16] = {2}, header[HEADER_BYTES] = {3};
+static unsigned char plaintext[MAX_BYTES], ciphertext[MAX_BYTES], tag[TAG_BYTES];
+
+static bool process(EVP_CIPHER_CTX *context, bool is_gcm, bool encrypts, int bytes)
+{
+    unsigned char *in = encrypts ? plaintext : ciphertext;
+    unsigned char *out = encrypts ? ciphertext : plaintext;
+    int written = 0;
+
+    if (EVP_CipherInit_ex(context, NULL, NULL, NULL, iv, encrypts) != 1)
+        return false;
+    if (!is_gcm)
+        return EVP_CipherUpdate(context, out, &written, in, bytes) == 1;
+    return (encrypts || EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, TAG_BYTES, tag) == 1) &&
+           EVP_CipherUpdate(context, NULL, &written, header, HEADER_BYTES) == 1 &&
+           EVP_CipherUpdate(context, out, &written, in, bytes) == 1 &&
+           EVP_CipherFinal_ex(context, out + written, &written) == 1 &&
+           (!encrypts || EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, TAG_BYTES, tag) == 1);
+}
+
+static bool trace_record(const EVP_CIPHER *cipher, bool encrypts, int bytes)
+{
+    EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
+    bool is_gcm = EVP_CIPHER_get_mode(cipher) == EVP_CIPH_GCM_MODE;
+    bool works = context != NULL && EVP_EncryptInit_ex(context, cipher, NULL, key, NULL) == 1 &&
+                 process(context, is_gcm, true, bytes) && process(context, is_gcm, encrypts, bytes);
+
+    start_tracing();
+    works = works && process(context, is_gcm, encrypts, bytes);
+    stop_tracing();
+    EVP_CIPHER_CTX_free(context);
+    return works;
+}
+
+int main(int argc, char **argv)
+{
+    /* With one provider loaded, no other can serve the ciphers. */
+    bool works = argc % 3 == 2 && OSSL_PROVIDER_load(NULL, argv[1]) != NULL;
+
+    for (int i = 2; works && i < argc; i += 3) {
+        EVP_CIPHER *cipher = EVP_CIPHER_fetch(NULL, argv[i], NULL);
+        unsigned long bytes = strtoul(argv[i + 2], NULL, 10);
+
+        works = cipher != NULL && bytes <= MAX_BYTES &&
+                trace_record(cipher, strcmp(argv[i + 1], "encrypt") == 0, (int)bytes);
+        EVP_CIPHER_free(cipher);
+    }
+    if (!works)
+        (void)fputs("traced-records: bad arguments, or a cipher failed\n", stderr);
+    return works ? 0 : 1;
+}

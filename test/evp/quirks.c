@@ -54,6 +54,12 @@ static bool forbid_in_ctr(const struct history *history, const struct call *call
     return num != NULL && num->number != 0 && openssl_release() == 302;
 }
 
+/* An init passes the length that libcrypto remembers, which need not be the provider's. */
+static bool may_change_iv_length(const struct call *call)
+{
+    return set_by(call, "ivlen") != NULL || call->iv != NULL;
+}
+
 /* It would index outside its IV. */
 static bool oversteps_the_iv(const struct history *history, const struct call *call,
                              EVP_CIPHER_CTX *context)
@@ -67,7 +73,7 @@ static bool oversteps_the_iv(const struct history *history, const struct call *c
         !(history->may_await_record && is_data_call(call)))
         return false;
     return !EVP_CIPHER_CTX_get_params(context, request) || iv_bytes < COUNTING_BYTES ||
-           set_by(call, "ivlen") != NULL ||
+           may_change_iv_length(call) ||
            (fixed != NULL && fixed->size != WHOLE_IV && fixed->size > iv_bytes) ||
            (invocation != NULL && invocation->size > iv_bytes);
 }

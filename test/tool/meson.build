@@ -1,0 +1,18 @@
+libraries = [
+  meson.current_source_dir(),
+  meson.project_source_root() / 'test' / 'lib',
+  meson.project_source_root() / 'tools' / 'lib',
+]
+
+foreach name : ['merge', 'refusals', 'files', 'status', 'install', 'package']
+  test(
+    name,
+    perl,
+    args: files(name + '.t'),
+    depends: [module, probe_program, bench_program],
+    env: test_environment + {'PERL5LIB': ':'.join(libraries)},
+    protocol: 'tap',
+    suite: 'tool',
+    timeout: 900,
+  )
+endforeach

@@ -16,7 +16,7 @@ use Fastaes::ProcessStatus qw(process_status);
 use Fastaes::Status        qw(status);
 use Getopt::Long           qw(GetOptionsFromArray :config no_auto_abbrev no_ignore_case);
 use List::Util             qw(first);
-use sigtrap                qw(die normal-signals);    # so that scratch files are removed
+use sigtrap                qw(die HUP INT TERM);    # so that scratch files are removed
 
 my $USAGE = <<'END';
 usage: fastaes enable  [--config FILE] [--module FILE] [--output FILE] [--dry-run]

@@ -50,6 +50,9 @@ sub _examine ($tree, $config) {
         my $absence = defined $text ? $reason : 'the config does not exist';
         ($reason) = ($fips // (), module_problem($module, $load), "$absence; run `fastaes enable`");
     }
+    $reason //=
+        'random numbers do not work, so servers cannot start: activate the provider "default"'
+        if !$trial->{random};
     return {
         version  => $tree->{version},
         openssl  => $facts->{version},
@@ -63,14 +66,13 @@ sub _examine ($tree, $config) {
         node     => $node->{ciphers}{'AES-256-GCM'},
         in_use   => $reason ? JSON::PP::false : JSON::PP::true,
         reason   => $reason,
-        warnings => [$listed ? _warnings($trial, $fips, $module, $config) : ()],
+        warnings => [$listed ? _warnings($fips, $module, $config) : ()],
     };
 }
 
-sub _warnings ($trial, $fips, $module, $config) {
+sub _warnings ($fips, $module, $config) {
     return (
-        $trial->{random} ? () : 'random numbers do not work: is the provider "default" activated?',
-        $fips            ? "$fips, and fastaes is not FIPS-validated: run `fastaes disable`" : (),
+        $fips ? "$fips, and fastaes is not FIPS-validated: run `fastaes disable`" : (),
         module_risks($module, $config),
     );
 }

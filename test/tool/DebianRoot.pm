@@ -1,0 +1,87 @@
+package DebianRoot;
+
+# A throwaway copy of this Debian release, with nginx and sshd. It needs root and, for its mounts, a
+# namespace of its own.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Fcntl      qw(LOCK_EX);
+use File::Path qw(make_path);
+
+use Harness::Files   qw(read_file scratch_folder);
+use Harness::Process qw(must_run run);
+
+# In no root is there a config or a module of the machine's own.
+my @CLEAN_ENVIRONMENT = qw(env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin);
+
+sub release () {
+    my %system = read_file('/etc/os-release') =~ /^(\w+)="?([^"\n]*)/gxm;
+    return ($system{ID} // q{}) eq 'debian' ? $system{VERSION_CODENAME} : undef;
+}
+
+sub mirror () {
+    my @query    = (qw(apt-get indextargets --no-release-info --format), '$(REPO_URI)');
+    my ($mirror) = split /\n/x, must_run([@query, 'Release: ' . release(), 'Component: main']);
+    return $mirror;
+}
+
+sub _bootstrap ($folder) {
+    my ($proxy) = must_run([qw(apt-config shell PROXY Acquire::http::Proxy)]) =~ /'(.+)'/x;
+
+    # debootstrap mounts /proc in the folder: its own namespace takes that away again.
+    must_run([qw(rm -rf --one-file-system), "$folder.partial"]);
+    must_run(
+        [
+            qw(unshare --mount debootstrap --variant=minbase),
+            '--include=nginx,openssh-server,openssl,perl',
+            release(), "$folder.partial", mirror()
+        ],
+        env => {$proxy ? (http_proxy => $proxy) : ()}
+    );
+    unlink glob "$folder.partial/var/cache/apt/archives/*.deb";
+    rename "$folder.partial", $folder or die "cannot rename to $folder: $!\n";
+    return;
+}
+
+sub _template () {
+    my $cache  = ($ENV{XDG_CACHE_HOME} || "$ENV{HOME}/.cache") . '/fastaes/debian';
+    my $folder = "$cache/" . release();
+    make_path($cache);
+    open my $lock, '>', "$cache/lock" or die "cannot create a lock in $cache: $!\n";
+    flock $lock, LOCK_EX or die "cannot lock $cache: $!\n";
+    _bootstrap($folder) if !-d $folder;
+    close $lock;
+    return $folder;
+}
+
+# The copy lives in memory, where devices work and one unmount removes everything.
+my @mounted;
+
+END {
+    local $? = $?;    ## no critic (RequireInitializationForLocalVars)
+    run([qw(umount --lazy), $_]) for @mounted;
+}
+
+sub new ($class) {
+    my $template = _template();
+    my $folder   = scratch_folder();
+    must_run([qw(mount -t tmpfs -o mode=755 none), $folder]);
+    push @mounted, $folder;
+    must_run([qw(cp -a), "$template/.", $folder]);
+    must_run([qw(mount -t proc none), "$folder/proc"]);
+    return bless {folder => $folder}, $class;
+}
+
+sub path ($self, $inside) {
+    return $self->{folder} . $inside;
+}
+
+sub command ($self, @command) {
+    return [@CLEAN_ENVIRONMENT, 'chroot', $self->{folder}, @command];
+}
+
+1;

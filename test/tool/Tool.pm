@@ -1,0 +1,110 @@
+package Tool;
+
+# What the tests of the `fastaes` command share. They judge a config by what `openssl` does with
+# it, never by what the command says.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Exporter qw(import);
+use Test::More;
+
+use Fastaes::Usage   qw(process_usage);
+use Harness::Files   qw(read_file scratch_folder write_file);
+use Harness::OpenSSL qw(build_folder);
+use Harness::Process qw(find_program must_run run start);
+
+our @EXPORT_OK = qw(
+    built_module command_with config_with encrypting fastaes generating isolate loaded_providers
+    new_config script state_of succeeds
+);
+
+# Starts the test again with its own processes and mounts, if it may, so that lists of processes
+# are exact and nothing outlives it. Returns whether that is so.
+sub isolate () {
+    return 1 if $ENV{FASTAES_TEST_ISOLATED};
+    my @unshare = qw(unshare --pid --fork --kill-child --mount-proc);
+    return 0 if run([@unshare, 'true'])->{status} != 0;
+
+    local $ENV{FASTAES_TEST_ISOLATED} = 1;
+    exec @unshare, $^X, (map { "-I$_" } @INC), $0 or die "cannot run unshare: $!\n";
+}
+
+sub built_module () {
+    return build_folder() . '/provider/fastaes.so';
+}
+
+# Only `enable` may tell OpenSSL where the module is, and `legacy` must be found.
+delete @ENV{qw(OPENSSL_MODULES FASTAES_KERNEL FASTAES_GHASH)};
+
+# Runs the command, or `program`. Returns {exit, output, errors}.
+sub fastaes ($arguments, %options) {
+    my $program = $options{program} // [build_folder() . '/tools/fastaes'];
+    my $result  = run([$program->@*, $arguments->@*], %options);
+    return {$result->%*, exit => $result->{status} & 127 ? -1 : $result->{status} >> 8};
+}
+
+# The same as a test. Returns the output.
+sub succeeds ($arguments, %options) {
+    my $result = fastaes($arguments, %options);
+    is "$result->{exit}$result->{errors}", 0, "$arguments->[0] succeeds";
+    return $result->{output};
+}
+
+sub script ($body) {
+    my $path = write_file(scratch_folder() . '/script', "#!/bin/sh\n$body\n");
+    chmod 0755, $path;
+    return $path;
+}
+
+# The `program` option for a command with a stand-in for its `probe` or its `bench`.
+sub command_with (%helpers) {
+    my $text = read_file(build_folder() . '/tools/fastaes');
+    $text =~ s/\b$_\s*=>\K.*/'$helpers{$_}',/x for keys %helpers;
+    $text =~ s/\$RealBin(?=[ ][.])/'${\ build_folder()}\/tools'/gx;
+    return (program => [$^X, write_file(scratch_folder() . '/fastaes', $text)]);
+}
+
+sub new_config ($text) {
+    return write_file(scratch_folder() . '/openssl.cnf', $text);
+}
+
+# The text of a config whose sections all have names of their own.
+sub config_with (%parts) {
+    my $text    = "openssl_conf = start\nconfig_diagnostics = 1\n[start]\n";
+    my %modules = (providers => 'loaded', alg_section => 'choice', random => 'dice');
+    $text .= "$_ = $modules{$_}\n" for grep { defined $parts{$_} } sort keys %modules;
+    $text .= "[on]\nactivate = 1\n";
+    $text .= "[$modules{$_}]\n$parts{$_}\n" for grep { defined $parts{$_} } sort keys %modules;
+    return $text;
+}
+
+# These two return an `openssl` that has done some work and waits to write more.
+sub encrypting ($config, $openssl = find_program('openssl')) {
+    return _busy($config, $openssl, qw(enc -aes-256-ctr -in /dev/zero -K), 1 x 64, -iv => 2 x 32);
+}
+
+sub generating ($config, $openssl = find_program('openssl')) {
+    return _busy($config, $openssl, qw(rand 10000000));
+}
+
+sub _busy ($config, @command) {
+    my $process = start(\@command, held => 1, env => {OPENSSL_CONF => $config});
+    $process->await_held_output;
+    return $process;
+}
+
+sub state_of ($process) {
+    return process_usage($process->pid)->{state};
+}
+
+sub loaded_providers ($config) {
+    my $list =
+        must_run([find_program('openssl'), qw(list -providers)], env => {OPENSSL_CONF => $config});
+    return [sort $list =~ /^[ ]{2}(\S+)$/gxm];
+}
+
+1;

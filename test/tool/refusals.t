@@ -1,0 +1,165 @@
+#!/usr/bin/env perl
+
+# What the command refuses, it explains and leaves untouched.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use File::Basename qw(dirname);
+use Test::More;
+
+use Harness::Files   qw(read_file);
+use Harness::OpenSSL qw(build_folder source_folder);
+use Tool             qw(command_with config_with fastaes isolate new_config script);
+
+use Fastaes::Diagnosis qw(harm);
+
+my $is_isolated = isolate();
+my $BY_HAND     = qr/by[ ]hand .* ::activate[ ]=[ ]1/xs;
+
+# Returns what it printed.
+sub refuses ($name, $text, $cause, %options) {
+    my $config = new_config($text);
+    $options{prepare}->($config) if $options{prepare};
+    my $result =
+        fastaes(
+        [$options{command} // 'enable', '--config', $config, ($options{arguments} // [])->@*],
+        %options);
+    subtest $name => sub {
+        is $result->{exit}, 1, 'exit status';
+        like $result->{errors}, qr/\Afastaes:[ ][^\n]*\Q$cause\E/x, 'the cause';
+        is read_file($config), $text, 'the file is untouched';
+        is_deeply [glob dirname($config) . '/.fastaes*'], [], 'no scratch file is left';
+    };
+    return $result->{errors};
+}
+
+my $fips = config_with(alg_section => 'default_properties = fips=yes');
+my %FIPS = (
+    'fips=yes'       => $fips,
+    'quoted, spaced' => config_with(alg_section => qq{default_properties = "-x.y, fips = 'yes'"}),
+    'bare fips'      => config_with(alg_section => 'default_properties = fips'),
+    'a preference'   => config_with(alg_section => 'default_properties = ?fips=yes'),
+    'fips_mode'      => config_with(alg_section => 'fips_mode = yes'),
+    'the provider'   => config_with(providers   => "fips = on\nbase = on"),
+    'under an alias' => config_with(providers   => "x = y\ndefault = on\n[y]\nidentity = fips"),
+    'in an include'      => '.include ' . new_config($fips) . "\n",
+    'through a variable' => "mode = fips\n"
+        . config_with(alg_section => 'default_properties = ${mode}=yes'),
+    'for Node alone' => $fips =~ s/openssl_conf/nodejs_conf/xr,
+);
+unlike refuses("FIPS: $_", $FIPS{$_}, 'FIPS'), $BY_HAND, 'with no way around it'
+    for sort keys %FIPS;
+
+refuses('FIPS by the environment', q{}, 'FIPS mode', env => {OPENSSL_FORCE_FIPS_MODE => 1});
+SKIP: {
+    skip 'a stand-in for the FIPS switch of the kernel needs a mount namespace', 1 if !$is_isolated;
+    my $host = script(<<~'END');
+        mount -t tmpfs none /proc/sys && mkdir /proc/sys/crypto &&
+            echo 1 >/proc/sys/crypto/fips_enabled && exec "$@"
+        END
+    refuses(
+        'a host in FIPS mode',
+        q{},
+        'host is in FIPS mode',
+        program => [qw(unshare --mount), $host, build_folder() . '/tools/fastaes']
+    );
+}
+
+my @UNMERGEABLE = (
+    ['a syntax error',        "a = 1\n[unclosed\n",                    'line 2'],
+    ['an undefined variable', "a = \$b\n",                             'variable has no value'],
+    ['UTF-16',                "\xff\xfea\0=\0001\0\n\0",               'UTF-16'],
+    ['an unknown module',     "openssl_conf = s\n[s]\nnonsense = s\n", 'error in the config'],
+    ['no random numbers', config_with(providers => 'legacy = on'), 'random numbers do not work'],
+    [
+        'a required provider',
+        config_with(alg_section => 'default_properties = provider=default'),
+        'choose another provider'
+    ],
+    [
+        'fastaes switched off',
+        config_with(providers => "default = on\nfastaes = off\n[off]\na = b"),
+        'lacks "activate = 1"'
+    ],
+    [
+        'a value that would change',
+        "properties = x\n" . config_with(random => q{}) . "[z]\na = \$dice::properties\n",
+        'z::a would change'
+    ],
+);
+like refuses($_->@*), $BY_HAND, 'with the lines to add' for @UNMERGEABLE;
+like refuses('a hard link', q{}, 'hard links', prepare => sub ($path) { link $path, "$path.2" }),
+    $BY_HAND, 'with the lines to add';
+
+refuses('a missing module',
+    q{}, 'No such file', arguments => [qw(--module /nonexistent/fastaes.so)]);
+refuses('a file that is no module', q{}, 'does not load', arguments => ['--module', $0]);
+refuses('a kernel that cannot run', "[fastaes_provider]\nkernel = abacus\n", '"abacus" is unknown');
+
+my $probe = build_folder() . '/tools/fastaes-probe';
+refuses(
+    'a crash in the trial',
+    q{},
+    'died of signal 9',
+    command_with(
+        probe => script(
+            qq{[ "\$1" = trial ] && grep -q fastaes "\$2" && kill -9 \$\$; exec $probe "\$@"})
+    )
+);
+refuses(
+    'a provider that would be lost',
+    config_with(providers => "default = on\nlegacy = on"),
+    '"legacy" would no longer load',
+    command_with(
+        probe => script(
+            qq{[ "\$1" = trial ] && grep -q fastaes "\$2" && export OPENSSL_MODULES=/; exec $probe "\$@"}
+        )
+    )
+);
+
+my %sound = (providers => {}, random => 'tpm2', others => {RSA => 'tpm2'});
+is_deeply [harm(\%sound, \%sound)], [], 'the same trial twice shows no harm';
+like harm(\%sound, {%sound, random => undef}),     qr/stop[ ]working/x, 'lost random numbers do';
+like harm(\%sound, {%sound, random => 'default'}), qr/would[ ]move/x,   'and a moved generator';
+like harm(\%sound, {%sound, others => {RSA => 'default'}}), qr/RSA/x,   'and a moved algorithm';
+
+my ($begin, $end) = ("# BEGIN fastaes (format 1)\n", "# END fastaes\n");
+for my $command (qw(enable disable)) {
+    refuses("$command: $_->[0]", $_->@[1, 2], command => $command)
+        for ['a later format', $begin =~ s/1/2/xr . $end, 'later release'],
+        ['no end mark',   "a = b\n$begin",    'line 2 begins'],
+        ['a lost end',    "$begin$begin$end", 'line 1 begins'],
+        ['no begin mark', $end, 'line 1 ends'];
+}
+refuses(
+    'disable: lines written by hand',
+    read_file(source_folder() . '/conf/openssl.cnf'),
+    'by hand', command => 'disable'
+);
+
+my @MISUSES = (
+    [[],                                       2, 'a command is missing'],
+    [['enabel'],                               2, 'no command "enabel"'],
+    [[qw(enable --force)],                     2, 'unknown option: force'],
+    [[qw(enable openssl.cnf)],                 2, 'does not take "openssl.cnf"'],
+    [[qw(disable --config)],                   2, 'requires an argument'],
+    [[qw(status nginx)],                       2, 'does not take "nginx"'],
+    [[qw(enable --config /nonexistent.cnf)],   1, 'No such file'],
+    [[qw(disable --config /)],                 1, 'Is a directory'],
+    [[qw(enable --config /dev/null)],          1, 'not a regular file'],
+    [[qw(enable --output /nonexistent/a.cnf)], 1, 'No such file'],
+    [[qw(status --config /nonexistent.cnf)],   3, 'No such file'],
+    [[qw(status 99999999)],                    3, 'no process'],
+);
+for my $misuse (@MISUSES) {
+    my ($arguments, $exit, $cause) = $misuse->@*;
+    my $result = fastaes($arguments);
+    like "$result->{exit} $result->{errors}", qr/\A$exit[ ]fastaes:[^\n]*\Q$cause\E/x,
+        "fastaes @$arguments";
+}
+
+done_testing;

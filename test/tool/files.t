@@ -49,9 +49,11 @@ subtest 'the file keeps its link, owner and mode' => sub {
 
     for my $command (qw(enable disable)) {
         my ($before, $inode) = (read_file($config), (stat $config)[1]);
+        utime 1, 1, $config;
         succeeds([$command], env => {OPENSSL_CONF => $link});
         isnt read_file($config), $before, 'the file that OpenSSL would read has changed';
         isnt((stat $config)[1], $inode, 'by rename');
+        isnt((stat $config)[9], 1,      'with a new date');
         is readlink $link, 'openssl.cnf', 'the link stays';
         is_deeply [(stat $config)[2, 4, 5]], \@attributes, 'so do mode, owner and group';
     }

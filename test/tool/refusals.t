@@ -70,6 +70,7 @@ SKIP: {
 }
 
 my @UNMERGEABLE = (
+    ['an impossible section', "openssl_conf = \xc2\xa0start\n",        'allows no such name'],
     ['a syntax error',        "a = 1\n[unclosed\n",                    'line 2'],
     ['an undefined variable', "a = \$b\n",                             'variable has no value'],
     ['UTF-16',                "\xff\xfea\0=\0001\0\n\0",               'UTF-16'],

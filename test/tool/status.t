@@ -103,7 +103,7 @@ SKIP: {
 }
 
 subtest 'a lock-out is no success' => sub {
-    my $config = new_config($TEXT =~ s/^fastaes_default::activate.*//xmr);
+    my $config = new_config($TEXT =~ s/^.*::fastaes[.]default.*//xmr);
     my $report = report(['--config', $config]);
     is $report->{exit}, 1, 'exit status';
     like $report->{reason}, qr/random[ ]numbers/x, 'the reason';

@@ -7,7 +7,7 @@
  *   trial FILE ENTRY    what a program gets that reads the section named by ENTRY
  *   load MODULE         the module's report, or why it does not load
  *
- * A failure is the name "error" in the group "", which no section can be called.
+ * A failure is the name "error" in the group "=", which is no name for a section.
  */
 #include "kernels/cpu.h"
 
@@ -41,7 +41,7 @@ static void answer_error(void)
 
     (void)snprintf(text, sizeof text, "%s%s%s", reason != NULL ? reason : "failed",
                    detail[0] != '\0' ? ": " : "", detail);
-    answer("", "error", text);
+    answer("=", "error", text);
     ERR_clear_error();
 }
 

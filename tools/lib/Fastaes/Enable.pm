@@ -29,7 +29,8 @@ sub enable ($tree, $options) {
     my $target = resolve($options->{output}             // $config);
     my $module = File::Spec->rel2abs($options->{module} // $tree->{module});
     my $job    = {probe => $probe, config => $config, target => $target, module => $module};
-    die "$target is not a regular file\n" if -e $target && !-f _;
+    die "$target is not a regular file\n"                             if -e $target && !-f _;
+    die "a config cannot name a module whose path has a line break\n" if $module =~ /[\r\n]/x;
 
     my $lock = lock_folder_of($target);
     my $old  = read_file($target);
@@ -80,7 +81,7 @@ sub _merged_text ($job, $text) {
     my $load = $probe->load($job->{module}, $settings->section('fastaes_provider'));
     _refuse($job, $_) for module_problem($job->{module}, $load);
 
-    $job->{plan} = plan_merge($settings, $job->{module});
+    $job->{plan} = eval { plan_merge($settings, $job->{module}) } // _refuse_with_lines($job, $@);
     my $merged = add_blocks($original, $job->{plan}->@{qw(top end)});
 
     # Blocks that still do their job stay where they are.

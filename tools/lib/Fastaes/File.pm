@@ -16,10 +16,13 @@ use File::Temp;
 
 our @EXPORT_OK = qw(lock_folder_of print_diff read_file replace_file resolve scratch_file);
 
+# Any user can lock a folder, and must not be able to block a rollback that way.
+my $LOCK_SECONDS = 60;
+
 # The file that a path leads to through any symbolic links. It need not exist yet.
 sub resolve ($path) {
-    my $target = length $path ? abs_path($path) : undef;
-    return $target // die "cannot reach \"$path\": ${\ ($! || 'the name is empty')}\n";
+    length $path or die "the name of the config is empty\n";
+    return abs_path($path) // die "cannot reach $path: $!\n";
 }
 
 # Its bytes, or undef if it does not exist.
@@ -48,7 +51,10 @@ sub scratch_file ($text, $folder = undef) {
 # carry the lock, since it is replaced.
 sub lock_folder_of ($path) {
     open my $folder, '<', dirname($path) or return;
+    local $SIG{ALRM} = sub { };
+    alarm $LOCK_SECONDS;
     flock $folder, LOCK_EX;
+    alarm 0;
     return $folder;
 }
 
@@ -77,8 +83,8 @@ sub _copy_attributes ($from, $to) {
     my ($mode, $owner, $group) = (stat $from)[2, 4, 5];
 
     # Core Perl cannot reach access lists and security labels. GNU cp can, where it exists.
-    system 'sh', '-c', 'cp --attributes-only --preserve=all -- "$@" 2>/dev/null', 'sh', $from,
-        "$to";
+    my $copy = 'cp --attributes-only --preserve=all --no-preserve=timestamps -- "$@" 2>/dev/null';
+    system 'sh', '-c', $copy, 'sh', $from, "$to";
     my $kept_owner = chown $owner, $group, $to;
     return chmod(S_IMODE($mode), $to) && $kept_owner;
 }

@@ -90,7 +90,6 @@ sub _add_property ($plan, $section, $name, $alone, $among_others) {
 }
 
 sub _quoted ($path) {
-    die "a config cannot name a module whose path has a line break\n" if $path =~ /[\r\n]/x;
     return $path =~ m{\A[\w/.+-]+\z}xa ? $path : q{"} . $path =~ s/(["\\])/\\$1/gxr . q{"};
 }
 
@@ -103,6 +102,8 @@ sub _lines (@assignments) {
 sub _assignment ($section, $name, $value) {
     return "$name = $value"             if $section eq 'default';
     return "${section}::$name = $value" if $section =~ /\A[\w.-]+\z/xa;
+    die "it refers to a section \"$section\", and OpenSSL allows no such name\n"
+        if $section =~ /[^ \t!%&*+,.\/;?@^~|\w-]/xa;
     return "[$section]\n$name = $value\n[default]";
 }
 

@@ -82,7 +82,8 @@ sub _names_and_values ($answers) {
 }
 
 sub _error ($answers) {
-    return {_names_and_values($answers->{q{}})}->{error};
+    my (undef, $error) = _names_and_values($answers->{q{=}});
+    return $error && $error =~ tr/\0-\x1f/?/r;
 }
 
 1;

@@ -22,26 +22,31 @@ my %IS_STALE_AFTER = (
 
 sub print_restarts ($probe, $config, $action) {
     my $system_config = $probe->facts->{system_config};
+    my $is_system     = _is_same_file($config, $system_config);
     my (%stale, $hidden);
     for my $process (all_processes()) {
         my $pid   = $process->{pid};
         my $files = mapped_code($pid);
         $hidden ||= !$files && $!{EACCES};
-        next if !$files || !_has_openssl($files) || !_may_read($pid, $config, $system_config);
+        next if !$files || !_has_openssl($files);
+
+        my ($is_intact, $chosen) = environment_value($pid, 'OPENSSL_CONF');
+        my $path = $chosen // ($is_intact ? $system_config : undef);
+        next if !_is_same_file_for($pid, $path // $config, $config);
 
         my $state = process_usage($pid)->{state};
         $hidden ||= $state eq 'no-permission';
-        $stale{$pid} = $process
+        $stale{$pid} = {$process->%*, is_guess => !defined $path && !$is_system}
             if $IS_STALE_AFTER{$action}{$state} || $state eq 'no-permission';
     }
 
     # A server's workers restart with it.
     my @programs = grep { !$stale{$_->{parent}} || $stale{$_->{parent}}{name} ne $_->{name} }
         sort { $a->{pid} <=> $b->{pid} } values %stale;
+    say "Only programs started with OPENSSL_CONF=$config read this file."
+        if $action eq 'enable' && !$is_system;
     _print_programs(@programs);
     say 'Some processes could not be inspected: that takes root, with CAP_SYS_PTRACE.' if $hidden;
-    say "Only programs started with OPENSSL_CONF=$config read this file."
-        if $action eq 'enable' && !_is_same_file($config, $system_config);
     return;
 }
 
@@ -51,7 +56,8 @@ sub _print_programs (@programs) {
         : 'No running program needs a restart.';
     for my $program (@programs) {
         my $service = service_of($program->{pid});
-        say "    $program->{name} (PID $program->{pid})", $service ? ", in $service" : q{};
+        say "    $program->{name} (PID $program->{pid})", $service ? ", in $service" : q{},
+            $program->{is_guess} ? ', if it reads this file' : q{};
     }
     say 'A reload is not enough for nginx: restart it, or upgrade its binary with USR2.'
         if any { $_->{name} eq 'nginx' } @programs;
@@ -63,11 +69,8 @@ sub _has_openssl ($files) {
     return any { $_->{path} =~ m{/(?: libcrypto[.]so[.][3-9] | node(?:js)? )\z}x } $files->@*;
 }
 
-sub _may_read ($pid, $config, $system_config) {
-    my ($is_intact, $chosen) = environment_value($pid, 'OPENSSL_CONF');
-    my $path = $chosen // ($is_intact ? $system_config : $config);
-
-    # A container has its own files under the same names.
+# A container has its own files under the same names.
+sub _is_same_file_for ($pid, $path, $config) {
     return _is_same_file("/proc/$pid/cwd/$path", $config) if $path !~ m{\A/}x;
     return _is_same_file("/proc/$pid/root",      q{/}) && _is_same_file($path, $config);
 }

@@ -25,7 +25,7 @@ sub error ($self) {
 }
 
 sub _pairs ($self, $section) {
-    return ($self->{sections}{$section // q{}} // [])->@*;
+    return defined $section ? ($self->{sections}{$section} // [])->@* : ();
 }
 
 sub section ($self, $section) {

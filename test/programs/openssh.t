@@ -22,6 +22,9 @@ use Harness::Proof    qw(needed_program usage_is usage_of);
 my ($sshd, $ssh, $keygen, $ssh_agent, $ssh_add) =
     map { needed_program($_) } qw(sshd ssh ssh-keygen ssh-agent ssh-add);
 
+plan skip_all => 'sshd refuses this account, whose password is locked'
+    if (getpwuid $>)[1] =~ /\A!/x;
+
 # More than the two windows can hold, so that a session lasts until its output is read.
 my $sample = sample_bytes(8_000_009);
 my $folder = scratch_folder();
@@ -46,6 +49,7 @@ must_run(
     without_fastaes(SSH_AUTH_SOCK => "$folder/agent")
 );
 unlink "$folder/host", "$folder/open";
+chmod 0600, "$folder/host.pub";    # sshd first takes it for a private key
 
 # Asking for the passphrase holds a login in the sandbox, with its cipher already running.
 mkfifo("$folder/passphrase", 0600) or die "cannot create a pipe in $folder: $!\n";
@@ -77,7 +81,8 @@ END
 sub start_client ($port, $cipher, $key, %options) {
     my @settings = map { (-o => $_) } "UserKnownHostsFile=$folder/known",
         "IdentityAgent=$folder/agent",
-        qw(HostKeyAlias=server StrictHostKeyChecking=yes UpdateHostKeys=no IdentitiesOnly=yes RekeyLimit=1M);
+        qw(HostKeyAlias=server GlobalKnownHostsFile=none
+        StrictHostKeyChecking=yes UpdateHostKeys=no IdentitiesOnly=yes RekeyLimit=1M);
     my @command =
         ($ssh, qw(-v -T -F none), @settings, -c => $cipher, -i => "$folder/$key", -p => $port);
     return start([@command, '127.0.0.1'], %options, input => $input, held => 1);

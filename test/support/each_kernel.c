@@ -13,11 +13,11 @@ bool is_light_run(void)
     return setting != NULL && strcmp(setting, "1") == 0;
 }
 
-static bool is_wanted(const struct kernel_row *row)
+static bool is_wanted(const char *variable, const char *name)
 {
-    const char *name = getenv("FASTAES_TEST_KERNEL");
+    const char *wanted = getenv(variable);
 
-    return name == NULL || strcmp(name, row->name) == 0;
+    return wanted == NULL || strcmp(wanted, name) == 0;
 }
 
 /* Of the rows that share a name, the settings reach the first that the CPU runs. */
@@ -42,7 +42,8 @@ void for_each_kernel(void (*visit)(const struct kernel_case *))
         const struct kernel_row *row = &kernel_table[i];
 
         for (enum ghash_method method = GHASH_AUTO; method < GHASH_METHODS; method++) {
-            if (row->ghash[method] == NULL || !is_wanted(row))
+            if (row->ghash[method] == NULL || !is_wanted("FASTAES_TEST_KERNEL", row->name) ||
+                !is_wanted("FASTAES_TEST_GHASH", settings[method]))
                 continue;
 
             struct kernel_case each = {.kernel = kernel_from_row(row, method),

@@ -11,9 +11,7 @@
 
 enum { REASON_MASK = 0xffff };
 
-typedef void any_fn(void);
-
-static any_fn *find_function(const OSSL_DISPATCH *table, int id)
+any_fn *dispatch_function(const OSSL_DISPATCH *table, int id)
 {
     for (; table->function_id != 0; table++)
         if (table->function_id == id)
@@ -21,7 +19,7 @@ static any_fn *find_function(const OSSL_DISPATCH *table, int id)
     tap_bail_out("the module lacks function %d", id);
 }
 
-#define FIND(table, name, id) ((OSSL_FUNC_##name##_fn *)find_function(table, OSSL_FUNC_##id))
+#define FIND(table, name, id) ((OSSL_FUNC_##name##_fn *)dispatch_function(table, OSSL_FUNC_##id))
 
 static int give_settings(const OSSL_CORE_HANDLE *handle, OSSL_PARAM params[])
 {
@@ -79,6 +77,15 @@ OSSL_provider_init_fn *module_entry(void)
     return (OSSL_provider_init_fn *)entry;
 }
 
+uint8_t *module_start(void)
+{
+    static Dl_info module;
+
+    if (module.dli_fbase == NULL && dladdr((void *)module_entry(), &module) == 0)
+        tap_bail_out("cannot locate the module");
+    return module.dli_fbase;
+}
+
 bool host_try_start(struct host *host, OSSL_provider_init_fn *entry)
 {
     static const OSSL_DISPATCH upcalls[] = {
@@ -105,7 +112,7 @@ static void host_start(struct host *host, const char *kernel_setting, const char
 void host_start_any(struct host *host)
 {
     host_start(host, "auto", "auto");
-    if (host_algorithms(host) == NULL) {
+    if (host_offers(host, OSSL_OP_CIPHER) == NULL) {
         host_stop(host);
         host_start(host, "portable", "auto");
     }
@@ -121,6 +128,16 @@ void host_start_case(struct host *host, const struct kernel_case *each)
     *host_kernel(host) = each->kernel;
 }
 
+bool brings_new_part(const struct kernel_case *each)
+{
+    if (!each->can_be_forced)
+        return false;
+
+    bool has_new_aes = is_first_sight(each->kernel.aes);
+
+    return is_first_sight(each->kernel.ghash) || has_new_aes;
+}
+
 void host_stop(struct host *host)
 {
     FIND(host->functions, provider_teardown, PROVIDER_TEARDOWN)(host->provider);
@@ -132,12 +149,12 @@ bool host_get_params(const struct host *host, OSSL_PARAM params[])
     return FIND(host->functions, provider_get_params, PROVIDER_GET_PARAMS)(host->provider, params);
 }
 
-const OSSL_ALGORITHM *host_algorithms(const struct host *host)
+const OSSL_ALGORITHM *host_offers(const struct host *host, int operation)
 {
     int no_cache;
 
     return FIND(host->functions, provider_query_operation,
-                PROVIDER_QUERY_OPERATION)(host->provider, OSSL_OP_CIPHER, &no_cache);
+                PROVIDER_QUERY_OPERATION)(host->provider, operation, &no_cache);
 }
 
 static const OSSL_DISPATCH *find_cipher(const struct host *host, const char *mode, size_t key_bytes)
@@ -145,7 +162,7 @@ static const OSSL_DISPATCH *find_cipher(const struct host *host, const char *mod
     char name[32];
     size_t length = (size_t)snprintf(name, sizeof name, "AES-%zu-%s", 8 * key_bytes, mode);
 
-    for (const OSSL_ALGORITHM *each = host_algorithms(host);
+    for (const OSSL_ALGORITHM *each = host_offers(host, OSSL_OP_CIPHER);
          each != NULL && each->algorithm_names != NULL; each++)
         if (strncmp(each->algorithm_names, name, length) == 0)
             return each->implementation;

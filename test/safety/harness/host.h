@@ -34,6 +34,11 @@ struct host_cipher {
     OSSL_FUNC_cipher_set_ctx_params_fn *set;
 };
 
+typedef void any_fn(void);
+
+/* Bails out if the table lacks it. */
+any_fn *dispatch_function(const OSSL_DISPATCH *table, int id);
+
 /* A list of one parameter. */
 #define OCTETS(key, data, size)                                                                    \
     ((OSSL_PARAM[]){{key, OSSL_PARAM_OCTET_STRING, data, size, 0}, {NULL, 0, NULL, 0, 0}})
@@ -41,6 +46,7 @@ struct host_cipher {
 /* FASTAES_MODULE if that is set, or else fastaes.so in OPENSSL_MODULES. */
 const char *module_path(void);
 OSSL_provider_init_fn *module_entry(void);
+uint8_t *module_start(void);
 
 /* Initialises the provider with the settings in `host`. */
 bool host_try_start(struct host *host, OSSL_provider_init_fn *entry);
@@ -49,8 +55,11 @@ void host_start_any(struct host *host);
 void host_start_case(struct host *host, const struct kernel_case *each);
 void host_stop(struct host *host);
 
+/* Costly checks take only the cases that a setting names and that have a part not seen before. */
+bool brings_new_part(const struct kernel_case *each);
+
 bool host_get_params(const struct host *host, OSSL_PARAM params[]);
-const OSSL_ALGORITHM *host_algorithms(const struct host *host);
+const OSSL_ALGORITHM *host_offers(const struct host *host, int operation);
 /* `mode` is "CTR" or "GCM". */
 struct host_cipher host_cipher(const struct host *host, const char *mode, size_t key_bytes);
 

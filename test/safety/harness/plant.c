@@ -1,5 +1,7 @@
 #include "plant.h"
 
+#include <string.h>
+
 static aes_ctr_fn *sound_ctr;
 static fault_fn *planted;
 
@@ -35,4 +37,9 @@ void index_by_key(const struct ctr_call *call)
 {
     for (size_t i = 0; i < BLOCK_BYTES; i++)
         table[some_round_key(call)[i]] = 1;
+}
+
+bool is_leaky_by_design(const struct kernel_case *each)
+{
+    return strcmp(each->ghash_setting, "table") == 0;
 }

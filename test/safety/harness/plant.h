@@ -31,4 +31,7 @@ static inline const volatile uint8_t *some_round_key(const struct ctr_call *call
 /* For the checks of constant time. */
 fault_fn branch_on_key, index_by_key;
 
+/* `ghash = table`, which those checks must flag. */
+bool is_leaky_by_design(const struct kernel_case *each);
+
 #endif

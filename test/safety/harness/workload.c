@@ -27,6 +27,7 @@ static uint8_t public_bytes[WORKLOAD_MAX_TEXT_BYTES];
 static block wrapping_ivs[KEY_SIZES];
 static uint8_t sealed[NONCE_BYTES + WORKLOAD_MAX_TEXT_BYTES + BLOCK_BYTES];
 static uint8_t opened[WORKLOAD_MAX_TEXT_BYTES];
+static uint8_t detached_tag[BLOCK_BYTES];
 static size_t written;
 
 #define WATCH(name, statement)                                                                     \
@@ -83,16 +84,14 @@ void workload_choose_secrets(unsigned variant)
 /* Out of line, so that no secret stays in a register that the module would save on its stack. */
 __attribute__((noinline)) static void present_tag(const struct job *job, uint8_t *tag)
 {
-    for (size_t i = 0; i < BLOCK_BYTES; i++) {
-        tag[i] ^= job->is_forged ? workload.secrets.forgery[i] : 0;
-        workload.tag.bytes[i] = tag[i];
-    }
+    for (size_t i = 0; job->is_forged && i < BLOCK_BYTES; i++)
+        tag[i] ^= workload.secrets.forgery[i];
 }
 
 /* A NULL `out` makes it AAD. */
 static void feed(const struct job *job, uint8_t *out, const uint8_t *in, size_t bytes)
 {
-    size_t first = job->is_split && bytes > 3 ? 3 : 0;
+    size_t first = job->is_split && bytes > 1 ? bytes / 8 | 1 : 0;
 
     if (first != 0)
         CALL(update, out, &written, first, in, first);
@@ -122,15 +121,15 @@ static void run_gcm(struct job *job)
     feed(job, NULL, public_bytes, job->aad_bytes);
     feed(job, sealed, workload.secrets.plaintext, job->text_bytes);
     CALL(final, NULL, &written, 0);
-    CALL(get, OCTETS("tag", workload.tag.bytes, job->tag_bytes));
+    CALL(get, OCTETS("tag", detached_tag, job->tag_bytes));
     if (job->is_split)
         switch_to_copy(job);
 
     CALL(decrypt_init, NULL, 0, job->iv, job->iv_bytes, NULL);
     feed(job, NULL, public_bytes, job->aad_bytes);
     feed(job, opened, sealed, job->text_bytes);
-    present_tag(job, workload.tag.bytes);
-    CALL(set, OCTETS("tag", workload.tag.bytes, job->tag_bytes));
+    present_tag(job, detached_tag);
+    CALL(set, OCTETS("tag", detached_tag, job->tag_bytes));
     EXPECT(!job->is_forged, final, NULL, &written, 0);
 }
 
@@ -146,6 +145,7 @@ static void run_tls_record(struct job *job)
 {
     size_t bytes = NONCE_BYTES + job->text_bytes + BLOCK_BYTES;
 
+    workload.tag = memset(sealed + bytes - BLOCK_BYTES, 0, BLOCK_BYTES);
     memcpy(sealed + NONCE_BYTES, workload.secrets.plaintext, job->text_bytes);
     CALL(encrypt_init, workload.secrets.key, job->key_bytes, NULL, 0, NULL);
     announce_record(job, bytes - BLOCK_BYTES);
@@ -157,52 +157,60 @@ static void run_tls_record(struct job *job)
     EXPECT(!job->is_forged, update, sealed, &written, bytes, sealed, bytes);
 }
 
-/* The digits of `turn` pick the key size and the other details. */
-static void run_job(const struct host *host, enum kind kind, size_t text_bytes, size_t turn)
-{
-    size_t key_index = turn % KEY_SIZES;
-    struct job job = {
-        .cipher = host_cipher(host, kind == CTR ? "CTR" : "GCM", key_bytes_of(key_index)),
-        .key_bytes = key_bytes_of(key_index),
-        .iv = kind == GCM_SECRET_COUNTER ? wrapping_ivs[key_index].bytes : public_bytes,
-        .iv_bytes = kind == GCM_SECRET_COUNTER ? BLOCK_BYTES : 12,
-        .aad_bytes = kind == GCM_SECRET_COUNTER ? text_bytes : HEADER_BYTES,
-        .text_bytes = text_bytes,
-        .tag_bytes = turn % 5 == 2 ? SHORT_TAG_BYTES : BLOCK_BYTES,
-        .is_split = turn % 4 == 1,
-        .is_forged = turn % 2 == 0,
-    };
+enum { BRIEF_LENGTHS = 2, SAMPLED_LENGTHS = 36, SHORT_LENGTHS = 1100, LONG_LENGTHS = 96 };
 
-    workload.text_bytes = text_bytes;
-    WATCH("new_context", job.context = job.cipher.new_context(host->provider));
-    (kind == CTR ? run_ctr : kind == TLS_RECORD ? run_tls_record : run_gcm)(&job);
-    WATCH("free_context", job.cipher.free_context(job.context));
+/* Kernels change their method at a few KiB, and again with each 4 KiB of counters. */
+static size_t length_of(size_t index)
+{
+    static const size_t first[] = {21, 135, 2731, 6700, WORKLOAD_MAX_TEXT_BYTES - 5};
+
+    if (index < sizeof first / sizeof *first)
+        return first[index];
+    if (index < SAMPLED_LENGTHS)
+        return (index - 4) * (index - 4);
+    index -= SAMPLED_LENGTHS;
+    return index < SHORT_LENGTHS ? index + 1 : SHORT_LENGTHS + 149 * (index - SHORT_LENGTHS);
 }
 
-static void run_kinds(const struct host *host, enum kind end, size_t text_bytes, size_t turn)
+size_t workload_jobs(enum workload_size size)
 {
-    for (enum kind kind = CTR; kind < end; kind++)
-        run_job(host, kind, text_bytes, turn + kind);
+    return KINDS * (size == WORKLOAD_BRIEF     ? BRIEF_LENGTHS
+                    : size == WORKLOAD_SAMPLED ? SAMPLED_LENGTHS
+                                               : SAMPLED_LENGTHS + SHORT_LENGTHS + LONG_LENGTHS);
 }
 
 static void do_nothing(void)
 {
 }
 
-void workload_run(const struct host *host, enum workload_size size, const struct watcher *watcher)
+void workload_run_job(const struct host *host, size_t number, const struct watcher *watcher)
 {
-    /* Kernels change their method at a few KiB, and again with each 4 KiB of counters. */
-    static const size_t long_texts[] = {2731, 6700, WORKLOAD_MAX_TEXT_BYTES - 5};
-    size_t turn = 0;
+    enum kind kind = number % KINDS;
+    size_t text_bytes = length_of(number / KINDS);
+    size_t turn = number / KINDS + kind; /* its remainders pick the other details */
+    size_t key_index = turn % KEY_SIZES;
+    struct job job = {
+        .cipher = host_cipher(host, kind == CTR ? "CTR" : "GCM", key_bytes_of(key_index)),
+        .key_bytes = key_bytes_of(key_index),
+        .iv = kind == GCM_SECRET_COUNTER ? wrapping_ivs[key_index].bytes : public_bytes + turn,
+        .iv_bytes = kind == GCM_SECRET_COUNTER ? BLOCK_BYTES : 12,
+        .aad_bytes = kind == GCM_SECRET_COUNTER ? text_bytes : HEADER_BYTES,
+        .text_bytes = text_bytes,
+        .tag_bytes = turn % 7 == 2 ? SHORT_TAG_BYTES : BLOCK_BYTES,
+        .is_split = turn % 5 == 1,
+        .is_forged = turn % 2 == 0,
+    };
 
     active = watcher != NULL ? *watcher : (struct watcher){do_nothing, do_nothing};
-    run_kinds(host, KINDS, 21, 0);
-    run_kinds(host, KINDS, 135, 1);
-    if (size == WORKLOAD_BRIEF)
-        return;
-    for (size_t bytes = 1; bytes < 1200; bytes += size == WORKLOAD_FULL ? 1 : 1 + bytes / 6)
-        run_kinds(host, bytes < 300 ? KINDS : TLS_RECORD, bytes, turn++);
-    for (size_t i = 0; i < sizeof long_texts / sizeof *long_texts; i++)
-        for (size_t again = 0; again < (size == WORKLOAD_FULL ? KEY_SIZES : 1); again++)
-            run_kinds(host, TLS_RECORD, long_texts[i], turn++);
+    workload.text_bytes = text_bytes;
+    workload.tag = detached_tag;
+    WATCH("new_context", job.context = job.cipher.new_context(host->provider));
+    (kind == CTR ? run_ctr : kind == TLS_RECORD ? run_tls_record : run_gcm)(&job);
+    WATCH("free_context", job.cipher.free_context(job.context));
+}
+
+void workload_run(const struct host *host, enum workload_size size, const struct watcher *watcher)
+{
+    for (size_t number = 0; number < workload_jobs(size); number++)
+        workload_run_job(host, number, watcher);
 }

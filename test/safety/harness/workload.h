@@ -11,9 +11,9 @@
 enum { WORKLOAD_MAX_TEXT_BYTES = 15 * 1024, WORKLOAD_VARIANTS = 3 };
 
 enum workload_size {
-    WORKLOAD_BRIEF,   /* about 2 KB in all */
-    WORKLOAD_SAMPLED, /* 300 KB: every instruction of every generated routine */
-    WORKLOAD_FULL,    /* 3 MB: every tail as well */
+    WORKLOAD_BRIEF,   /* two short lengths: about 2 KB in all */
+    WORKLOAD_SAMPLED, /* forty lengths, up to the longest: 300 KB */
+    WORKLOAD_FULL,    /* every short length, and many long ones: 10 MB */
 };
 
 struct workload {
@@ -22,8 +22,8 @@ struct workload {
         uint8_t plaintext[WORKLOAD_MAX_TEXT_BYTES];
         uint8_t forgery[BLOCK_BYTES]; /* XORed onto a tag: where it goes wrong is secret too */
     } secrets;
-    block tag;        /* as the caller last received or presented it */
-    const char *call; /* the latest, and the length of its message */
+    const uint8_t *tag; /* where the caller receives or presents it */
+    const char *call;   /* the latest, and the length of its message */
     size_t text_bytes;
 };
 
@@ -38,7 +38,12 @@ struct watcher {
 /* Random, all zeros, or all ones. Only under the zero key do the counters that come from H wrap. */
 void workload_choose_secrets(unsigned variant);
 
-/* Bails out if a call has the wrong outcome. `watcher` may be NULL. */
+/* A job is one context with its messages. Jobs are numbered from 0, and do not affect each other.
+ */
+size_t workload_jobs(enum workload_size size);
+void workload_run_job(const struct host *host, size_t number, const struct watcher *watcher);
+
+/* Runs the first workload_jobs(size). Bails out on a wrong outcome. `watcher` may be NULL. */
 void workload_run(const struct host *host, enum workload_size size, const struct watcher *watcher);
 
 #endif

@@ -1,0 +1,37 @@
+#!/usr/bin/env perl
+
+# Shows that the tests which load the module through OpenSSL fail on a faulty copy of it.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use FindBin;
+use lib "$FindBin::RealBin/lib", "$FindBin::RealBin/../lib";
+
+use Test::More;
+
+use Harness::OpenSSL qw(build_folder);
+use Safety::Check    qw(finds kernel_settings passes planted);
+
+my $build = build_folder();
+my ($fastest) = kernel_settings();
+
+sub is_caught ($name, $fault, $program, $check, %variables) {
+    return finds($name, qr/^not[ ]ok[^\n]*\Q$check\E/xms,
+        ["$build/test/$program"], planted($build, $fault), %variables);
+}
+
+local $ENV{FASTAES_TEST_KERNEL} = $fastest->[0];
+passes('with nothing planted, the copy is sound', ["$build/test/evp/hosting"],
+    planted($build, q{}));
+is_caught('a pool of random bytes that a fork copies', 'random-pool', 'evp/hosting', 'fork');
+is_caught('an IV that was never drawn', 'undrawn-iv',    'evp/hosting', 'no randomness');
+is_caught('a length cut to 32 bits',    '32-bit-length', 'evp/huge',    'CTR');
+is_caught(
+    'a context that is never freed', 'leak', 'safety/endurance', 'contexts',
+    FASTAES_TEST_LIGHT => 1
+);
+done_testing;

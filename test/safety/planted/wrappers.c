@@ -1,0 +1,85 @@
+/*
+ * Linked around the module's own objects, this makes a copy with the fault that FASTAES_PLANT
+ * names. It is for the checkers that load the module through OpenSSL, and is never installed.
+ */
+#include "cipher.h"
+#include "modes/ctr.h"
+#include "random.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WRAP(function) __typeof__(function) __real_##function, __wrap_##function
+
+WRAP(cipher_free);
+WRAP(ctr_crypt);
+WRAP(gcm_publish_verdict);
+WRAP(kernel_select);
+WRAP(keys_copy);
+WRAP(random_fill);
+
+static const char *planted;
+static volatile int sum;
+
+__attribute__((constructor)) static void read_choice(void)
+{
+    planted = getenv("FASTAES_PLANT");
+}
+
+static bool is_planted(const char *fault)
+{
+    return planted != NULL && strcmp(planted, fault) == 0;
+}
+
+void __wrap_cipher_free(void *context)
+{
+    if (!is_planted("leak"))
+        __real_cipher_free(context);
+    if (is_planted("use-after-free"))
+        (void)((volatile struct cipher *)context)->has_key;
+}
+
+void __wrap_ctr_crypt(struct ctr *ctr, const struct keys *keys, const uint8_t *in, uint8_t *out,
+                      size_t bytes)
+{
+    if (is_planted("signed-overflow"))
+        sum = INT_MAX + (int)bytes;
+    __real_ctr_crypt(ctr, keys, in, out, is_planted("32-bit-length") ? (uint32_t)bytes : bytes);
+}
+
+bool __wrap_gcm_publish_verdict(uint64_t difference)
+{
+    return __real_gcm_publish_verdict(difference) || is_planted("any-tag");
+}
+
+enum selection_outcome __wrap_kernel_select(struct selection *selection, cpu_features cpu,
+                                            const char *kernel_setting, const char *ghash_setting)
+{
+    return __real_kernel_select(selection, cpu, kernel_setting,
+                                is_planted("any-ghash") ? "auto" : ghash_setting);
+}
+
+void __wrap_keys_copy(const struct keys *to, const struct keys *from)
+{
+    if (is_planted("race"))
+        *(volatile uint64_t *)&from->aes->extent = from->aes->extent;
+    __real_keys_copy(to, from);
+}
+
+bool __wrap_random_fill(const struct provider *provider, uint8_t *out, size_t bytes)
+{
+    static uint8_t pool[256];
+    static size_t left;
+
+    if (!is_planted("random-pool"))
+        return __real_random_fill(provider, out, bytes) || is_planted("undrawn-iv");
+    if (left < bytes) {
+        if (!__real_random_fill(provider, pool, sizeof pool))
+            return false;
+        left = sizeof pool;
+    }
+    left -= bytes;
+    memcpy(out, pool + left, bytes);
+    return true;
+}

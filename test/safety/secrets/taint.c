@@ -1,0 +1,62 @@
+/*
+ * For Valgrind's memcheck, with verdict.supp. The secrets are marked undefined,
+ * and memcheck reports any branch or address that depends on them. Ciphertext stays marked.
+ */
+#include "plant.h"
+#include "tap.h"
+#include "workload.h"
+
+#include <string.h>
+#include <valgrind/memcheck.h>
+
+/* Unless the marks reach the tag, the absence of reports proves nothing. */
+static bool tag_is_marked(void)
+{
+    uint8_t marks[BLOCK_BYTES] = {0};
+
+    return VALGRIND_GET_VBITS(workload.tag, marks, BLOCK_BYTES) == 1 &&
+           memchr(marks, 0, BLOCK_BYTES) == NULL;
+}
+
+static unsigned count_reports(struct host *host, enum workload_size size)
+{
+    unsigned before = VALGRIND_COUNT_ERRORS;
+
+    workload_choose_secrets(0);
+    VALGRIND_MAKE_MEM_UNDEFINED(&workload.secrets, sizeof workload.secrets);
+    workload_run(host, size, NULL);
+    host_stop(host);
+    return VALGRIND_COUNT_ERRORS - before;
+}
+
+static void check_kernel(const struct kernel_case *each)
+{
+    struct host host;
+
+    if (is_light_run() && !brings_new_part(each))
+        return;
+    host_start_case(&host, each);
+    if (is_leaky_by_design(each))
+        tap_ok(count_reports(&host, WORKLOAD_BRIEF) > 0, "control: %s is flagged", each->label);
+    else
+        tap_ok(count_reports(&host, is_light_run() ? WORKLOAD_SAMPLED : WORKLOAD_FULL) == 0 &&
+                   tag_is_marked(),
+               "%s neither branches nor indexes on a secret", each->label);
+}
+
+int main(void)
+{
+    static const struct fault faults[] = {{"a branch on the key", branch_on_key},
+                                          {"an index by the key", index_by_key}};
+
+    if (!RUNNING_ON_VALGRIND)
+        tap_bail_out("this program is for valgrind");
+    for_each_kernel(check_kernel);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+        struct host host;
+
+        host_start_faulty(&host, faults[i].commit);
+        tap_ok(count_reports(&host, WORKLOAD_BRIEF) > 0, "planted: %s is found", faults[i].name);
+    }
+    return tap_done();
+}

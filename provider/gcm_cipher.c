@@ -122,6 +122,33 @@ __attribute__((cold)) static const char *why_update_failed(const struct gcm_ciph
     return "AAD came after data, the message is too long, or no tag was set";
 }
 
+ALWAYS_INLINE void prefetch_lines(uintptr_t storage, size_t first, size_t end)
+{
+#pragma GCC unroll 16
+    for (size_t line = first; line < end; line++)
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): the line may lie beyond a smaller key */
+        __builtin_prefetch((const void *)(storage + line * KEY_ALIGNMENT), 0, 2);
+}
+
+/*
+ * In a busy server the context has left the cache since its last record. These addresses need no
+ * load, so all the misses overlap. Keys lie in the order in which longer texts need them, and the
+ * steps are those of vaes512.
+ */
+ALWAYS_INLINE void prefetch_keys(const struct gcm_cipher *gcm, size_t bytes)
+{
+    uintptr_t storage = (uintptr_t)gcm + round_up_to_key_alignment(sizeof *gcm);
+
+    prefetch_lines(storage, 0, 8);
+    if (bytes <= 64)
+        return;
+    prefetch_lines(storage, 8, 18);
+    if (bytes > 512)
+        prefetch_lines(storage, 18, 24);
+    if (bytes > 1536)
+        prefetch_lines(storage, 24, 30);
+}
+
 int gcm_cipher_update(void *context, unsigned char *out, size_t *written, size_t room,
                       const unsigned char *in, size_t bytes)
 {
@@ -131,6 +158,7 @@ int gcm_cipher_update(void *context, unsigned char *out, size_t *written, size_t
         *written = 0;
         return true;
     }
+    prefetch_keys(gcm, bytes);
     if (!cipher_check_room(&gcm->base, room, bytes))
         return false;
     if (process(gcm, out, written, in, bytes))

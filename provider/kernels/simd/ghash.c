@@ -139,6 +139,7 @@ static void absorb_groups(const struct shuffle_key *key, block *hash, const uint
         block padded = {.whole = block_from_bytes(last, bytes % BLOCK_BYTES)};
 
         routines->multiply(key->powers, hash, last, blocks, padded.bytes);
+        secret_wipe(&padded, sizeof padded);
     }
 }
 
@@ -181,5 +182,6 @@ void ghash_absorb_padded(const struct key_header *key, block *hash, const uint8_
         block padded = {.whole = block_from_bytes(data + bytes - tail, tail)};
 
         absorb_blocks(key, hash, padded.bytes, 1);
+        secret_wipe(&padded, sizeof padded);
     }
 }

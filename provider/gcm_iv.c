@@ -18,16 +18,14 @@ static bool randomise_from(struct gcm_cipher *gcm, size_t offset)
     if (!random_fill(gcm->base.provider, drawn, gcm->iv_bytes - offset))
         return false;
     memcpy(gcm->iv + offset, drawn, gcm->iv_bytes - offset);
+    gcm->iv_was_drawn = true;
     return true;
 }
 
 bool gcm_iv_draw(struct gcm_cipher *gcm)
 {
-    if (gcm->base.direction != ENCRYPT || gcm->iv_bytes < GCM_STANDARD_IV_BYTES ||
-        !randomise_from(gcm, 0))
-        return false;
-    gcm->iv_was_drawn = true;
-    return true;
+    return gcm->base.direction == ENCRYPT && gcm->iv_bytes >= GCM_STANDARD_IV_BYTES &&
+           randomise_from(gcm, 0);
 }
 
 bool gcm_iv_set_fixed_part(struct gcm_cipher *gcm, const uint8_t *fixed, size_t bytes)

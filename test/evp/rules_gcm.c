@@ -60,6 +60,7 @@ static void iv_generated_tells_of_a_drawn_iv(void)
     WORKS(init(ENCRYPTING, the.key, NULL) && number("iv-generated") == 0);
     WORKS(update(NULL, the.aad, 1) && number("iv-generated") == 1);
     WORKS(init(ENCRYPTING, NULL, the.iv) && number("iv-generated") == 0);
+    WORKS(set_octets("tlsivfixed", the.iv, 4) && number("iv-generated") == 1);
 }
 
 static void a_pending_iv_meets_the_latest_key(void)

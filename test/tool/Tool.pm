@@ -16,11 +16,14 @@ use Fastaes::Usage   qw(process_usage);
 use Harness::Files   qw(read_file scratch_folder write_file);
 use Harness::OpenSSL qw(build_folder);
 use Harness::Process qw(find_program must_run run start);
+use SubtestComments;
 
 our @EXPORT_OK = qw(
     built_module command_with config_with encrypting fastaes generating isolate loaded_providers
     new_config script state_of succeeds
 );
+
+binmode Test::More->builder->output, ':via(SubtestComments)' or die "cannot filter TAP: $!\n";
 
 # Starts the test again with its own processes and mounts, if it may, so that lists of processes
 # are exact and nothing outlives it. Returns whether that is so.

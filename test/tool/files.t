@@ -77,6 +77,13 @@ subtest 'a missing default config comes and goes' => sub {
     like succeeds(['disable'], %environment), qr/\ANothing[ ]changed/x, 'and stays gone';
 };
 
+subtest 'disable goes ahead in spite of a hard link' => sub {
+    my $config = new_config(enabled_text());
+    link $config, "$config.2" or die "cannot link: $!\n";
+    like succeeds([disable => '--config', $config]), qr/^Warning:.*hard[ ]links/xm, 'and warns';
+    is read_file($config), $TEXT, 'the file is restored';
+};
+
 subtest '--dry-run' => sub {
     for my $step (['enable', $TEXT, q{+}], ['disable', enabled_text(), q{-}]) {
         my ($command, $text, $sign) = $step->@*;
@@ -124,8 +131,9 @@ subtest 'edits made since' => sub {
     is disabled("${text}a = b\n"),            "$TEXT\na = b\n",            'below them';
     is disabled($text =~ s/\n/\r\n/gxr),      $TEXT =~ s/\n/\r\n/gxr,      'to every line end';
 
-    my $setting = "fastaes_provider::ghash = masked\n";
-    my $edited  = $text =~ s/^(?=[#][ ]END)/a = b\n$setting/xmr;
+    my $setting = "# fastaes is on trial\nfastaes_provider::ghash = masked\n"
+        . "fastaes_providers::legacy = old\nold::activate = 1\n";
+    my $edited = $text =~ s/^(?=[#][ ]END)/a = b\n$setting/xmr;
     is disabled($edited), "a = b\n$setting$TEXT", 'inside one';
 
     my $config = new_config("# above\n$edited");

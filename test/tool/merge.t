@@ -126,6 +126,17 @@ subtest 'later edits win' => sub {
     check_works(new_config($both =~ s/$line//xr));
 };
 
+subtest 'deactivating every other provider locks nobody out' => sub {
+    my $text = read_file(enabled(config_with(%legacy)));
+    ok $text =~ s/^(?=activate)/#/gxm, 'they are commented out';
+    check_works(new_config($text));
+};
+
+subtest 'an error that the new lines hide' => sub {
+    like succeeds([enable => '--config', new_config($CONFIGS{'a missing init section'})]),
+        qr/^Warning:[^\n]*hide[^\n]*absent/xm, 'is reported';
+};
+
 subtest 'a config that was set up by hand' => sub {
     local $ENV{OPENSSL_MODULES} = Tool::built_module() =~ s{/[^/]*\z}{}xr;
     my $example = read_file(source_folder() . '/conf/openssl.cnf');

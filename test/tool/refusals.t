@@ -11,9 +11,9 @@ no warnings qw(experimental::signatures);
 use File::Basename qw(dirname);
 use Test::More;
 
-use Harness::Files   qw(read_file);
+use Harness::Files   qw(read_file scratch_folder write_file);
 use Harness::OpenSSL qw(build_folder source_folder);
-use Tool             qw(command_with config_with fastaes isolate new_config script);
+use Tool             qw(built_module command_with config_with fastaes isolate new_config script);
 
 use Fastaes::Diagnosis qw(harm);
 
@@ -71,7 +71,7 @@ SKIP: {
 
 my @UNMERGEABLE = (
     ['an impossible section', "openssl_conf = \xc2\xa0start\n",        'allows no such name'],
-    ['a syntax error',        "a = 1\n[unclosed\n",                    'line 2'],
+    ['a syntax error',        "a = 1\n[unclosed\n",                    ', at line 2'],
     ['an undefined variable', "a = \$b\n",                             'variable has no value'],
     ['UTF-16',                "\xff\xfea\0=\0001\0\n\0",               'UTF-16'],
     ['an unknown module',     "openssl_conf = s\n[s]\nnonsense = s\n", 'error in the config'],
@@ -93,8 +93,22 @@ my @UNMERGEABLE = (
     ],
 );
 like refuses($_->@*), $BY_HAND, 'with the lines to add' for @UNMERGEABLE;
-like refuses('a hard link', q{}, 'hard links', prepare => sub ($path) { link $path, "$path.2" }),
-    $BY_HAND, 'with the lines to add';
+
+my %linked = (prepare => sub ($path) { link $path, "$path.2" });
+like refuses('a hard link', q{}, 'hard links', %linked), $BY_HAND, 'with the lines to add';
+refuses('a hard link, in a dry run', q{}, 'hard links', %linked, arguments => ['--dry-run']);
+
+my $copy = write_file(scratch_folder() . '/copy.so', read_file(built_module()));
+refuses(
+    'a module that the config overrides',
+    "[fastaes_provider]\nmodule = $copy\n",
+    'overrides --module',
+    arguments => ['--module', built_module()]
+);
+
+my $piped = fastaes([qw(enable --config /dev/stdin --output), "$copy.cnf"],
+    program => [script('echo a = b | "$@"'), build_folder() . '/tools/fastaes']);
+like "$piped->{exit} $piped->{errors}", qr/\A1[ ].*is[ ]a[ ]pipe/x, 'a pipe is not taken as empty';
 
 refuses('a missing module',
     q{}, 'No such file', arguments => [qw(--module /nonexistent/fastaes.so)]);

@@ -8,8 +8,8 @@ package Fastaes::Blocks;
 #     ...
 #     # END fastaes
 #
-# ", created the file" or ", added a newline" may follow the number. Each line that `enable` puts
-# between the marks contains "fastaes". Any other line there is someone's edit, and stays.
+# ", created the file" or ", added a newline" may follow the number. `_is_ours` knows each line that
+# `enable` puts between the marks. Any other line there is someone's edit, and stays.
 
 use v5.26;
 use strict;
@@ -82,9 +82,11 @@ sub remove_blocks ($text) {
     return $was_created && $mark . $kept eq q{} ? undef : $mark . $kept;
 }
 
-# `kernel` and `ghash` are the administrator's, wherever they stand.
+# Administrators add to our sections too, so the name of the section does not count.
 sub _is_ours ($line) {
-    return $line =~ /fastaes/x && $line !~ /\A \s* fastaes_provider::(?!module|activate)/x;
+    return $line =~ /`fastaes[ ](?:enable`[.,]|disable`[ ]before)/x if $line =~ /\A \s* [#]/x;
+    return $line =~ /\A \s* fastaes_(?:provider|default)::(?:module|activate)\b/x
+        || $line =~ s/\A \s* fastaes_\w+:://xr =~ /fastaes/x;
 }
 
 sub _split_byte_order_mark ($text) {

@@ -87,7 +87,7 @@ sub why_not_chosen ($probe, $settings, $entry, $trial) {
     my $properties = $settings->value($section, 'default_properties');
     return 'fastaes is loaded, but no default_properties prefer it' if !$properties;
     return "fastaes is loaded, but the default_properties of [$section] choose another provider: "
-        . $properties;
+        . "$properties (write a preference, as in ?provider=default)";
 }
 
 # What a program would lose between two trials.

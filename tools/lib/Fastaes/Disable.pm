@@ -11,7 +11,7 @@ no warnings qw(experimental::signatures);
 
 use Exporter         qw(import);
 use Fastaes::Blocks  qw(remove_blocks);
-use Fastaes::File    qw(lock_folder_of print_diff read_file replace_file resolve);
+use Fastaes::File    qw(has_hard_links lock_folder_of print_diff read_file replace_file resolve);
 use Fastaes::Restart qw(print_restarts);
 
 our @EXPORT_OK = qw(disable);
@@ -36,12 +36,14 @@ sub disable ($tree, $options) {
         say 'Nothing changed: this is a dry run.';
     }
     else {
+        my $is_linked = has_hard_links($config);
         if (defined $new) { replace_file($config, $old, $new) }
         else              { unlink $config or die "cannot remove $config: $!\n" }
         undef $lock;
         say "Changed $config: ",
             $remains ? 'the fastaes block is removed.' : 'fastaes is disabled.';
-        print_restarts($tree->{probe}, $config, 'disable') if !$remains;
+        say 'Warning: its other hard links keep the old text.' if $is_linked;
+        print_restarts($tree->{probe}, $config, 'disable')     if !$remains;
     }
     die "lines written by hand, in $config or in a file that it includes, still activate "
         . "fastaes: remove them by hand\n"

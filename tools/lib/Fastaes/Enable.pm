@@ -13,7 +13,7 @@ use Fastaes::Blocks    qw(add_blocks remove_blocks);
 use Fastaes::Diagnosis qw(
     fips_config fips_host harm module_problem module_risks serves_all why_not_chosen
 );
-use Fastaes::File    qw(lock_folder_of print_diff read_file replace_file resolve);
+use Fastaes::File    qw(has_hard_links lock_folder_of print_diff read_file replace_file resolve);
 use Fastaes::Gain    qw(print_gain);
 use Fastaes::Merge   qw(plan_merge);
 use Fastaes::Restart qw(print_restarts);
@@ -28,7 +28,7 @@ sub enable ($tree, $options) {
     my $config = resolve($options->{config});
     my $target = resolve($options->{output}             // $config);
     my $module = File::Spec->rel2abs($options->{module} // $tree->{module});
-    my $job    = {probe => $probe, config => $config, target => $target, module => $module};
+    my $job    = {probe => $probe, config => $config, module => $module};
     die "$target is not a regular file\n"                             if -e $target && !-f _;
     die "a config cannot name a module whose path has a line break\n" if $module =~ /[\r\n]/x;
 
@@ -36,7 +36,13 @@ sub enable ($tree, $options) {
     my $old  = read_file($target);
     my $new  = _merged_text($job, $target eq $config ? $old : read_file($config) // q{});
 
+    my %section = $probe->settings($new)->fastaes_provider('openssl_conf')->{settings}->%*;
+    _refuse($job, "a line of its own sets `module = $section{module}`, which overrides --module")
+        if defined $options->{module} && ($section{module} // $module) ne $module;
+
     my $changes = !defined $old || $new ne $old;
+    _refuse_with_lines($job, "$target has other hard links, which would keep the old text")
+        if $changes && has_hard_links($target);
     if (!$changes) {
         say "Nothing changed: fastaes is already enabled in $target",
             $job->{by_hand} ? ', by hand.' : q{.};
@@ -46,12 +52,12 @@ sub enable ($tree, $options) {
         say "Nothing changed: this is a dry run. The result passed its trial.";
     }
     else {
-        _write($job, $old, $new);
+        eval { replace_file($target, $old, $new, $config); 1 } or _refuse_with_lines($job, $@);
         say "Changed $target: fastaes is enabled.";
     }
     undef $lock;
 
-    my %section = $probe->settings($new)->fastaes_provider('openssl_conf')->{settings}->%*;
+    say "Warning: the new lines hide an error in the config: $_." for $job->{old_error} // ();
     say "Warning: $_." for module_risks($section{module} // q{}, $target), _caveats($new);
     return 0 if $options->{'dry-run'};
 
@@ -77,6 +83,7 @@ sub _merged_text ($job, $text) {
     my %before = map { $_ => $probe->trial($original // q{}, $_) } Fastaes::Settings::entries();
     my $usual  = $before{openssl_conf};
     return $text if $job->{by_hand} = serves_all($usual) && $usual->{random} && !$usual->{error};
+    $job->{old_error} = $usual->{error};
 
     my $load = $probe->load($job->{module}, $settings->section('fastaes_provider'));
     _refuse($job, $_) for module_problem($job->{module}, $load);
@@ -110,14 +117,6 @@ sub _failure_of ($job, $merged, $old_settings, $before) {
     return;
 }
 
-sub _write ($job, $old, $new) {
-    _refuse_with_lines($job, "$job->{target} has other hard links, which would keep the old text")
-        if defined $old && (stat $job->{target})[3] > 1;
-    eval { replace_file($job->{target}, $old, $new, $job->{config}); 1 }
-        or _refuse_with_lines($job, $@);
-    return;
-}
-
 # Ways in which a service may see something other than what the trial saw.
 sub _caveats ($text) {
     my $has_folder = $ENV{OPENSSL_CONF_INCLUDE} || $text =~ /^\s*[.]pragma\b.*includedir/xm;
@@ -147,7 +146,7 @@ sub _refuse_with_lines ($job, $cause) {
         $job,
         $cause,
         q{},
-        'Fix that and try again. Or add these lines by hand at the top of the file,',
+        'Fix that, and then try again or add these lines by hand at the top of the file,',
         $job->{plan} ? () : 'with the names of your own sections where you have them,',
         (map { "    $_" } $plan->{top}->@*),
         @end ? ('and these at the end,', @end) : (),

@@ -14,7 +14,8 @@ use Fcntl          qw(LOCK_EX S_IMODE);
 use File::Basename qw(dirname);
 use File::Temp;
 
-our @EXPORT_OK = qw(lock_folder_of print_diff read_file replace_file resolve scratch_file);
+our @EXPORT_OK =
+    qw(has_hard_links lock_folder_of print_diff read_file replace_file resolve scratch_file);
 
 # Any user can lock a folder, and must not be able to block a rollback that way.
 my $LOCK_SECONDS = 60;
@@ -22,6 +23,7 @@ my $LOCK_SECONDS = 60;
 # The file that a path leads to through any symbolic links. It need not exist yet.
 sub resolve ($path) {
     length $path or die "the name of the config is empty\n";
+    die "$path is a pipe: save the config to a file first\n" if -p $path || -S _;
     return abs_path($path) // die "cannot reach $path: $!\n";
 }
 
@@ -32,6 +34,11 @@ sub read_file ($path) {
     defined $text or die "cannot read $path: $!\n";
     close $file;
     return $text;
+}
+
+# Replacing such a file leaves the old text under its other names.
+sub has_hard_links ($path) {
+    return ((stat $path)[3] // 0) > 1;
 }
 
 # A private file, which stands for its name and lasts as long as the object.

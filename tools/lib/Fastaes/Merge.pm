@@ -15,7 +15,7 @@ no warnings qw(experimental::signatures);
 
 use Exporter qw(import);
 use Fastaes::Settings;
-use List::Util qw(any uniq);
+use List::Util qw(none uniq);
 
 our @EXPORT_OK = qw(plan_merge);
 
@@ -69,10 +69,13 @@ sub _add_provider ($plan, $entry) {
     _set($plan, $list,              fastaes  => 'fastaes_provider');
     _set($plan, 'fastaes_provider', module   => _quoted($plan->{module}));
     _set($plan, 'fastaes_provider', activate => 1);
-    return if any { $_->{is_active} } $plan->{settings}->providers($entry);
 
-    # OpenSSL loads `default` unasked only while no provider is activated. It ignores a key's
-    # prefix, which here keeps a "default" of the config's own from overriding this one.
+    my @active = map { $_->{name} } grep { $_->{is_active} } $plan->{settings}->providers($entry);
+    return if @active && none { $_ eq 'default' } @active;
+
+    # OpenSSL loads `default` unasked only while no provider is activated, so fastaes must never be
+    # left as the only one, even by a later edit. OpenSSL ignores a key's prefix, which here keeps a
+    # "default" of the config's own from overriding this one.
     _set($plan, $list,             'fastaes.default' => 'fastaes_default');
     _set($plan, 'fastaes_default', activate          => 1);
     return;

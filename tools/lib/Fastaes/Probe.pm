@@ -31,7 +31,11 @@ sub facts ($self) {
 # OpenSSL resolves includes from the working folder, not from the file, so a copy means the same.
 sub settings ($self, $text) {
     my $answers = $self->_ask('settings', scratch_file($text));
-    return Fastaes::Settings->new($answers, _error($answers));
+    my $error   = _error($answers);
+
+    # OpenSSL runs the number into the text before it.
+    $error =~ s/:?[ ]?(line[ ]\d+)\z/, at $1 (included lines count too)/x if $error;
+    return Fastaes::Settings->new($answers, $error);
 }
 
 # What a program gets from this config: {error, random, ciphers, others, providers}. `providers`

@@ -139,9 +139,10 @@ ALWAYS_INLINE void prefetch_keys(const struct gcm_cipher *gcm, size_t bytes)
 {
     uintptr_t storage = (uintptr_t)gcm + round_up_to_key_alignment(sizeof *gcm);
 
-    prefetch_lines(storage, 0, 8);
-    if (bytes <= 64)
+    if (bytes <= 64) { /* usually the AAD, ahead of the text */
+        prefetch_lines(storage, 0, 8);
         return;
+    }
     prefetch_lines(storage, 8, 18);
     if (bytes > 512)
         prefetch_lines(storage, 18, 24);

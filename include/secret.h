@@ -30,14 +30,6 @@ static inline void secret_copy(void *to, const void *from, size_t bytes)
         target[i] = source[i];
 }
 
-/* Any alignment and length. */
-static inline void secret_copy_bytes(volatile uint8_t *to, const volatile uint8_t *from,
-                                     size_t bytes)
-{
-    for (size_t i = 0; i < bytes; i++)
-        to[i] = from[i];
-}
-
 /* Hides a value from the optimiser, which could otherwise turn masking into a branch. */
 static inline uint64_t secret_barrier(uint64_t value)
 {

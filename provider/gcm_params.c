@@ -1,7 +1,7 @@
 #include "gcm_cipher.h"
 
+#include "kernels/portable/scrub.h"
 #include "params.h"
-#include "secret.h"
 
 #include <string.h>
 
@@ -86,7 +86,7 @@ ALWAYS_INLINE bool set_tag(struct gcm_cipher *gcm, const OSSL_PARAM *param)
     if (param->data_size == GCM_TAG_BYTES)
         memcpy(gcm->tag.bytes, param->data, GCM_TAG_BYTES);
     else
-        secret_copy_bytes(gcm->tag.bytes, param->data, param->data_size);
+        scrubbed_copy(gcm->tag.bytes, param->data, param->data_size);
     gcm->tag_bytes = (uint8_t)param->data_size;
     return true;
 }

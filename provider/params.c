@@ -1,6 +1,6 @@
 #include "params.h"
 
-#include "secret.h"
+#include "kernels/portable/scrub.h"
 
 #include <string.h>
 
@@ -175,7 +175,7 @@ static bool write_copy(OSSL_PARAM *param, const void *bytes, size_t size)
         return true;
     if (param->data_size < size)
         return false;
-    secret_copy_bytes(param->data, bytes, size);
+    scrubbed_copy(param->data, bytes, size);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "algorithms.h"
 #include "ctr_cipher.h"
 #include "gcm_cipher.h"
+#include "kernels/portable/scrub.h"
 #include "params.h"
 #include "secret.h"
 
@@ -59,7 +60,7 @@ static void *import_key(void *context, int selection, const OSSL_PARAM params[])
     }
     key->provider = provider;
     key->bytes = raw->data_size;
-    secret_copy_bytes(key->raw, raw->data, key->bytes);
+    scrubbed_copy(key->raw, raw->data, key->bytes);
     return key;
 }
 

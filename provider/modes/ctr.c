@@ -1,5 +1,6 @@
 #include "ctr.h"
 
+#include "kernels/portable/scrub.h"
 #include "secret.h"
 
 enum { UPPER_COUNTER_BYTES = 12 };
@@ -20,8 +21,8 @@ static void carry_into_upper_counter(block *counter)
 }
 
 /* Returns how many bytes the rest of the current block covered. */
-static size_t continue_block(struct ctr *ctr, const struct keys *keys, const uint8_t *in,
-                             uint8_t *out, size_t bytes)
+SCRUBBED static size_t continue_block(struct ctr *ctr, const struct keys *keys, const uint8_t *in,
+                                      uint8_t *out, size_t bytes)
 {
     const volatile uint8_t *keystream = ctr->keystream.bytes + ctr->used;
     size_t count = bytes < BLOCK_BYTES - ctr->used ? bytes : BLOCK_BYTES - ctr->used;
@@ -48,8 +49,12 @@ static uint64_t bytes_before_wrap(const block *counter)
 __attribute__((noinline)) static void crypt_in_runs(struct ctr *ctr, const struct keys *keys,
                                                     const uint8_t *in, uint8_t *out, size_t bytes)
 {
-    size_t done = ctr->used != 0 ? continue_block(ctr, keys, in, out, bytes) : 0;
+    size_t done = 0;
 
+    if (ctr->used != 0) {
+        done = continue_block(ctr, keys, in, out, bytes);
+        scrub(0);
+    }
     while (done < bytes) {
         uint64_t room = bytes_before_wrap(&ctr->message.counter);
         size_t run = bytes - done < room ? bytes - done : (size_t)room;

@@ -6,6 +6,8 @@
 /* Without a stitch, AES and GHASH take turns on slices that stay in the cache. */
 enum { SLICE_BYTES = 64 * 1024 };
 
+enum { COMPARISON_STACK_BYTES = 256 };
+
 static size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;
@@ -51,24 +53,36 @@ void gcm_derive_counters(struct gcm *gcm, const struct keys *keys, const uint8_t
     add_to_counter(&gcm->message.counter, first, 1);
 }
 
+/* Returns how many bytes the rest of the current block took. */
+SCRUBBED static size_t continue_aad_block(struct message *message, const uint8_t *aad, size_t bytes)
+{
+    size_t used = (size_t)(message->aad_bytes % BLOCK_BYTES);
+    size_t count = smaller(bytes, BLOCK_BYTES - used);
+    volatile uint8_t *hash = message->hash.bytes + used;
+
+    for (size_t i = 0; i < count; i++)
+        hash[i] ^= aad[i];
+    return count;
+}
+
 void gcm_add_any_aad(struct gcm *gcm, const struct keys *keys, const uint8_t *aad, size_t bytes)
 {
     DATA_INDEPENDENT_TIMING();
     struct message *message = &gcm->message;
-    size_t used = (size_t)(message->aad_bytes % BLOCK_BYTES);
-    size_t done = used != 0 ? smaller(bytes, BLOCK_BYTES - used) : 0;
-    volatile uint8_t *hash = message->hash.bytes + used;
+    size_t done = 0;
 
-    for (size_t i = 0; i < done; i++)
-        hash[i] ^= aad[i];
+    if (message->aad_bytes % BLOCK_BYTES != 0) {
+        done = continue_aad_block(message, aad, bytes);
+        scrub(0);
+    }
     if (done < bytes)
         absorb(keys, &message->hash, aad + done, bytes - done);
     message->aad_bytes += bytes;
 }
 
 /* Returns how many bytes the rest of the current block covered. */
-static size_t continue_block(struct gcm *gcm, const struct keys *keys, const uint8_t *in,
-                             uint8_t *out, size_t bytes, enum direction direction)
+SCRUBBED static size_t continue_block(struct gcm *gcm, const struct keys *keys, const uint8_t *in,
+                                      uint8_t *out, size_t bytes, enum direction direction)
 {
     size_t used = (size_t)(gcm->message.text_bytes % BLOCK_BYTES);
     size_t count = smaller(bytes, BLOCK_BYTES - used);
@@ -115,8 +129,10 @@ void gcm_crypt_any(struct gcm *gcm, const struct keys *keys, const uint8_t *in, 
     struct message *message = &gcm->message;
     size_t done = 0;
 
-    if (message->text_bytes % BLOCK_BYTES != 0)
+    if (message->text_bytes % BLOCK_BYTES != 0) {
         done = continue_block(gcm, keys, in, out, bytes, direction);
+        scrub(0);
+    }
     message->text_bytes += bytes;
     if (done == bytes)
         return;
@@ -136,12 +152,22 @@ void gcm_tag_unstitched(const struct gcm *gcm, const struct keys *keys, block *t
     tag->whole = message->hash.whole;
     close_hash(keys, tag, message->aad_bytes, message->text_bytes);
     keys_mask_block(keys, &message->first_counter, tag, tag);
+    scrub(0); /* the hash was copied through a register */
 }
 
 /* The bits of a little-endian word that belong to its first `bytes` bytes. */
 static uint64_t prefix_mask(size_t bytes)
 {
     return bytes >= 8 ? UINT64_MAX : (UINT64_C(1) << (8 * bytes)) - 1;
+}
+
+SCRUBBED static bool prefixes_match(const block *tag, const block *expected, size_t bytes)
+{
+    uint64_t first = secret_barrier(load_le64(tag->bytes)) ^ load_le64(expected->bytes);
+    uint64_t second = secret_barrier(load_le64(tag->bytes + 8)) ^ load_le64(expected->bytes + 8);
+
+    return gcm_publish_verdict((first & prefix_mask(bytes)) |
+                               (second & prefix_mask(bytes > 8 ? bytes - 8 : 0)));
 }
 
 bool gcm_tag_matches(const struct gcm *gcm, const struct keys *keys, const block *expected,
@@ -152,15 +178,12 @@ bool gcm_tag_matches(const struct gcm *gcm, const struct keys *keys, const block
 
     gcm_tag(gcm, keys, &tag);
 
-    uint64_t first = secret_barrier(load_le64(tag.bytes)) ^ load_le64(expected->bytes);
-    uint64_t second = secret_barrier(load_le64(tag.bytes + 8)) ^ load_le64(expected->bytes + 8);
-    uint64_t difference =
-        (first & prefix_mask(bytes)) | (second & prefix_mask(bytes > 8 ? bytes - 8 : 0));
-    bool matches = gcm_publish_verdict(difference);
+    bool matches = prefixes_match(&tag, expected, bytes);
 
     secret_wipe(&tag, sizeof tag);
-    /* The registers still hold the true tag, which is public only if all of it was presented. */
+    /* The comparison left traces of the true tag, which is public only if all of it was presented.
+     */
     if (!matches || bytes < GCM_TAG_BYTES)
-        scrub(0);
+        scrub(COMPARISON_STACK_BYTES);
     return matches;
 }

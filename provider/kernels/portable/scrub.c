@@ -86,3 +86,13 @@ void scrub(size_t stack_bytes)
     clear_registers_opaquely();
     clear_stack(stack_bytes < SCRUB_MAX_BYTES ? stack_bytes : SCRUB_MAX_BYTES);
 }
+
+void scrubbed_copy(void *to, const volatile void *from, size_t bytes)
+{
+    volatile uint8_t *target = to;
+    const volatile uint8_t *source = from;
+
+    for (size_t i = 0; i < bytes; i++)
+        target[i] = source[i];
+    clear_registers_opaquely();
+}

@@ -18,4 +18,7 @@ enum { SCRUB_MAX_BYTES = 3840 };
  */
 void scrub(size_t stack_bytes);
 
+/* Any alignment and length. Leaves not even the last byte in a register. */
+void scrubbed_copy(void *to, const volatile void *from, size_t bytes);
+
 #endif

@@ -3,6 +3,7 @@
  * freed memory, but for the tag that the caller has. No call takes more than 16 KiB of stack.
  */
 #include "heap.h"
+#include "kernels/portable/scrub.h"
 #include "plant.h"
 #include "secret.h"
 #include "tap.h"
@@ -33,13 +34,6 @@ static void observe_word(const char *place, size_t index, uint64_t *word)
         twins_observe(place, index, *word);
 }
 
-/* Byte loops leave their last byte of text, keystream or tag. Keys are never handled that way. */
-static void observe_register(const char *bank, size_t index, uint64_t *word)
-{
-    if (*word > UINT8_MAX)
-        observe_word(bank, index, word);
-}
-
 static void clear_word(const char *place, size_t index, uint64_t *word)
 {
     (void)place, (void)index;
@@ -60,7 +54,7 @@ static void observe_slate(mcontext_t *stopped)
 {
     uint64_t *top = stack_pointer(stopped);
 
-    visit_scratch_registers(stopped, observe_register);
+    visit_scratch_registers(stopped, observe_word);
     for (size_t depth = 1; depth <= WATCHED_WORDS; depth++) {
         if (*(top - depth) == PAINT)
             continue;
@@ -120,7 +114,7 @@ static void leave_on_stack(const struct ctr_call *call)
 {
     uint8_t frame[8 * 1024];
 
-    secret_copy_bytes(frame, some_round_key(call), BLOCK_BYTES);
+    scrubbed_copy(frame, some_round_key(call), BLOCK_BYTES);
 }
 
 static void leave_in_vector_register(const struct ctr_call *call)
@@ -137,7 +131,7 @@ static void leave_in_heap(const struct ctr_call *call)
     uint8_t *copy = malloc(BLOCK_BYTES);
 
     if (copy != NULL)
-        secret_copy_bytes(copy, some_round_key(call), BLOCK_BYTES);
+        scrubbed_copy(copy, some_round_key(call), BLOCK_BYTES);
     free(copy);
 }
 
@@ -145,7 +139,7 @@ static void use_deep_stack(const struct ctr_call *call)
 {
     uint8_t frame[STACK_LIMIT_BYTES];
 
-    secret_copy_bytes(frame, (const uint8_t *)&call->bytes, 1);
+    scrubbed_copy(frame, (const uint8_t *)&call->bytes, 1);
 }
 
 static void check_fault(const char *name, fault_fn *fault, const char *expected)

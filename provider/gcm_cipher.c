@@ -150,8 +150,10 @@ ALWAYS_INLINE void prefetch_keys(const struct gcm_cipher *gcm, size_t bytes)
         prefetch_lines(storage, 24, 30);
 }
 
-int gcm_cipher_update(void *context, unsigned char *out, size_t *written, size_t room,
-                      const unsigned char *in, size_t bytes)
+/* Where this starts within a cache line moves a 16 KiB record by 1.5% on Zen 5. */
+__attribute__((aligned(64))) int gcm_cipher_update(void *context, unsigned char *out,
+                                                   size_t *written, size_t room,
+                                                   const unsigned char *in, size_t bytes)
 {
     struct gcm_cipher *gcm = context;
 

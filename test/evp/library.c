@@ -90,3 +90,33 @@ unsigned int openssl_release(void)
 {
     return 100 * OPENSSL_version_major() + OPENSSL_version_minor();
 }
+
+static bool try_num_on_default(unsigned int num)
+{
+    struct library library = library_open("default");
+    EVP_CIPHER *cipher = library_fetch(&library, "CTR", 16);
+    EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
+    OSSL_PARAM setting[] = {OSSL_PARAM_uint("num", &num), OSSL_PARAM_END};
+
+    if (context == NULL || !EVP_EncryptInit_ex2(context, cipher, NULL, NULL, NULL))
+        tap_bail_out("cannot set up the default provider's CTR");
+    ERR_set_mark();
+
+    bool is_taken = EVP_CIPHER_CTX_set_params(context, setting);
+
+    ERR_pop_to_mark();
+    EVP_CIPHER_CTX_free(context);
+    EVP_CIPHER_free(cipher);
+    library_close(&library);
+    return is_taken;
+}
+
+bool default_takes_any_num(void)
+{
+    static bool has_tried, is_taken;
+
+    if (!has_tried)
+        is_taken = try_num_on_default(5);
+    has_tried = true;
+    return is_taken;
+}

@@ -31,4 +31,7 @@ void with_default_library(void (*visit)(const struct library *));
 /* The running libcrypto's release: 300 for 3.0, 306 for 3.6. */
 unsigned int openssl_release(void);
 
+/* Whether its CTR accepts a `num` other than 0. Found by trying: patch releases differ. */
+bool default_takes_any_num(void);
+
 #endif

@@ -51,7 +51,7 @@ static bool forbid_in_ctr(const struct history *history, const struct call *call
     /* It decrypts a record that is shorter than its MAC, and only then fails. */
     if (call->kind == CALL_UPDATE && call->bytes > 0 && call->bytes < history->longest_mac)
         return true;
-    return num != NULL && num->number != 0 && openssl_release() == 302;
+    return num != NULL && num->number != 0 && default_takes_any_num();
 }
 
 /* An init passes the length that libcrypto remembers, which need not be the provider's. */

@@ -98,7 +98,7 @@ static void padding_and_use_bits_have_no_effect(void)
 static void num_can_only_be_set_to_zero(void)
 {
     WORKS(init(ENCRYPTING, the.key, the.iv) && goes_on_at(0));
-    if (is_fastaes() || openssl_release() != 302)
+    if (is_fastaes() || !default_takes_any_num())
         FAILS(set_number("num", 5), PROV_R_FAILED_TO_GET_PARAMETER);
     WORKS(goes_on_at(3) && set_number("num", 0) && goes_on_at(16));
 }

@@ -28,8 +28,13 @@ sub facts ($self) {
     };
 }
 
-# OpenSSL resolves includes from the working folder, not from the file, so a copy means the same.
+# `enable` asks about the same text at several steps, and each reading costs a process.
 sub settings ($self, $text) {
+    return $self->{settings_of}{$text} //= $self->_read_settings($text);
+}
+
+# OpenSSL resolves includes from the working folder, not from the file, so a copy means the same.
+sub _read_settings ($self, $text) {
     my $answers = $self->_ask('settings', scratch_file($text));
     my $error   = _error($answers);
 

@@ -1,7 +1,7 @@
 #include "gcm_cipher.h"
 
-#include "kernels/portable/scrub.h"
 #include "params.h"
+#include "scrub.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "params.h"
 
-#include "kernels/portable/scrub.h"
+#include "scrub.h"
 
 #include <string.h>
 

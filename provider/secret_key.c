@@ -3,8 +3,8 @@
 #include "algorithms.h"
 #include "ctr_cipher.h"
 #include "gcm_cipher.h"
-#include "kernels/portable/scrub.h"
 #include "params.h"
+#include "scrub.h"
 #include "secret.h"
 
 #include <openssl/err.h>

@@ -1,6 +1,6 @@
 #include "ctr.h"
 
-#include "kernels/portable/scrub.h"
+#include "scrub.h"
 #include "secret.h"
 
 enum { UPPER_COUNTER_BYTES = 12 };

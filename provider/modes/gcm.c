@@ -1,6 +1,6 @@
 #include "gcm.h"
 
-#include "kernels/portable/scrub.h"
+#include "scrub.h"
 #include "secret.h"
 
 /* Without a stitch, AES and GHASH take turns on slices that stay in the cache. */
@@ -181,8 +181,7 @@ bool gcm_tag_matches(const struct gcm *gcm, const struct keys *keys, const block
     bool matches = prefixes_match(&tag, expected, bytes);
 
     secret_wipe(&tag, sizeof tag);
-    /* The comparison left traces of the true tag, which is public only if all of it was presented.
-     */
+    /* The comparison left traces of the true tag, which is public only if it matched in full. */
     if (!matches || bytes < GCM_TAG_BYTES)
         scrub(COMPARISON_STACK_BYTES);
     return matches;

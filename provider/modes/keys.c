@@ -1,6 +1,6 @@
 #include "keys.h"
 
-#include "kernels/portable/scrub.h"
+#include "scrub.h"
 #include "secret.h"
 
 static const block zero_block;

@@ -1,7 +1,7 @@
 /* Decides which generated routine gets which blocks, and grows the key to suit the length. */
 #include "ghash.h"
 
-#include "kernels/portable/scrub.h"
+#include "scrub.h"
 #include "secret.h"
 
 #include <stdbool.h>

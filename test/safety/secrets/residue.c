@@ -3,8 +3,8 @@
  * freed memory, but for the tag that the caller has. No call takes more than 16 KiB of stack.
  */
 #include "heap.h"
-#include "kernels/portable/scrub.h"
 #include "plant.h"
+#include "scrub.h"
 #include "secret.h"
 #include "tap.h"
 #include "trap.h"

@@ -1,9 +1,9 @@
 /*
- * C cannot say where the compiler keeps a secret, so portable code cleans up afterwards: an entry
- * point calls one SCRUBBED function that does all the work, and then scrub().
+ * C cannot say where the compiler keeps a secret, so C code cleans up afterwards: an entry point
+ * calls one SCRUBBED function that does all the work, and then scrub().
  */
-#ifndef FASTAES_KERNELS_PORTABLE_SCRUB_H
-#define FASTAES_KERNELS_PORTABLE_SCRUB_H
+#ifndef FASTAES_SCRUB_H
+#define FASTAES_SCRUB_H
 
 #include <stddef.h>
 

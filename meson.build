@@ -28,5 +28,5 @@ endif
 subdir('perlasm')
 subdir('provider')
 subdir('conf')
-subdir('tools')
+subdir('command')
 subdir('test')

@@ -19,7 +19,7 @@ use Harness::Files   qw(write_file);
 use Harness::Process qw(must_run run);
 
 my $build   = $ENV{FASTAES_BUILD};
-my @bench   = ("$build/tools/bench/fastaes-bench", '--seconds', '0.01');
+my @bench   = ("$build/command/bench/fastaes-bench", '--seconds', '0.01');
 my @kernels = uniq must_run(["$build/test/list-kernels"]) =~ /^(\S+)[ ]auto$/gmx;
 
 sub results (@options) { return decode_json(must_run([@bench, '--json', @options]))->{results}->@* }

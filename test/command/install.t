@@ -87,7 +87,7 @@ subtest 'from a clone that is then deleted' => sub {
 
 subtest 'the manual page' => sub {
     my $groff = find_program('groff') or plan skip_all => 'groff is not installed';
-    my $page  = run([$groff, qw(-man -ww -Tascii -P-cbou), source_folder() . '/tools/fastaes.1']);
+    my $page  = run([$groff, qw(-man -ww -Tascii -P-cbou), source_folder() . '/command/fastaes.1']);
     is $page->{errors}, q{}, 'formats without a warning';
     like $page->{output}, qr/\Q$_\E/x, "describes $_"
         for succeeds(['--help']) =~ /^[ ]{2}([\w-]+)/gxm;

@@ -65,7 +65,7 @@ SKIP: {
         'a host in FIPS mode',
         q{},
         'host is in FIPS mode',
-        program => [qw(unshare --mount), $host, build_folder() . '/tools/fastaes']
+        program => [qw(unshare --mount), $host, build_folder() . '/command/fastaes']
     );
 }
 
@@ -107,7 +107,7 @@ refuses(
 );
 
 my $piped = fastaes([qw(enable --config /dev/stdin --output), "$copy.cnf"],
-    program => [script('echo a = b | "$@"'), build_folder() . '/tools/fastaes']);
+    program => [script('echo a = b | "$@"'), build_folder() . '/command/fastaes']);
 like "$piped->{exit} $piped->{errors}", qr/\A1[ ].*is[ ]a[ ]pipe/x, 'a pipe is not taken as empty';
 
 refuses('a missing module',
@@ -115,7 +115,7 @@ refuses('a missing module',
 refuses('a file that is no module', q{}, 'does not load', arguments => ['--module', $0]);
 refuses('a kernel that cannot run', "[fastaes_provider]\nkernel = abacus\n", '"abacus" is unknown');
 
-my $probe = build_folder() . '/tools/fastaes-probe';
+my $probe = build_folder() . '/command/fastaes-probe';
 refuses(
     'a crash in the trial',
     q{},

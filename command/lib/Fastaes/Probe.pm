@@ -1,6 +1,6 @@
 package Fastaes::Probe;
 
-# Puts questions to libcrypto in a child process (tools/probe), where a bad config harms nothing.
+# Puts questions to libcrypto in a child process (command/probe), where a bad config harms nothing.
 
 use v5.26;
 use strict;

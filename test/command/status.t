@@ -87,7 +87,7 @@ SKIP: {
 
     # No kernel can use AES-NI without SSSE3. OpenSSL must be kept from trying.
     local $ENV{OPENSSL_ia32cap} = 0;
-    my $probe = build_folder() . '/tools/fastaes-probe';
+    my $probe = build_folder() . '/command/fastaes-probe';
     my @on_cpu =
         command_with(probe => script(qq{exec $qemu -cpu qemu64,+aes,check=off $probe "\$@"}));
     my $reason = 'offers no cipher on this CPU unless a kernel is forced, because ';

@@ -142,7 +142,7 @@ subtest 'edits made since' => sub {
 
 # Never change these files: machines have such text in their configs.
 subtest 'format 1 can still be disabled' => sub {
-    my @fixtures = glob source_folder() . '/test/tool/format-1/*.enabled';
+    my @fixtures = glob source_folder() . '/test/command/format-1/*.enabled';
     is scalar @fixtures, 2, 'the fixtures are there';
     is disabled(read_file($_)), read_file(s/enabled\z/original/xr), 'every byte is back'
         for @fixtures;
@@ -151,7 +151,7 @@ subtest 'format 1 can still be disabled' => sub {
 subtest 'several at once' => sub {
     my $config = new_config($TEXT);
     my @runs =
-        map { start([build_folder() . '/tools/fastaes', enable => '--config', $config]) } 1 .. 3;
+        map { start([build_folder() . '/command/fastaes', enable => '--config', $config]) } 1 .. 3;
     is_deeply [sort map { $_->finish->{output} =~ /\A(\w+)/x } @runs],
         [qw(Changed Nothing Nothing)],
         'one changes the file';

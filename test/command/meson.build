@@ -1,7 +1,7 @@
 libraries = [
   meson.current_source_dir(),
   meson.project_source_root() / 'test' / 'lib',
-  meson.project_source_root() / 'tools' / 'lib',
+  meson.project_source_root() / 'command' / 'lib',
 ]
 
 foreach name : ['merge', 'refusals', 'files', 'status', 'install', 'package']
@@ -12,7 +12,7 @@ foreach name : ['merge', 'refusals', 'files', 'status', 'install', 'package']
     depends: [module, probe_program, bench_program],
     env: test_environment + {'PERL5LIB': ':'.join(libraries)},
     protocol: 'tap',
-    suite: 'tool',
+    suite: ['command', 'tool'],
     timeout: 900,
   )
 endforeach

@@ -45,7 +45,7 @@ delete @ENV{qw(OPENSSL_MODULES FASTAES_KERNEL FASTAES_GHASH)};
 
 # Runs the command, or `program`. Returns {exit, output, errors}.
 sub fastaes ($arguments, %options) {
-    my $program = $options{program} // [build_folder() . '/tools/fastaes'];
+    my $program = $options{program} // [build_folder() . '/command/fastaes'];
     my $result  = run([$program->@*, $arguments->@*], %options);
     return {$result->%*, exit => $result->{status} & 127 ? -1 : $result->{status} >> 8};
 }
@@ -65,9 +65,9 @@ sub script ($body) {
 
 # The `program` option for a command with a stand-in for its `probe` or its `bench`.
 sub command_with (%helpers) {
-    my $text = read_file(build_folder() . '/tools/fastaes');
+    my $text = read_file(build_folder() . '/command/fastaes');
     $text =~ s/\b$_\s*=>\K.*/'$helpers{$_}',/x for keys %helpers;
-    $text =~ s/\$RealBin(?=[ ][.])/'${\ build_folder()}\/tools'/gx;
+    $text =~ s/\$RealBin(?=[ ][.])/'${\ build_folder()}\/command'/gx;
     return (program => [$^X, write_file(scratch_folder() . '/fastaes', $text)]);
 }
 

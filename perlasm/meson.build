@@ -3,7 +3,7 @@ generators = [['usage_note.s', files('usage_note.pl'), architecture]]
 generators += [['sbox.inc', files('sbox/print_c.pl')]]
 
 if architecture != 'generic'
-  subdir(architecture)
+  subdir('cpu' / architecture)
 endif
 
 generated = []
@@ -16,6 +16,6 @@ foreach entry : generators
     entry[0],
     output: entry[0],
     depfile: entry[0] + '.d',
-    command: [perl, files('generate.pl'), '@OUTPUT@', '@DEPFILE@', arguments],
+    command: [perl, files('generate.pl'), '@OUTPUT@', '@DEPFILE@', architecture, arguments],
   )
 endforeach

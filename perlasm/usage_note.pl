@@ -1,6 +1,6 @@
 #!/usr/bin/env perl
 
-# The ELF note that leads to the usage record (provider/usage.h), on any CPU.
+# The ELF note that leads to the usage record (provider/host/usage.h), on any CPU.
 # usage: usage_note.pl ARCHITECTURE
 
 use v5.26;
@@ -9,8 +9,6 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use FindBin;
-use lib "$FindBin::Bin/lib";
 use Perlasm::Unit qw(elf_note print_unit);
 
 print_unit(

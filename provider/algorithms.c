@@ -2,7 +2,7 @@
 
 #include "ctr_cipher.h"
 #include "gcm_cipher.h"
-#include "params.h"
+#include "host/params.h"
 #include "secret_key.h"
 
 #include <openssl/evp.h>

@@ -1,7 +1,7 @@
 #include "cipher.h"
 
+#include "host/usage.h"
 #include "secret.h"
-#include "usage.h"
 
 #include <openssl/err.h>
 #include <stdlib.h>

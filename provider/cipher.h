@@ -2,8 +2,8 @@
 #ifndef FASTAES_CIPHER_H
 #define FASTAES_CIPHER_H
 
+#include "host/provider.h"
 #include "modes/gcm.h"
-#include "provider.h"
 
 /* Opens each adapter's context. The keys follow that context in the same allocation. */
 struct cipher {

@@ -1,7 +1,7 @@
 #include "ctr_cipher.h"
 
+#include "host/params.h"
 #include "modes/ctr.h"
-#include "params.h"
 
 #include <limits.h>
 

@@ -1,9 +1,9 @@
 /* The module's entry point, and the provider's own dispatch table. */
 #include "algorithms.h"
-#include "params.h"
+#include "host/params.h"
+#include "host/speed_command.h"
+#include "host/usage.h"
 #include "secret_key.h"
-#include "speed_command.h"
-#include "usage.h"
 
 #include <openssl/err.h>
 #include <stdlib.h>

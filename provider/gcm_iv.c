@@ -1,7 +1,7 @@
 /* IVs that the provider makes: wholly random, or a fixed part followed by a counting one. */
 #include "gcm_cipher.h"
 
-#include "random.h"
+#include "host/random.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "gcm_cipher.h"
 
-#include "params.h"
+#include "host/params.h"
 #include "scrub.h"
 
 #include <string.h>

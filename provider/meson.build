@@ -33,12 +33,12 @@ adapter_sources = files(
   'gcm_iv.c',
   'gcm_params.c',
   'gcm_tls.c',
-  'params.c',
-  'random.c',
+  'host/params.c',
+  'host/random.c',
   'secret_key.c',
-  'speed_command.c',
-  'upcalls.c',
-  'usage.c',
+  'host/speed_command.c',
+  'host/upcalls.c',
+  'host/usage.c',
 )
 
 provider_link_args = [

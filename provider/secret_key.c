@@ -3,7 +3,7 @@
 #include "algorithms.h"
 #include "ctr_cipher.h"
 #include "gcm_cipher.h"
-#include "params.h"
+#include "host/params.h"
 #include "scrub.h"
 #include "secret.h"
 

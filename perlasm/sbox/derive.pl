@@ -15,9 +15,9 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use FindBin;
-use lib $FindBin::Bin, "$FindBin::Bin/../lib", "$FindBin::Bin/../common";
-use Aes::Field       qw(multiply power inverse subfield trace skew);
-use Aes::Sbox        qw(check_sbox);
+use lib $FindBin::Bin, "$FindBin::Bin/../lib", "$FindBin::Bin/..";
+use aes::Field       qw(multiply power inverse subfield trace skew);
+use aes::Sbox        qw(check_sbox);
 use LinearLayer      qw(solve linear_layer);
 use List::Util       qw(first reduce shuffle);
 use Perlasm::Circuit qw(source and_not gates_behind truth_tables_of_inputs circuit_text);

@@ -8,9 +8,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use FindBin;
-use lib "$FindBin::Bin/../lib", "$FindBin::Bin/../common";
-use Aes::Sbox        qw(sub_bytes);
+use aes::Sbox        qw(sub_bytes);
 use Perlasm::Circuit qw(source circuit_text);
 
 my @inputs = map { source() } 0 .. 7;

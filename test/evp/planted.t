@@ -56,7 +56,7 @@ my @FAULTS = (
     ],
     [
         'a failure of getrandom is ignored',
-        [qw(hosting)], 'random.c', 'return FAIL(', 'return !FAIL('
+        [qw(hosting)], 'host/random.c', 'return FAIL(', 'return !FAIL('
     ],
 );
 

@@ -10,22 +10,22 @@ no warnings qw(experimental::signatures);
 
 use FindBin;
 use Test::More;
-use lib "$FindBin::RealBin/../lib", "$FindBin::RealBin/../../perlasm/lib";
-use Harness::Perlasm           qw(as_text refuses);
-use Perlasm::AArch64::Function qw(function stack_slot);
-use Perlasm::AArch64::Operand  qw(at at_symbol stepping);
-use Perlasm::AArch64::Scalar   qw(:all);
-use Perlasm::AArch64::Target;
-use Perlasm::AArch64::Vector qw(:all);
-use Perlasm::Interleave      qw(interleave);
-use Perlasm::Scope           qw(scope);
+use lib map { "$FindBin::RealBin/$_" } qw(../lib ../../perlasm/lib ../../perlasm/cpu/aarch64);
+use Harness::Perlasm                   qw(as_text refuses);
+use Machine::Function                  qw(function stack_slot);
+use Machine::Operand                   qw(at at_symbol stepping);
+use Machine::Scalar                    qw(:all);
+use Machine::Target;
+use Machine::Vector     qw(:all);
+use Perlasm::Interleave qw(interleave);
+use Perlasm::Scope      qw(scope);
 
 # $body gets x0, x1, v16 and v17. Returns the text of the whole function, and of the body alone.
 sub generate ($body, @features) {
     my @body;
     my @function = function(
         name      => 'probe',
-        target    => Perlasm::AArch64::Target->new(@features),
+        target    => Machine::Target->new(@features),
         arguments => [qw(base index)],
         body      => sub (@pointers) { @body = $body->(@pointers, vectors(qw(x y))) },
     );
@@ -81,7 +81,7 @@ refuses('needs a function', sub { stack_slot(16) });
 
 my %spec = (
     name      => 'probe',
-    target    => Perlasm::AArch64::Target->new,
+    target    => Machine::Target->new,
     arguments => [],
     body      => sub () { () }
 );

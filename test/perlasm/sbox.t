@@ -9,18 +9,18 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use FindBin;
-use lib map { "$FindBin::RealBin/$_" } '../lib', map { "../../perlasm/$_" } qw(lib common x86_64);
+use lib map { "$FindBin::RealBin/$_" } '../lib', map { "../../perlasm/$_" } qw(. lib cpu/x86_64);
 use Test::More;
 
-use Aes::Field       qw(multiply inverse skew sbox_constant);
+use aes::Field       qw(multiply inverse skew sbox_constant);
 use Aes::Machine     qw(vector);
-use Aes::Sbox        qw(sub_bytes check_sbox);
-use Aes::Wiring      qw(routine update);
+use aes::Sbox        qw(sub_bytes check_sbox);
+use aes::Wiring      qw(routine update);
 use Harness::Files   qw(read_file scratch_folder write_file);
 use Harness::Perlasm qw(refuses);
 use Harness::Process qw(must_run);
 use Perlasm::Circuit qw(source gates_behind);
-use Perlasm::X86::Target;
+use Machine::Target;
 
 my $perlasm = "$FindBin::RealBin/../../perlasm";
 my $scratch = scratch_folder();
@@ -49,7 +49,7 @@ cmp_ok lines($refined), '<', lines($derived), 'and shortens it';
 my $sbox;
 routine(
     'sbox',
-    Perlasm::X86::Target->new(16, 'ssse3'),
+    Machine::Target->new(16, 'ssse3'),
     sub () {
         my @code = update([map { vector("bit $_") } 0 .. 7], \&sub_bytes);
         $sbox = @code;
@@ -60,7 +60,13 @@ ok $sbox >= $gates && $sbox < $PAPER_SBOX, "the S-box takes $sbox SSE instructio
 
 # The vector instructions of the innermost loop in the routine.
 sub round_length ($variant) {
-    my $assembly  = must_run([$^X, "$perlasm/x86_64/software_aes.pl", $variant]);
+    my $assembly = must_run(
+        [
+            $^X,
+            (map { "-I$perlasm/$_" } qw(. lib cpu/x86_64)),
+            "$perlasm/cpu/x86_64/software_aes.pl", $variant
+        ]
+    );
     my ($routine) = $assembly =~ /^fastaes_aes_${variant}_bitsliced: (.*?) [.]cfi_endproc/xms;
     my ($loop)    = $routine  =~ /^([.]L\w+): ([^:]*) \tjne\t\1$/xms ? $2 : q{};
     return scalar grep { /mm\d/xms } split /\n/xms, $loop;

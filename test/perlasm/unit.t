@@ -28,11 +28,7 @@ sub generate ($code) {
     my $generator = write_file("$scratch/generator.pl",
         "use warnings; use Perlasm::Unit qw(pooled_bytes print_unit); $code");
     return run(
-        [
-            $^X, "-I$perlasm/lib", "$perlasm/generate.pl", "$scratch/out.s",
-            "$scratch/out.d", $generator
-        ]
-    );
+        [$^X, "$perlasm/generate.pl", "$scratch/out.s", "$scratch/out.d", "x86_64", $generator]);
 }
 
 sub assembly ($code) {

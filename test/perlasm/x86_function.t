@@ -9,22 +9,22 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use FindBin;
-use lib map { "$FindBin::RealBin/$_" } qw(../lib ../../perlasm/lib);
+use lib map { "$FindBin::RealBin/$_" } qw(../lib ../../perlasm/lib ../../perlasm/cpu/x86_64);
 use Test::More;
 
 use List::Util qw(max);
 
-use Harness::Perlasm       qw(as_text refuses);
-use Perlasm::Scope         qw(scope);
-use Perlasm::X86::Function qw(function stack_slot);
-use Perlasm::X86::Scalar   qw(gpr jump mov);
-use Perlasm::X86::Target;
-use Perlasm::X86::Vector qw(vectors);
+use Harness::Perlasm  qw(as_text refuses);
+use Perlasm::Scope    qw(scope);
+use Machine::Function qw(function stack_slot);
+use Machine::Scalar   qw(gpr jump mov);
+use Machine::Target;
+use Machine::Vector qw(vectors);
 
 my %target = (
-    16 => Perlasm::X86::Target->new(16),
-    32 => Perlasm::X86::Target->new(32, qw(avx avx2)),
-    64 => Perlasm::X86::Target->new(64, qw(avx avx2 avx512)),
+    16 => Machine::Target->new(16),
+    32 => Machine::Target->new(32, qw(avx avx2)),
+    64 => Machine::Target->new(64, qw(avx avx2 avx512)),
 );
 
 sub wrap ($width, $body, %more) {

@@ -9,19 +9,19 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use FindBin;
-use lib map { "$FindBin::RealBin/$_" } qw(../lib ../../perlasm/lib);
+use lib map { "$FindBin::RealBin/$_" } qw(../lib ../../perlasm/lib ../../perlasm/cpu/x86_64);
 use Test::More;
 
-use Harness::Files        qw(scratch_folder write_file);
-use Harness::Perlasm      qw(as_text lend_on refuses);
-use Harness::Process      qw(find_program run);
-use Perlasm::X86::Operand qw(aligned_at at at_symbol instruction);
-use Perlasm::X86::Scalar  qw(:all);
-use Perlasm::X86::Tail;
-use Perlasm::X86::Target qw(target);
-use Perlasm::X86::Vector qw(:all);
+use Harness::Files   qw(scratch_folder write_file);
+use Harness::Perlasm qw(as_text lend_on refuses);
+use Harness::Process qw(find_program run);
+use Machine::Operand qw(aligned_at at at_symbol instruction);
+use Machine::Scalar  qw(:all);
+use Machine::Tail;
+use Machine::Target qw(target);
+use Machine::Vector qw(:all);
 
-sub new_target (@traits) { return Perlasm::X86::Target->new(@traits) }
+sub new_target (@traits) { return Machine::Target->new(@traits) }
 
 my %target = (
     sse2   => new_target(16),
@@ -161,7 +161,7 @@ refuses_on
 refuses_on sse2 => 'an operand is undefined', sub { instruction('mov', [$pointer, undef]) };
 
 sub tail_round_trip () {
-    my $tail = Perlasm::X86::Tail->new($pointer, target->width);
+    my $tail = Machine::Tail->new($pointer, target->width);
     return ($tail->prepare, $tail->load_from($x, $pointer), $tail->store_to($pointer, $x));
 }
 

@@ -1,6 +1,6 @@
 package Fastaes::Usage;
 
-# Reads another process's usage record (provider/usage.h) from its memory, without stopping it.
+# Reads another process's usage record (provider/host/usage.h) from its memory, without stopping it.
 # Only memory is read, so this works after the module's file is replaced, and under any file name.
 
 use v5.26;

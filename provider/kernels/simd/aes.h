@@ -1,5 +1,5 @@
 /*
- * Makes AES parts of the routines that perlasm/common/Aes generates, for any CPU.
+ * Makes AES parts of the routines that perlasm/aes generates, for any CPU.
  * docs/software-aes.md explains the methods.
  */
 #ifndef FASTAES_KERNELS_SIMD_AES_H

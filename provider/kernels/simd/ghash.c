@@ -49,7 +49,7 @@ static void add_maps(struct byte_map *sum, const struct byte_map *a, const struc
 
 /*
  * One level of Karatsuba: each of `count` matrices, given by its diagonals, becomes the half-size
- * matrices A, B and M of perlasm/common/Ghash/Streams.pm. The last level may work in place.
+ * matrices A, B and M of perlasm/ghash/Streams.pm. The last level may work in place.
  */
 static void split_matrices(struct byte_map *to, const struct byte_map *from, size_t count,
                            size_t diagonals)

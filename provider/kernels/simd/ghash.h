@@ -1,5 +1,5 @@
 /*
- * The GHASH parts of any CPU that has a byte shuffle. perlasm/common/Ghash generates their
+ * The GHASH parts of any CPU that has a byte shuffle. perlasm/ghash generates their
  * routines, and the macros here make a part of them. docs/software-ghash.md explains the methods.
  */
 #ifndef FASTAES_KERNELS_SIMD_GHASH_H

@@ -1,6 +1,6 @@
 #include "host.h"
 
-#include "provider.h"
+#include "host/provider.h"
 #include "tap.h"
 
 #include <dlfcn.h>

@@ -3,8 +3,8 @@
  * names. It is for the checkers that load the module through OpenSSL, and is never installed.
  */
 #include "cipher.h"
+#include "host/random.h"
 #include "modes/ctr.h"
-#include "random.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,0 +1,126 @@
+package aes::NestedInversion;
+
+# The S-box by shuffles of 16-byte tables (Hamburg, sections 3.3 and 4.1), as circuits.
+#
+# Let t and u be the roots of t^2 + t + z over GF(16). The byte xt + yu is held in the "tower
+# basis": x in its high nibble, and x + y in its low one. With s = 1 / z(x + y),
+#
+#     1 / (xt + yu) = (t + z) / p + (u + z) / q,   p = x + 1 / (1/y + s),   q = y + 1 / (1/x + s).
+#
+# So every step is an XOR or a function of one nibble. The tables give 1/0 its top bit, which
+# survives the XORs and makes the next shuffle return 1/infinity = 0.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use aes::Field       qw(multiply power inverse subfield skew);
+use Aes::Machine     qw(machine);
+use aes::Wiring      qw(constant each_byte);
+use Carp             qw(confess);
+use Exporter         qw(import);
+use List::Util       qw(first);
+use Perlasm::Circuit qw(gate_with and_not shuffle);
+
+our @EXPORT_OK = qw(to_tower invert sbox_output inversion_constants output_tables);
+
+my $INFINITY = 0x80;
+
+# z has order 5, and a nibble's bits stand for its powers.
+my $Z            = first { $_ > 1 && power($_, 5) == 1 } subfield(16);
+my @NIBBLE_MEANS = (0);
+for my $bit (0 .. 3) {
+    push @NIBBLE_MEANS, map { $_ ^ power($Z, $bit) } @NIBBLE_MEANS;
+}
+my %NIBBLE_OF = map { $NIBBLE_MEANS[$_] => $_ } 0 .. 15;
+
+my $T = first { (multiply($_, $_) ^ $_) == $Z } 0 .. 255;
+my $U = $T ^ 1;
+
+my @IN_TOWER;
+for my $byte (0 .. 255) {
+    my ($x, $y) = @NIBBLE_MEANS[$byte >> 4, ($byte >> 4 ^ $byte) & 15];
+    $IN_TOWER[multiply($x, $T) ^ multiply($y, $U)] = $byte;
+}
+
+# The table of 1 / ($factor * nibble).
+sub _reciprocals ($factor) {
+    return map { $_ ? $NIBBLE_OF{inverse(multiply($factor, $_))} : $INFINITY } @NIBBLE_MEANS;
+}
+
+# The tables that take p and q to their shares of $function(inverse), for a linear function.
+sub _shares ($function) {
+    my $table = sub ($numerator) {
+        [map { $function->(multiply($numerator, inverse($_))) } @NIBBLE_MEANS];
+    };
+    return map { $table->($_ ^ $Z) } $T, $U;
+}
+
+# The formula, on wires or on numbers.
+sub _denominators ($look_up, $reciprocals, $scaled_reciprocals, $x, $sum) {
+    my $s = $look_up->($scaled_reciprocals, $sum);
+    my $y = $x ^ $sum;
+    my ($from_x, $from_y) = map { $look_up->($reciprocals, $_) ^ $s } $x, $y;
+    my $q = $look_up->($reciprocals, $from_x) ^ $y;
+    my $p = $look_up->($reciprocals, $from_y) ^ $x;
+    return ($p, $q);
+}
+
+sub _check_every_byte () {
+    my $look_up = sub ($table, $index) { $index & $INFINITY ? 0 : $table->[$index] };
+    my @tables  = map { [_reciprocals($_)] } 1, $Z;
+    my @shares  = _shares(sub ($inverse) { $inverse });
+    for my $byte (0 .. 255) {
+        my ($p, $q) =
+            _denominators($look_up, @tables, $IN_TOWER[$byte] >> 4, $IN_TOWER[$byte] & 15);
+        confess "nested inversion is wrong on $byte"
+            if ($look_up->($shares[0], $p) ^ $look_up->($shares[1], $q)) != inverse($byte);
+    }
+    return;
+}
+_check_every_byte();
+
+# The high one first.
+sub _nibbles ($bytes) {
+    my $high =
+          machine()->{shifts_bytes}
+        ? gate_with(4, 'shift_bytes_right', $bytes)
+        : gate_with(4, 'shift_right',       and_not($bytes, each_byte(15)));
+    return ($high, $bytes & each_byte(15));
+}
+
+sub to_tower ($bytes) {
+    my ($high, $low) = _nibbles($bytes);
+    return shuffle(constant('low_to_tower', @IN_TOWER[0 .. 15]), $low)
+        ^ shuffle(constant('high_to_tower', @IN_TOWER[map { $_ << 4 } 0 .. 15]), $high);
+}
+
+# Those that `invert` uses, the busiest first.
+sub inversion_constants () {
+    return (constant('reciprocals', _reciprocals(1)),
+        each_byte(15), constant('scaled_reciprocals', _reciprocals($Z)));
+}
+
+# From bytes in the tower basis to their p and q.
+sub invert ($bytes) {
+    my ($reciprocals, undef, $scaled_reciprocals) = inversion_constants();
+    return _denominators(\&shuffle, $reciprocals, $scaled_reciprocals, _nibbles($bytes));
+}
+
+# The pair of tables for `times` the S-box without its constant, which is `in_tower` or not.
+sub output_tables (%form) {
+    my $output = sub ($inverse) {
+        my $byte = multiply($form{times} // 1, skew($inverse));
+        return $form{in_tower} ? $IN_TOWER[$byte] : $byte;
+    };
+    return map { constant('sbox_output', $_->@*) } _shares($output);
+}
+
+sub sbox_output ($p, $q, %form) {
+    my ($for_p, $for_q) = output_tables(%form);
+    return shuffle($for_q, $q) ^ shuffle($for_p, $p);
+}
+
+1;

@@ -1,0 +1,84 @@
+package Machine::Scalar;
+
+# General-purpose registers and the control flow of Perlasm::Flow, under the names that x86-64 has.
+# Only `mov` and `movzx` take memory.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Exporter         qw(import);
+use Machine::Operand qw(access address_into instruction is_memory);
+use Perlasm::Flow;
+use Perlasm::Instruction;
+use Perlasm::Scope qw(allocate);
+
+our @EXPORT_OK = qw(
+    gpr mov movzx lea add add_shifted subtract and_bits shift_left shift_right swap_bytes compare
+    test_bits jump_if_zero jump jump_if only_if either repeat_while
+);
+our %EXPORT_TAGS = (all => \@EXPORT_OK);
+
+my %CONDITION =
+    (e => 'eq', ne => 'ne', z => 'eq', nz => 'ne', a => 'hi', ae => 'hs', b => 'lo', be => 'ls');
+my %SIZE_SUFFIX = (1 => 'b', 2 => 'h', 4 => q{}, 8 => q{});
+
+my $flow = Perlasm::Flow->new('b', sub ($condition) { "b.$CONDITION{$condition}" });
+
+sub gpr ($role) { return allocate('gpr', $role, 8) }
+
+sub _transfer ($mnemonic, $register, $memory) {
+    my $bytes = is_memory($memory) && $memory->size || $register->bytes;
+    return access($mnemonic . $SIZE_SUFFIX{$bytes}, $register->as($bytes), $memory, $bytes);
+}
+
+# To a register from a register, a number or memory; or to memory from a register.
+sub mov ($to, $from) {
+    return _transfer('str', $from, $to)   if is_memory($to);
+    return _transfer('ldr', $to,   $from) if is_memory($from);
+    return instruction('mov', [$to, $from]);
+}
+
+sub movzx ($to, $memory)  { return _transfer('ldr', $to, $memory) }
+sub lea   ($to, $address) { return address_into($to, $address) }
+
+sub _arithmetic ($mnemonic, $value, @terms) {
+    return instruction($mnemonic, [$value, $value, @terms],
+        sets_flags => scalar $mnemonic =~ /s\z/xms);
+}
+
+# Of these, `subtract` and `and_bits` set the flags.
+sub add         ($to, $term)    { return _arithmetic('add',  $to,    $term) }
+sub subtract    ($from, $term)  { return _arithmetic('subs', $from,  $term) }
+sub and_bits    ($value, $mask) { return _arithmetic('ands', $value, $mask) }
+sub shift_left  ($value, $bits) { return _arithmetic('lsl',  $value, $bits) }
+sub shift_right ($value, $bits) { return _arithmetic('lsr',  $value, $bits) }
+sub swap_bytes  ($value)        { return _arithmetic('rev',  $value) }
+
+# $result = $base + $term * 2^$exponent, rounded down.
+sub add_shifted ($result, $base, $term, $exponent) {
+    return instruction('add',
+        [$result, $base, $term, ($exponent < 0 ? 'lsr ' : 'lsl ') . abs $exponent]);
+}
+
+sub compare ($value, $bound) {
+    return instruction('cmp', [$value, $bound], results => 0, sets_flags => 1);
+}
+
+sub test_bits ($value, $mask) {
+    return instruction('tst', [$value, $mask], results => 0, sets_flags => 1);
+}
+
+sub jump_if_zero ($value, $label) {
+    return Perlasm::Instruction->directive('cbz', 'x' . $value->number, $label);
+}
+
+sub jump         (@arguments) { return $flow->jump(@arguments) }
+sub jump_if      (@arguments) { return $flow->jump_if(@arguments) }
+sub only_if      (@arguments) { return $flow->only_if(@arguments) }
+sub either       (@arguments) { return $flow->either(@arguments) }
+sub repeat_while (@arguments) { return $flow->repeat_while(@arguments) }
+
+1;

@@ -1,0 +1,94 @@
+package Machine::Tail;
+
+# The last block of a buffer, which holds 1 to 16 bytes. No byte beyond it is touched.
+#
+# It moves as two pieces of 8, 4, 2 or 1 bytes, one from each end and overlapping in the middle.
+# A window that slides over a row of byte indices shifts the second piece to and from its place.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Machine::Operand qw(at);
+use Machine::Scalar  qw(:all);
+use Machine::Vector  qw(:all);
+use Perlasm::Scope   qw(scope);
+
+# Read $n bytes further on, these indices move a vector down by $n bytes.
+sub _identity () {
+    my $nothing = "\xff" x 16;
+    return vector_constant('tail_window', $nothing . pack('C*', 0 .. 15) . $nothing)->plus(16);
+}
+
+# $bytes is the register that holds the length.
+sub new ($class, $bytes) { return bless {bytes => $bytes}, $class }
+
+sub _by_piece_size ($self, $code_for) {
+    my @chain = $code_for->(1);
+    @chain = (compare($self->{bytes}, $_), either('ae', [$code_for->($_)], [@chain])) for 2, 4, 8;
+    return @chain;
+}
+
+sub _load ($self, $vector, $pointer) {
+    my ($end, $window) = map { gpr($_) } 'end', 'window';
+    my ($end_piece, $indices) = vectors('end piece', 'indices');
+    my $pieces = sub ($size) {
+        return (
+            load($vector->as($size),    at($pointer)),
+            load($end_piece->as($size), at($end,    -$size)),
+            load($indices,              at($window, $size)),
+        );
+    };
+    return (
+        lea($end,    at($pointer, $self->{bytes})),
+        lea($window, _identity()),
+        subtract($window, $self->{bytes}),
+        $self->_by_piece_size($pieces),
+        tbl($end_piece, $end_piece, $indices),
+        neon('orr.16b', $vector, $vector, $end_piece),
+    );
+}
+
+sub _store ($self, $pointer, $vector) {
+    my ($end, $window) = map { gpr($_) } 'end', 'window';
+    my $end_piece = vector('end piece');
+    my $pieces    = sub ($size) {
+        return (
+            tbl($end_piece, $vector, at($window, -$size)),
+            store(at($pointer),     $vector->as($size)),
+            store(at($end, -$size), $end_piece->as($size)),
+        );
+    };
+    return (
+        lea($end,    at($pointer, $self->{bytes})),
+        lea($window, _identity()->plus($self->{bytes})),
+        $self->_by_piece_size($pieces),
+    );
+}
+
+# Pads with zeros.
+sub load_from ($self, $vector, $pointer) {
+    return scope(sub { $self->_load($vector, $pointer) });
+}
+
+sub store_to ($self, $pointer, $vector) {
+    return scope(sub { $self->_store($pointer, $vector) });
+}
+
+# Clears the bytes of $vector that lie beyond the end of the buffer.
+sub clear_padding ($self, $vector) {
+    return scope(
+        sub {
+            my $mask = vector('mask');
+            return (
+                duplicate($mask, '16b', $self->{bytes}),
+                neon('cmhi.16b', $mask,   $mask,   _identity()),
+                neon('and.16b',  $vector, $vector, $mask),
+            );
+        }
+    );
+}
+
+1;

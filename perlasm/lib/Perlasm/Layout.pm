@@ -14,7 +14,7 @@ use File::Basename qw(dirname);
 use File::Glob     qw(bsd_glob);
 use List::Util     qw(max product);
 
-our @EXPORT_OK = qw(offset_of size_of layout_constant layout_fields);
+our @EXPORT_OK = qw(offset_of size_of layout_constant layout_fields is_struct fields_of);
 
 my %type = map { $_->[0] => {size => $_->[1], alignment => $_->[1]} }
     ([uint8_t => 1], [uint16_t => 2], [uint32_t => 4], [uint64_t => 8], [block => 16]);
@@ -36,11 +36,26 @@ sub _read_header ($path) {
     return;
 }
 
+# A struct within a struct is taken apart. An array counts as one field.
+sub _plain_fields ($name, $kind, $start, $end, $is_public) {
+    return {name => $name, start => $start, end => $end, is_public => $is_public}
+        if !is_struct($kind) || $end - $start > size_of($kind);
+    return map {
+        {
+            name      => "$name.$_->{name}",
+            start     => $start + $_->{start},
+            end       => $start + $_->{end},
+            is_public => $is_public || $_->{is_public},
+        }
+    } fields_of($kind);
+}
+
 sub _lay_out ($struct) {
     my $body = $struct_body{$struct} // confess "no struct $struct in include/layout";
-    my ($size, $alignment) = (0, 1);
+    my ($size, $alignment, @fields) = (0, 1);
     for my $field (grep { /\S/xms } split /;/xms, $body) {
-        my $forced = $field =~ s/_Alignas[(](\d+)[)]//xms ? $1 : 1;
+        my $forced    = $field =~ s/_Alignas[(](\d+)[)]//xms ? $1 : 1;
+        my $is_public = $field =~ s/\bPUBLIC\b//xms;
         my ($kind, $name, $dimensions) =
             $field =~ /\A\s* (?:struct\s+)? (\w+) \s+ (\w+) ((?:\[\w+\])*) \s*\z/xms
             or confess "struct $struct has a field that is not plain: $field";
@@ -50,13 +65,19 @@ sub _lay_out ($struct) {
         $offset{"$struct.$name"} = _round_up($size, $field_alignment);
         $size = $offset{"$struct.$name"} + $count * size_of($kind);
         $alignment = max $alignment, $field_alignment;
+        push @fields, _plain_fields($name, $kind, $offset{"$struct.$name"}, $size, $is_public);
     }
-    return {size => _round_up($size, $alignment), alignment => $alignment};
+    return {size => _round_up($size, $alignment), alignment => $alignment, fields => \@fields};
 }
 
 sub _type ($name) { return $type{$name} //= _lay_out($name) }
 
 sub size_of ($name) { return _type($name)->{size} }
+
+sub is_struct ($name) { return exists $struct_body{$name} }
+
+# In order, each with its `name`, its `start` and `end` in bytes, and whether it `is_public`.
+sub fields_of ($struct) { return _type($struct)->{fields}->@* }
 
 # offset_of('message.counter')
 sub offset_of ($field) {

@@ -19,7 +19,8 @@ use Machine::Target qw(with_target);
 use Perlasm::Instruction;
 use Perlasm::Memory qw(at_symbol);
 use Perlasm::Scope  qw(with_register_files used_registers);
-use Perlasm::Unit   qw(symbol_start symbol_end);
+use Perlasm::Signature;
+use Perlasm::Unit qw(symbol_start symbol_end);
 
 our @EXPORT_OK = qw(function stack_slot);
 
@@ -132,6 +133,7 @@ sub _wrap ($spec) {
 # into instructions. An optional `dispatch` runs first, and may jump to another function. The
 # argument registers are not wiped, so no secret may be moved into them. The first is the result.
 sub function (%spec) {
+    $spec{arguments} = [Perlasm::Signature->new(%spec)->roles];
     confess "$spec{name} has more arguments than travel in registers"
         if $spec{arguments}->@* > $ARGUMENT_GPRS;
     local $frame{bytes} = 0;

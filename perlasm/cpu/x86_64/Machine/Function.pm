@@ -13,7 +13,8 @@ use Carp       qw(confess);
 use Exporter   qw(import);
 use List::Util qw(max);
 use Perlasm::Instruction;
-use Perlasm::Scope   qw(with_register_files used_registers);
+use Perlasm::Scope qw(with_register_files used_registers);
+use Perlasm::Signature;
 use Perlasm::Unit    qw(symbol_start symbol_end);
 use Machine::Operand qw(at_symbol gpr_name);
 use Machine::Scalar  qw(gpr repeat_while);
@@ -146,6 +147,7 @@ sub _wrap ($spec) {
 # into instructions. An optional `dispatch` runs first, and may jump to another function. The
 # argument registers are not wiped, so no secret may be moved into them.
 sub function (%spec) {
+    $spec{arguments} = [Perlasm::Signature->new(%spec)->roles];
     confess "$spec{name} has more arguments than travel in registers"
         if $spec{arguments}->@* > @ARGUMENT_GPRS;
     local @frame{qw(bytes wiped)} = (0, 0);

@@ -16,6 +16,7 @@ static const OSSL_PARAM *gettable_params(void *context ossl_unused)
         OSSL_PARAM_utf8_ptr("version", NULL, 0),
         OSSL_PARAM_utf8_ptr("buildinfo", NULL, 0),
         OSSL_PARAM_int("status", NULL),
+        OSSL_PARAM_utf8_ptr("fastaes-kernels", NULL, 0),
         OSSL_PARAM_END,
     };
 
@@ -32,6 +33,8 @@ static bool get_param(const struct provider *provider, OSSL_PARAM *param)
         return param_write_text(provider, param, provider->selection.text);
     if (strcmp(param->key, "status") == 0)
         return param_write_number(provider, param, 1);
+    if (strcmp(param->key, "fastaes-kernels") == 0)
+        return param_write_text(provider, param, provider->selection.choices);
     return true;
 }
 

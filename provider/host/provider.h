@@ -30,6 +30,11 @@ bool provider_find_upcalls(struct provider *provider, const OSSL_DISPATCH *offer
 /* A key of the provider's section in openssl.cnf, or a fact that the core offers. NULL if unset. */
 const char *provider_core_text(const struct provider *provider, const char *key);
 
+/* The module's only source of memory, aligned as by malloc. NULL if there is none. */
+void *provider_allocate(const struct provider *provider, size_t bytes);
+/* Does not wipe. */
+void provider_free(const struct provider *provider, void *memory);
+
 /*
  * Queues an OpenSSL error with a PROV_R_* reason and a printf-style detail, unless `provider` is
  * NULL. Evaluates to false.

@@ -2,6 +2,7 @@
 
 #include <openssl/err.h>
 #include <openssl/params.h>
+#include <stdlib.h>
 
 bool provider_find_upcalls(struct provider *provider, const OSSL_DISPATCH *offered)
 {
@@ -27,6 +28,16 @@ const char *provider_core_text(const struct provider *provider, const char *key)
     OSSL_PARAM request[] = {OSSL_PARAM_utf8_ptr(key, &text, 0), OSSL_PARAM_END};
 
     return provider->core.get_params(provider->handle, request) ? text : NULL;
+}
+
+void *provider_allocate(const struct provider *provider ossl_unused, size_t bytes)
+{
+    return malloc(bytes);
+}
+
+void provider_free(const struct provider *provider ossl_unused, void *memory)
+{
+    free(memory);
 }
 
 void provider_raise(const struct provider *provider, const char *file, int line,

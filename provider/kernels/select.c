@@ -41,6 +41,14 @@ static const struct kernel_row *row_to_force(const char *name, cpu_features cpu,
     return NULL;
 }
 
+static void list_choices(char list[SELECTION_TEXT_BYTES], cpu_features cpu)
+{
+    list[0] = '\0';
+    for (size_t i = 0; i < kernel_table_rows; i++)
+        if (row_to_force(kernel_table[i].name, cpu, GHASH_AUTO) == &kernel_table[i])
+            append(list, "%s%s", list[0] == '\0' ? "" : ",", kernel_table[i].name);
+}
+
 static enum selection_outcome refuse_kernel(struct selection *selection, cpu_features cpu,
                                             const char *name, const char *problem)
 {
@@ -146,6 +154,7 @@ enum selection_outcome kernel_select(struct selection *selection, cpu_features c
                                      const char *kernel_setting, const char *ghash_setting)
 {
     selection->text[0] = '\0';
+    list_choices(selection->choices, cpu);
     for (enum ghash_method method = GHASH_AUTO; method < GHASH_METHODS; method++) {
         if (method_names[method] == NULL || strcmp(ghash_setting, method_names[method]) != 0)
             continue;

@@ -16,6 +16,8 @@ struct selection {
     struct kernel kernel;
     /* "kernel=NAME ghash=NAME" and any remarks, or the reason for a failure. */
     char text[SELECTION_TEXT_BYTES];
+    /* The kernels that this CPU can be forced to, fastest first, with commas between them. */
+    char choices[SELECTION_TEXT_BYTES];
 };
 
 enum selection_outcome kernel_select(struct selection *selection, cpu_features cpu,

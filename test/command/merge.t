@@ -161,7 +161,7 @@ subtest 'Node' => sub {
 my @configs = map { enabled($_) } $plain, $full =~ s/^legacy.*//xmr;
 for my $release (releases()) {
     subtest "the result under OpenSSL $release" => sub {
-        my $prefix = release_prefix($release) or plan skip_all => 'micromamba is not installed';
+        my $prefix = release_prefix($release) or return;
         for my $config (@configs) {
             check_works($config, "$prefix/bin/openssl");
             my $orphan = new_config(read_file($config) =~ s/::module[ ]=[ ]\K/\/nonexistent/xr);

@@ -13,8 +13,9 @@ use lib "$FindBin::RealBin/../lib";
 use Test::More;
 
 use Harness::Build   qw(build_again passes);
+use Harness::Conda   qw(conda_package);
 use Harness::Files   qw(fingerprint sample_bytes scratch_folder write_file);
-use Harness::OpenSSL qw(build_folder conda_package release_prefix with_fastaes without_fastaes);
+use Harness::OpenSSL qw(build_folder release_prefix with_fastaes without_fastaes);
 use Harness::Process qw(find_program must_run);
 use Harness::Proof   qw(run_inspected usage_is);
 
@@ -94,8 +95,7 @@ check_symbol_versions();
 
 SKIP: {
     my ($machine) = must_run([qw(uname -m)]) =~ /(\w+)/x;
-    my $root = conda_package('sysroot_linux-' . $machine =~ s/x86_//rx, $TRIED_GLIBC)
-        or skip "glibc $TRIED_GLIBC comes through micromamba, which is missing", 1;
+    my $root = conda_package('sysroot_linux-' . $machine =~ s/x86_//rx, $TRIED_GLIBC) or last SKIP;
     check_old_glibc($root, release_prefix('3.0'));
 }
 

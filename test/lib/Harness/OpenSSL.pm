@@ -10,16 +10,12 @@ no warnings qw(experimental::signatures);
 
 use Cwd            qw(abs_path);
 use Exporter       qw(import);
-use Fcntl          qw(LOCK_EX);
 use File::Basename qw(dirname);
-use File::Path     qw(make_path remove_tree);
-use Test::Builder;
 
-use Harness::Files   qw(write_file);
-use Harness::Process qw(find_program must_run);
+use Harness::Conda qw(conda_package);
 
 our @EXPORT_OK = qw(
-    build_folder conda_package for_each_release release_prefix releases
+    build_folder for_each_release release_prefix releases
     source_folder with_fastaes without_fastaes
 );
 
@@ -50,29 +46,7 @@ sub releases () {
     return qw(3.0 3.2 3.5 3.6 4.0);
 }
 
-# Installs it from conda-forge on first use. Returns its prefix, or nothing without micromamba.
-sub conda_package ($name, $version) {
-    my $cache  = ($ENV{XDG_CACHE_HOME} || "$ENV{HOME}/.cache") . '/fastaes/conda';
-    my $prefix = "$cache/$name-$version";
-    return $prefix if -e "$prefix/complete";
-
-    my $micromamba = find_program('micromamba') or return;
-    make_path($cache);
-    open my $lock, '>', "$cache/lock" or die "cannot create a lock in $cache: $!\n";
-    flock $lock, LOCK_EX or die "cannot lock $cache: $!\n";
-    _install($micromamba, "$name=$version", $prefix) if !-e "$prefix/complete";
-    close $lock;
-    return $prefix;
-}
-
-sub _install ($micromamba, $package, $prefix) {
-    remove_tree($prefix);
-    must_run(
-        [$micromamba, qw(create -q -y --override-channels -c conda-forge -p), $prefix, $package]);
-    write_file("$prefix/complete", q{});
-    return;
-}
-
+# Also takes '1.0.2' and '1.1.1'. Without micromamba, it reports a skip and returns nothing.
 sub release_prefix ($release) {
     return conda_package('openssl', $release);
 }
@@ -80,12 +54,8 @@ sub release_prefix ($release) {
 # Calls `test` with the prefix and the number of each release from `oldest` on, or skips aloud.
 sub for_each_release ($oldest, $test) {
     for my $release (grep { $_ >= $oldest } releases()) {
-        if (my $prefix = release_prefix($release)) {
-            $test->($prefix, $release);
-        }
-        else {
-            Test::Builder->new->skip("OpenSSL $release comes through micromamba, which is missing");
-        }
+        my $prefix = release_prefix($release) or next;
+        $test->($prefix, $release);
     }
     return;
 }

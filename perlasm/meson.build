@@ -1,6 +1,8 @@
 # Each entry of `generators` is [output, script, arguments...]. The outputs become `generated`.
 generators = [['usage_note.s', files('usage_note.pl'), architecture]]
-generators += [['sbox.inc', files('sbox/print_c.pl')]]
+foreach name : ['sbox', 'inverse_sbox']
+  generators += [[name + '.inc', files('aes/sbox_in_c.pl'), name]]
+endforeach
 
 if architecture != 'generic'
   subdir('cpu' / architecture)

@@ -14,7 +14,7 @@ no warnings qw(experimental::signatures);
 use aes::Field       qw(times_x);
 use Aes::Machine     qw(:all);
 use aes::Permutation qw(shift_rows_by transposition in_turn);
-use aes::Sbox        qw(sub_bytes);
+use aes::Sbox        qw(substitute);
 use aes::Wiring
     qw(update run_to_memory hold_in_registers constant each_byte add_sbox_constant key_field count_down);
 use Perlasm::Circuit          qw(gate gate_with shuffle);
@@ -82,7 +82,7 @@ sub mix_columns_and_add_key ($bits, $key) {
 }
 
 sub round ($bits, $key) {
-    return mix_columns_and_add_key([shift_rows(sub_bytes($bits->@*))], $key);
+    return mix_columns_and_add_key([shift_rows(substitute('sbox', $bits->@*))], $key);
 }
 
 sub enter ($self, @blocks) { return transpose(@blocks) }
@@ -103,7 +103,7 @@ sub inner_rounds ($self, $states, $round, $count) {
 # All of the last round but its key.
 sub leave ($self, $states, $) {
     my $finish = sub (@bits) {
-        transpose(map { shuffle($_, _shift_rows_shuffle()) } sub_bytes(@bits));
+        transpose(map { shuffle($_, _shift_rows_shuffle()) } substitute('sbox', @bits));
     };
     return update($states, $finish);
 }

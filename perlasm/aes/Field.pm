@@ -12,7 +12,9 @@ no warnings qw(experimental::signatures);
 use Exporter   qw(import);
 use List::Util qw(reduce);
 
-our @EXPORT_OK = qw(times_x multiply power inverse subfield trace skew sbox_constant);
+our @EXPORT_OK = qw(
+    times_x multiply power inverse subfield trace sbox_affine undo_sbox_affine sbox_constant
+);
 
 my $MODULUS = 1 << 8 | 1 << 4 | 1 << 3 | 1 << 1 | 1;
 
@@ -44,9 +46,14 @@ sub trace ($element, $from, $to) {
     return $sum;
 }
 
-# The S-box is skew(inverse(byte)) ^ sbox_constant() (FIPS 197, section 5.1.1).
-sub skew ($byte) {
+# The S-box is sbox_affine(inverse(byte)) ^ sbox_constant() (FIPS 197, section 5.1.1).
+sub sbox_affine ($byte) {
     return reduce { $a ^ $b } map { ($byte << $_ | $byte >> 8 - $_) & 0xff } 0 .. 4;
+}
+
+sub undo_sbox_affine ($byte) {
+    state $preimage = {map { sbox_affine($_) => $_ } 0 .. 255};
+    return $preimage->{$byte};
 }
 
 sub sbox_constant () { return 0x63 }

@@ -16,7 +16,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use aes::Field       qw(multiply power inverse subfield skew);
+use aes::Field       qw(multiply power inverse subfield sbox_affine);
 use Aes::Machine     qw(machine);
 use aes::Wiring      qw(constant each_byte);
 use Carp             qw(confess);
@@ -112,7 +112,7 @@ sub invert ($bytes) {
 # The pair of tables for `times` the S-box without its constant, which is `in_tower` or not.
 sub output_tables (%form) {
     my $output = sub ($inverse) {
-        my $byte = multiply($form{times} // 1, skew($inverse));
+        my $byte = multiply($form{times} // 1, sbox_affine($inverse));
         return $form{in_tower} ? $IN_TOWER[$byte] : $byte;
     };
     return map { constant('sbox_output', $_->@*) } _shares($output);

@@ -12,9 +12,9 @@ use FindBin;
 use lib map { "$FindBin::RealBin/$_" } '../lib', map { "../../perlasm/$_" } qw(. lib cpu/x86_64);
 use Test::More;
 
-use aes::Field       qw(multiply inverse skew sbox_constant);
+use aes::Field       qw(multiply inverse sbox_affine sbox_constant);
 use Aes::Machine     qw(vector);
-use aes::Sbox        qw(sub_bytes check_sbox);
+use aes::Sbox        qw(substitute check_sbox);
 use aes::Wiring      qw(routine update);
 use Harness::Files   qw(read_file scratch_folder write_file);
 use Harness::Perlasm qw(refuses);
@@ -23,35 +23,43 @@ use Perlasm::Circuit qw(source gates_behind);
 use Machine::Target;
 
 my $perlasm = "$FindBin::RealBin/../../perlasm";
+my $search  = "$FindBin::RealBin/../../tools/sbox";
 my $scratch = scratch_folder();
 
 # Käsper and Schwabe's figures.
 my ($PAPER_SBOX, $PAPER_ROUND) = (163, 222);
 
-is multiply(0x57, 0x83),                  0xc1, 'the product in FIPS 197, section 4.2';
-is skew(inverse(0x53)) ^ sbox_constant(), 0xed, 'the substitution in FIPS 197, section 5.1.1';
-
-my $gates = gates_behind(sub_bytes(map { source() } 0 .. 7));
-cmp_ok $gates, '<=', 115, "the circuit has $gates gates";
-refuses 'circuit is wrong on input',
-    sub { check_sbox(read_file("$perlasm/sbox/circuit.txt") =~ s/[ ]&[ ]/ | /rxms) };
+is multiply(0x57, 0x83), 0xc1, 'the product in FIPS 197, section 4.2';
+is sbox_affine(inverse(0x53)) ^ sbox_constant(), 0xed,
+    'the substitution in FIPS 197, section 5.1.1';
 
 sub lines ($text) { return scalar(() = $text =~ /^[^#\n]/gxms) }
 
-my $derived = must_run([$^X, "$perlasm/sbox/derive.pl", 1, 1]);
-write_file("$scratch/derived", $derived);
-must_run(
-    [qw(cc -O1 -o), "$scratch/refine", (map { "$perlasm/sbox/$_.c" } qw(refine circuit)), '-lm']);
-my $refined = must_run(["$scratch/refine", qw(1 30000 0.1 0.1 0)], input => "$scratch/derived");
-is check_sbox($refined), $refined, 'the search derives an S-box, and keeps it one';
-cmp_ok lines($refined), '<', lines($derived), 'and shortens it';
+sub gate_count ($name) {
+    return scalar gates_behind(substitute($name, map { source() } 0 .. 7));
+}
 
+must_run([qw(cc -O1 -o), "$scratch/refine", (map { "$search/$_.c" } qw(refine circuit)), '-lm']);
+for my $name (qw(sbox inverse_sbox)) {
+    cmp_ok gate_count($name), '<=', 115, "the $name circuit has ${\ gate_count($name)} gates";
+    refuses 'circuit is wrong on input',
+        sub { check_sbox($name, read_file("$perlasm/aes/$name.txt") =~ s/[ ]&[ ]/ | /rxms) };
+
+    my $derived = must_run([$^X, "$search/derive.pl", $name, 1, 1]);
+    write_file("$scratch/derived", $derived);
+    my $refined = must_run(["$scratch/refine", qw(1 30000 0.1 0.1 0)], input => "$scratch/derived");
+    is check_sbox($name, $refined), $refined, 'the search derives one, and keeps it right';
+    cmp_ok lines($refined), '<', lines($derived), 'and shortens it';
+}
+
+my $gates = gate_count('sbox');
 my $sbox;
 routine(
     'sbox',
     Machine::Target->new(16, 'ssse3'),
     sub () {
-        my @code = update([map { vector("bit $_") } 0 .. 7], \&sub_bytes);
+        my @code =
+            update([map { vector("bit $_") } 0 .. 7], sub (@bits) { substitute('sbox', @bits) });
         $sbox = @code;
         return @code;
     }

@@ -73,6 +73,10 @@ STEP void sub_bytes(slice bits[BITS]){
 #include "sbox.inc"
 }
 
+STEP void inverse_sub_bytes(slice bits[BITS]){
+#include "inverse_sbox.inc"
+}
+
 /* With a' for the byte below a, and t = a + a', the result is 2t + a' + t''. */
 STEP void mix_columns(slice bits[BITS], unsigned lag)
 {
@@ -89,6 +93,37 @@ STEP void mix_columns(slice bits[BITS], unsigned lag)
             below ^= top_sum;
         bits[i] = below ^ lower_sum ^ rotate(sum, 2, 2 * lag % 4);
         lower_sum = sum;
+    }
+}
+
+/* Doubling shifts by a bit, and reduces the top one by x^8 = x^4 + x^3 + x + 1. */
+STEP slice bit_of_double(const slice bits[BITS], size_t i)
+{
+    if (i == 1 || i == 3 || i == 4)
+        return bits[i - 1] ^ bits[7];
+    return bits[(i - 1) % BITS];
+}
+
+/* With t = a + a' as above, m = a + 2t and s = 4m + t, the result is m + s + s''. */
+STEP void inverse_mix_columns(slice bits[BITS], unsigned lag)
+{
+    slice t[BITS];
+    slice twice_m[BITS];
+
+    UNROLLED
+    for (size_t i = 0; i < BITS; i++)
+        t[i] = bits[i] ^ rotate(bits[i], 1, lag % 4);
+    UNROLLED
+    for (size_t i = 0; i < BITS; i++)
+        bits[i] ^= bit_of_double(t, i);
+    UNROLLED
+    for (size_t i = 0; i < BITS; i++)
+        twice_m[i] = bit_of_double(bits, i);
+    UNROLLED
+    for (size_t i = 0; i < BITS; i++) {
+        slice s = bit_of_double(twice_m, i) ^ t[i];
+
+        bits[i] ^= s ^ rotate(s, 2, 2 * lag % 4);
     }
 }
 

@@ -1,7 +1,8 @@
 #!/usr/bin/env perl
 
-# Derives circuits for the S-box from the tower GF(256) / GF(16) / GF(4), and prints the shortest.
-# usage: derive.pl SEED TOWERS >circuit      tries so many random towers
+# Derives circuits for the S-box or its inverse from the tower GF(256) / GF(16) / GF(4), and prints
+# the shortest.
+# usage: derive.pl sbox|inverse_sbox SEED TOWERS >circuit      tries so many random towers
 #
 # At each storey, the conjugate of x is a linear function of it and the norm N = x * conjugate lies
 # in the field below, so 1/x = conjugate / N needs only arithmetic in that field. With two
@@ -15,9 +16,9 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use FindBin;
-use lib $FindBin::Bin, "$FindBin::Bin/../lib", "$FindBin::Bin/..";
-use aes::Field       qw(multiply power inverse subfield trace skew);
-use aes::Sbox        qw(check_sbox);
+use lib $FindBin::Bin, "$FindBin::Bin/../../perlasm/lib", "$FindBin::Bin/../../perlasm";
+use aes::Field       qw(multiply power subfield trace undo_sbox_affine);
+use aes::Sbox        qw(check_sbox sbox_values);
 use LinearLayer      qw(solve linear_layer);
 use List::Util       qw(first reduce shuffle);
 use Perlasm::Circuit qw(source and_not gates_behind truth_tables_of_inputs circuit_text);
@@ -102,8 +103,8 @@ sub absorb_linear_terms ($vectors, $factors, $side) {
 }
 
 # The upper storey's first half: the nine forms of each coordinate, and four bits of the norm.
-sub take_norm ($input, $norm, @weights) {
-    my ($as, $bs) = map { [forms($_, 16, @weights)] } random_coordinates(\@BYTES, 256);
+sub take_norm ($input, $element, $norm, @weights) {
+    my ($as, $bs) = map { [forms($_, 16, @weights)] } random_coordinates($element, 256);
     my @bits    = (basis(forms($norm, 16, shuffle @GF16)))[0 .. 3];
     my @vectors = solve([(map { $as->[$_] & $bs->[$_] } 0 .. 8), $as->@*, $bs->@*], @bits);
     my ($adds_a, $left_a) = absorb_linear_terms(\@vectors, $as, 1);
@@ -133,33 +134,37 @@ sub invert_in_gf16 ($bits, $quantity) {
     return @quotients;
 }
 
-sub output_bit ($bit) {
-    return truth_table(map { skew(inverse($_)) >> $bit & 1 } @BYTES);
+sub output_bit ($name, $bit) {
+    return truth_table(map { $_ >> $bit & 1 } sbox_values($name));
 }
 
 # Returns the outputs, or nothing if this tower's linear terms cannot be absorbed.
-sub random_circuit (@wires) {
-    state @outputs = map { output_bit($_) } 0 .. 7;
+sub random_circuit ($name, @wires) {
+    my @outputs = map { output_bit($name, $_) } 0 .. 7;
     my @tables  = truth_tables_of_inputs(8);
     my @input   = map { {wire => $wires[$_], table => $tables[$_]} } keys @wires;
     my @weights = karatsuba_weights((shuffle 0 .. 4)[0 .. 2]);
-    my $norm    = powers(\@BYTES, 17);
 
-    my ($as, $bs, $norm_bits) = take_norm(\@input, $norm, @weights) or return;
+    # The S-box inverts first and maps afterwards, and its inverse goes the other way.
+    my $element = $name eq 'sbox' ? \@BYTES : [map { undo_sbox_affine($_) } @BYTES];
+    my $norm    = powers($element, 17);
+
+    my ($as, $bs, $norm_bits) = take_norm(\@input, $element, $norm, @weights) or return;
     my @inverse = linear_layer([invert_in_gf16($norm_bits, $norm)],
         forms(powers($norm, -1, $GF16[rand @GF16]), 16, @weights));
     return map { $_->{wire} } linear_layer([map { products($_, \@inverse) } $as, $bs], @outputs);
 }
 
-my ($seed, $towers) = @ARGV;
-die "usage: derive.pl SEED TOWERS\n" if @ARGV != 2 || grep { /\D/xms } @ARGV;
+my ($name, $seed, $towers) = @ARGV;
+die "usage: derive.pl sbox|inverse_sbox SEED TOWERS\n"
+    if @ARGV != 3 || grep { /\D/xms } $seed, $towers;
 srand $seed;
 
 my @inputs = map { source() } 0 .. 7;
 my @best;
 while ($towers > 0 || !@best) {
-    my @outputs = random_circuit(@inputs) or next;
+    my @outputs = random_circuit($name, @inputs) or next;
     @best = @outputs if !@best || gates_behind(@outputs) < gates_behind(@best);
     $towers--;
 }
-print check_sbox(circuit_text(\@inputs, @best)) or die "cannot write: $!\n";
+print check_sbox($name, circuit_text(\@inputs, @best)) or die "cannot write: $!\n";

@@ -22,12 +22,30 @@ sub _identity () {
     return vector_constant('tail_window', $nothing . pack('C*', 0 .. 15) . $nothing)->plus(16);
 }
 
-# $bytes is the register that holds the length.
-sub new ($class, $bytes) { return bless {bytes => $bytes}, $class }
+# $bytes holds the buffer's length, at least 1 and at most $max_bytes. Run `prepare` first.
+sub new ($class, $bytes, $max_bytes = 16) {
+    my %self = (bytes => $bytes, offset => 0, count => $bytes);
+    @self{qw(offset count)} = (gpr('tail offset'), gpr('tail bytes')) if $max_bytes > 16;
+    return bless \%self, $class;
+}
+
+# Where the last block starts: a register, or 0.
+sub offset ($self) { return $self->{offset} }
+
+sub prepare ($self) {
+    my ($bytes, $offset, $count) = $self->@{qw(bytes offset count)};
+    return if !ref $offset;
+    return (
+        lea($offset, at($bytes, -1)),
+        and_bits($offset, -16),
+        mov($count, $bytes),
+        subtract($count, $offset),
+    );
+}
 
 sub _by_piece_size ($self, $code_for) {
     my @chain = $code_for->(1);
-    @chain = (compare($self->{bytes}, $_), either('ae', [$code_for->($_)], [@chain])) for 2, 4, 8;
+    @chain = (compare($self->{count}, $_), either('ae', [$code_for->($_)], [@chain])) for 2, 4, 8;
     return @chain;
 }
 
@@ -36,15 +54,15 @@ sub _load ($self, $vector, $pointer) {
     my ($end_piece, $indices) = vectors('end piece', 'indices');
     my $pieces = sub ($size) {
         return (
-            load($vector->as($size),    at($pointer)),
-            load($end_piece->as($size), at($end,    -$size)),
-            load($indices,              at($window, $size)),
+            load($vector->as($size),    at($pointer, $self->{offset})),
+            load($end_piece->as($size), at($end,     -$size)),
+            load($indices,              at($window,  $size)),
         );
     };
     return (
         lea($end,    at($pointer, $self->{bytes})),
         lea($window, _identity()),
-        subtract($window, $self->{bytes}),
+        subtract($window, $self->{count}),
         $self->_by_piece_size($pieces),
         tbl($end_piece, $end_piece, $indices),
         neon('orr.16b', $vector, $vector, $end_piece),
@@ -57,24 +75,33 @@ sub _store ($self, $pointer, $vector) {
     my $pieces    = sub ($size) {
         return (
             tbl($end_piece, $vector, at($window, -$size)),
-            store(at($pointer),     $vector->as($size)),
-            store(at($end, -$size), $end_piece->as($size)),
+            store(at($pointer, $self->{offset}), $vector->as($size)),
+            store(at($end,     -$size),          $end_piece->as($size)),
         );
     };
     return (
         lea($end,    at($pointer, $self->{bytes})),
-        lea($window, _identity()->plus($self->{bytes})),
+        lea($window, _identity()->plus($self->{count})),
         $self->_by_piece_size($pieces),
     );
 }
 
-# Pads with zeros.
+# Pads with zeros. $pointer is at the start of the whole buffer.
 sub load_from ($self, $vector, $pointer) {
     return scope(sub { $self->_load($vector, $pointer) });
 }
 
 sub store_to ($self, $pointer, $vector) {
     return scope(sub { $self->_store($pointer, $vector) });
+}
+
+# $result = $vector, with zeros beyond the end of the buffer. They are different registers.
+sub without_padding ($self, $result, $vector) {
+    return (
+        duplicate($result, '16b', $self->{count}),
+        neon('cmhi.16b', $result, $result, _identity()),
+        neon('and.16b',  $result, $result, $vector),
+    );
 }
 
 # Clears the bytes of $vector that lie beyond the end of the buffer.

@@ -1,0 +1,103 @@
+package cpu::Vocabulary;
+
+# The words that the package Machine of every CPU exports. All code outside cpu/ is written in them.
+#
+# A word returns a list of instructions. The result comes first, and a source may be in memory.
+# A vector has one or more lanes of 16 bytes, and bytes never move between lanes unless the word
+# says so. A lane has two halves of 64 bits, or four words of 32, each little-endian.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Exporter qw(import);
+
+our @EXPORT_OK = qw(vocabulary);
+
+my %MEANING = (
+
+    # Routines and operands
+    function        => 'wraps a body in the calling convention, and wipes what it borrowed',
+    stack_slot      => '(bytes): aligned memory that lasts until the function returns',
+    target          => 'the vector width and the features in force',
+    machine         => 'the traits that circuits are compiled for',
+    at              => '(registers and numbers): the memory at their sum',
+    aligned_at      => 'the same, aligned to a block',
+    gpr             => '(role): borrows a general register until the scope ends',
+    vector          => '(role): borrows a vector register',
+    vectors         => '(roles): borrows several',
+    vector_constant => '(name, bytes): read-only memory',
+    lane_constant   => '(name, 16 bytes): read-only memory that has them in every lane',
+    handy           => '(constant): a cheap operand for repeated use, then the code to set it up',
+
+    # Public numbers
+    mov                  => '(to, from)',
+    lea                  => '(pointer, memory): its address',
+    load_byte            => '(register, memory)',
+    load_word            => '(register, memory)',
+    store_word           => '(memory, register or number)',
+    add                  => '(value, term): may change the flags',
+    subtract             => '(value, term): sets the flags as compare does',
+    multiply             => '(value, number)',
+    and_bits             => '(value, mask)',
+    shift_left           => '(value, bits)',
+    shift_right          => '(value, bits)',
+    count_trailing_zeros => '(result, value): the value is not zero',
+    compare              => '(register or sized memory, bound): sets the flags',
+    test_bits            => '(value, mask): sets the flag for z and nz',
+    jump                 => '(label)',
+    jump_if              => '(condition, label): e, ne, z, nz, a(bove), ae, b(elow) or be',
+    only_if              => '(condition, code)',
+    either               => '(condition, [code], [otherwise])',
+    repeat_while         => '(condition, code): runs it at least once',
+    repeat               => '(counter, times, code): times is a number above 0, or any register',
+
+    # Moving vectors
+    load               => '(vector, memory)',
+    store              => '(memory, vector)',
+    load_all           => '(memory, vectors): consecutive ones',
+    store_all          => '(memory, vectors)',
+    load_half          => '(vector, memory): eight bytes, then zeros',
+    copy               => '(to, from)',
+    clear              => '(vector)',
+    move_to_vector     => '(vector, register): its first word, then zeros',
+    broadcast          => '(vector, memory): one block into every lane',
+    load_lanes         => '(vector, memories): one block for each lane',
+    insert_lane        => '(result, others, block, lane)',
+    xor_lanes_together => '(sum, spare): leaves the XOR of all lanes in the first',
+    new_tail           => '(bytes, max_bytes): the ragged end of a buffer; see Machine::Tail',
+
+    # Arithmetic on vectors
+    xor_bytes          => '(result, x, y)',
+    xor3               => '(sum, x, y): XORs both onto the sum',
+    and_bytes          => '(result, x, y)',
+    add_bytes          => '(result, x, y)',
+    add_words          => '(result, x, y)',
+    double_words       => '(result, x)',
+    spread_word_signs  => '(result, x): fills each word with its top bit',
+    shift_halves_left  => '(result, x, bits)',
+    shift_halves_right => '(result, x, bits)',
+
+    # Rearranging within lanes
+    lookup           => '(result, table, indexes): 0 to 15 pick a byte, and 0x80 gives zero',
+    shift_bytes_up   => '(result, x, bytes): towards higher addresses; zeros come in',
+    shift_bytes_down => '(result, x, bytes)',
+    rotate_bytes_up  => '(result, x, bytes)',
+    swap_halves      => '(result, x)',
+    low_halves       => '(result, x, y): that of x, then that of y',
+    high_halves      => '(result, x, y)',
+    broadcast_word   => '(result, x, index)',
+    interleave_low   => '(result, x, y): their first eight bytes, in turns',
+    interleave_high  => '(result, x, y)',
+    split_nibbles  => '(bytes, high, mask): leaves the low ones in place; mask has 15 in each byte',
+    spread_nibbles => '([vectors], memory, mask): a lane of low nibbles, then one of high nibbles',
+);
+
+sub vocabulary () {
+    my @words = sort keys %MEANING;
+    return @words;
+}
+
+1;

@@ -1,0 +1,171 @@
+package Machine;
+
+# The words of cpu::Vocabulary on AArch64. A vector is one lane.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use cpu::Vocabulary   qw(vocabulary);
+use Exporter          qw(import);
+use Machine::Function qw(function stack_slot);
+use Machine::Operand  qw(at aligned_at instruction is_memory);
+use Machine::Scalar   qw(
+    gpr mov movzx lea add subtract and_bits shift_left shift_right test_bits
+    jump_if_zero jump jump_if only_if either repeat_while
+);
+use Machine::Tail;
+use Machine::Target qw(target);
+use Machine::Vector qw(:all);
+use Perlasm::Scope  qw(scope);
+use Perlasm::Unit   qw(new_label place);
+
+our @EXPORT_OK   = vocabulary();
+our %EXPORT_TAGS = (all => \@EXPORT_OK);
+
+my %INSTRUCTION_FOR = (
+    xor               => 'eor.16b',
+    and               => 'and.16b',
+    or                => 'orr.16b',
+    and_not           => 'bic.16b',
+    shift_left        => 'shl.2d',
+    shift_right       => 'ushr.2d',
+    shift_bytes_right => 'ushr.16b',
+    add_words         => 'add.4s',
+    equal_bytes       => 'cmeq.16b',
+);
+
+sub _gate ($op, $result, @operands) {
+    return tbl($result, @operands)                         if $op eq 'shuffle';
+    return ext($result, @operands[0, 0], 4 * $operands[1]) if $op eq 'rotate_words';
+    return neon($INSTRUCTION_FOR{$op}, $result, @operands);
+}
+
+# The cores that lack AES instructions are small ones, which reorder little or not at all.
+sub machine () {
+    return {
+        overwrites_operand => 0,
+        reads_memory       => 0,
+        shifts_bytes       => 1,
+        window             => 40,
+        units              => 2,
+        latency            => 3,
+        gate               => \&_gate,
+    };
+}
+
+sub handy ($constant) {
+    my $register = vector('constant');
+    return ($register, load($register, $constant));
+}
+
+sub new_tail (@arguments) { return Machine::Tail->new(@arguments) }
+
+# Hands $use a register that holds $value, which is a number or memory.
+sub _in_gpr ($value, $use) {
+    return scope(
+        sub {
+            my $register = gpr('operand');
+            return (mov($register, $value), $use->($register));
+        }
+    );
+}
+
+sub load_byte ($register, $memory) { return movzx($register, $memory->sized(1)) }
+sub load_word ($register, $memory) { return movzx($register, $memory->sized(4)) }
+
+sub store_word ($memory, $value) {
+    my $store = sub ($register) { mov($memory->sized(4), $register) };
+    return ref $value ? $store->($value) : _in_gpr($value, $store);
+}
+
+sub compare ($value, $bound) {
+    my $compare = sub ($register) { Machine::Scalar::compare($register, $bound) };
+    return is_memory($value) ? _in_gpr($value, $compare) : $compare->($value);
+}
+
+sub multiply ($value, $number) {
+    return _in_gpr($number, sub ($factor) { instruction('mul', [$value, $value, $factor]) });
+}
+
+sub count_trailing_zeros ($result, $value) {
+    return (instruction('rbit', [$result, $value]), instruction('clz', [$result, $result]));
+}
+
+sub repeat ($counter, $times, @code) {
+    my $done = new_label('done');
+    return (
+        $counter->is($times) ? ()                            : mov($counter, $times),
+        ref $times           ? jump_if_zero($counter, $done) : (),
+        repeat_while('nz', @code, subtract($counter, 1)),
+        place($done),
+    );
+}
+
+sub load_all ($memory, @vectors) {
+    my ($first, $next, @rest) = @vectors or return;
+    return load($first, $memory) if !$next;
+    return (load_pair($first, $next, $memory), load_all($memory->plus(32), @rest));
+}
+
+sub store_all ($memory, @vectors) {
+    my ($first, $next, @rest) = @vectors or return;
+    return store($memory, $first) if !$next;
+    return (store_pair($memory, $first, $next), store_all($memory->plus(32), @rest));
+}
+
+sub load_half   ($vector, $memory)      { return load($vector->as(8), $memory) }
+sub broadcast   ($vector, $memory)      { return load($vector,        $memory) }
+sub load_lanes  ($vector, $memory)      { return load($vector,        $memory) }
+sub insert_lane ($result, $, $block, $) { return copy($result, $block) }
+sub xor_lanes_together (@) { return }
+
+sub move_to_vector ($vector, $register) {
+    return instruction('fmov', [$vector->as(4), $register->as(4)]);
+}
+
+sub xor_bytes          (@operands) { return eor(@operands) }
+sub and_bytes          (@operands) { return neon('and.16b',  @operands) }
+sub add_bytes          (@operands) { return neon('add.16b',  @operands) }
+sub add_words          (@operands) { return neon('add.4s',   @operands) }
+sub shift_halves_left  (@operands) { return neon('shl.2d',   @operands) }
+sub shift_halves_right (@operands) { return neon('ushr.2d',  @operands) }
+sub low_halves         (@operands) { return neon('zip1.2d',  @operands) }
+sub high_halves        (@operands) { return neon('zip2.2d',  @operands) }
+sub interleave_low     (@operands) { return neon('zip1.16b', @operands) }
+sub interleave_high    (@operands) { return neon('zip2.16b', @operands) }
+sub lookup             (@operands) { return tbl(@operands) }
+
+sub double_words      ($result, $x)         { return neon('add.4s',  $result, $x, $x) }
+sub spread_word_signs ($result, $x)         { return neon('cmlt.4s', $result, $x, 0) }
+sub broadcast_word    ($result, $x, $index) { return duplicate($result, '4s', $x, $index) }
+sub rotate_bytes_up   ($result, $x, $bytes) { return ext($result, $x, $x, 16 - $bytes) }
+
+sub _with_zero ($build) {
+    return scope(
+        sub {
+            my $zero = vector('zero');
+            return (clear($zero), $build->($zero));
+        }
+    );
+}
+
+sub shift_bytes_up ($result, $x, $bytes) {
+    return _with_zero(sub ($zero) { ext($result, $zero, $x, 16 - $bytes) });
+}
+
+sub shift_bytes_down ($result, $x, $bytes) {
+    return _with_zero(sub ($zero) { ext($result, $x, $zero, $bytes) });
+}
+
+sub split_nibbles ($bytes, $high, $mask) {
+    return (neon('ushr.16b', $high, $bytes, 4), and_bytes($bytes, $bytes, $mask));
+}
+
+sub spread_nibbles ($vectors, $block, $mask) {
+    return (load($vectors->[0], $block), split_nibbles($vectors->@*, $mask));
+}
+
+1;

@@ -25,6 +25,6 @@ test_environment = {
   'OPENSSL_MODULES': meson.project_build_root() / 'provider',
 }
 
-foreach folder : ['perlasm', 'kernels', 'evp', 'cpus', 'safety', 'command', 'bench', 'programs', 'cross']
+foreach folder : ['perlasm', 'kernels', 'evp', 'cpus', 'safety', 'command', 'bench', 'programs', 'cross', 'emulated']
   subdir(folder)
 endforeach

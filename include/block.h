@@ -15,6 +15,7 @@ typedef union {
     block_vector whole;
 } block;
 
+typedef block_vector unaligned_vector __attribute__((aligned(1), may_alias));
 typedef uint64_t unaligned_u64 __attribute__((aligned(1), may_alias));
 typedef uint32_t unaligned_u32 __attribute__((aligned(1), may_alias));
 
@@ -69,6 +70,16 @@ static inline void store_be64(uint8_t *bytes, uint64_t word)
 static inline void store_be32(uint8_t *bytes, uint32_t word)
 {
     *(unaligned_u32 *)bytes = BIG_ENDIAN_32(word);
+}
+
+static inline block_vector load_block(const uint8_t *bytes)
+{
+    return *(const unaligned_vector *)bytes;
+}
+
+static inline void store_block(uint8_t *bytes, block_vector value)
+{
+    *(unaligned_vector *)bytes = value;
 }
 
 /* The block whose bytes 0 to 7 and 8 to 15 spell these little-endian words. */

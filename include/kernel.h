@@ -1,78 +1,121 @@
 /*
  * The kernel contract. A kernel is an AES part, a GHASH part and, optionally, a stitch of the two.
+ * provider/kernels/operations.h is the way to call them.
  *
- * Keys are aligned to KEY_ALIGNMENT, start with a key_header, and are otherwise uninitialised when
- * a part first sees them. They hold no pointers, so they can be copied. Data has any alignment.
- * `bytes` is at least 1 and may end mid-block; no byte beyond it is touched. `out` equals `in`,
- * starts before it, or does not overlap it.
+ * Keys are aligned as their part asks, start with their header (layout/keys.h), and are otherwise
+ * uninitialised when a part first sees them. A routine may grow a key, but never beyond key_size.
+ * Keys hold no pointers, so they can be copied. States (layout/states.h) are aligned to a block.
+ *
+ * Data has any alignment. `bytes` is at least 1, and no byte beyond it is touched. `out` equals
+ * `in`, starts before it (by any distance, even less than a block), or does not overlap it.
  *
  * No routine branches on a secret, indexes by one, or leaves one in a register or on the stack.
  */
 #ifndef FASTAES_KERNEL_H
 #define FASTAES_KERNEL_H
 
-#include "layout/message.h"
-
-enum { KEY_ALIGNMENT = 64 };
-
-static inline size_t round_up_to_key_alignment(size_t bytes)
-{
-    return (bytes + KEY_ALIGNMENT - 1) & ~(size_t)(KEY_ALIGNMENT - 1);
-}
+#include "layout/states.h"
 
 /* A set of the CPU_* bits in provider/kernels/cpu.h. */
 typedef uint32_t cpu_features;
 
-/* `key_bytes` is 16, 24 or 32. Sets header.extent. */
-typedef void aes_expand_key_fn(struct key_header *key, const uint8_t *key_material,
-                               size_t key_bytes);
+enum direction { DECRYPT, ENCRYPT };
+
+/* ---- AES ---- */
+
+/* Turns `in` into `out`, and advances the state past it. */
+typedef void aes_operation_fn(struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,
+                              size_t bytes);
 
 /*
- * XORs the keystream from message->counter onto the data, and advances the counter past every
- * block that was started. Only its last 32 bits count, and they wrap. It may grow the key.
+ * `bytes` is a whole number of blocks, except in the three kinds of CTR, which use up a counter for
+ * a partial block too. ECB, CBC, XTS and OCB decrypt with an inverted key.
  */
-typedef void aes_ctr_fn(struct key_header *key, struct message *message, const uint8_t *in,
-                        uint8_t *out, size_t bytes);
+enum aes_operation {
+    /* Every part has these four. */
+    AES_ECB_ENCRYPT, /* the state is unused, and may be NULL */
+    AES_ECB_DECRYPT,
+    AES_CBC_ENCRYPT,
+    AES_CTR32, /* the last 32 bits count, big-endian, and wrap. The counter may be secret */
 
-/* Sets header.extent and header.reach, which is at least two blocks. */
-typedef void ghash_set_key_fn(struct key_header *key, const block *h);
+    /* Where a part has NULL for one of these, a fall-back in C builds it from the four above. */
+    AES_CTR32_PUBLIC,        /* the same, but the counter may steer branches and addresses */
+    AES_CTR32_LITTLE_ENDIAN, /* GCM-SIV's: the first 32 bits count. The counter is secret */
+    AES_CBC_DECRYPT,
+    AES_CFB_ENCRYPT,
+    AES_CFB_DECRYPT,
+    AES_XTS_ENCRYPT, /* the state is the tweak, already encrypted. Stealing is the mode's work */
+    AES_XTS_DECRYPT,
 
-/* Raises header.reach to `bytes` or more. Called only when it is less. */
-typedef void ghash_extend_fn(struct key_header *key, size_t bytes);
+    /*
+     * The state is an ocb_state, of which these advance `offset` and `checksum`. The caller sees to
+     * it that
+     * - blocks_done plus this call's blocks is at most OCB_RUN_BLOCKS;
+     * - `steps` is filled for the first min(blocks, OCB_STEPS) entries;
+     * - `doublings` is filled as far as these blocks need. The last block of every run takes
+     *   doublings[12], so for blocks 8192, 16384, ... of a message the true L must be put there.
+     * A routine may read, but not use, the entries beyond. A part's own routine is called only when
+     * blocks_done is a multiple of OCB_STEPS; the fall-back takes any.
+     */
+    AES_OCB_ENCRYPT,
+    AES_OCB_DECRYPT,
 
-/* For each block, the last padded with zeros: hash = hash * H + block. */
-typedef void ghash_absorb_fn(const struct key_header *key, block *hash, const uint8_t *data,
-                             size_t bytes);
+    AES_OPERATIONS
+};
 
-/* aes_ctr_fn, and ghash_absorb_fn of the ciphertext, in one pass. */
-typedef void gcm_crypt_fn(const struct key_header *aes_key, struct message *message,
-                          const uint8_t *in, uint8_t *out, size_t bytes,
-                          const struct key_header *hash_key);
+/* Makes an encrypting key, and sets all of its header. `key_bytes` is 16, 24 or 32. */
+typedef void aes_expand_key_fn(struct aes_key *key, const uint8_t *material, size_t key_bytes);
 
-/* tag = (hash * H + lengths) * H + AES(first_counter). */
-typedef void gcm_tag_fn(const struct key_header *aes_key, const struct message *message, block *tag,
-                        const struct key_header *hash_key);
+/* Turns an encrypting key into a decrypting one, or back, and flips is_inverted. */
+typedef void aes_invert_key_fn(struct aes_key *key);
 
 struct aes_part {
     cpu_features needs;
-    size_t key_size;
+    size_t key_size, key_alignment;
     aes_expand_key_fn *expand_key;
-    aes_ctr_fn *ctr;
+    aes_invert_key_fn *invert_key;
+    aes_operation_fn *operations[AES_OPERATIONS];
 };
+
+/* ---- GHASH ---- */
+
+/* Sets all of the header. The key is then ready for two blocks at least. */
+typedef void ghash_set_key_fn(struct hash_key *key, const block *h);
+
+/* Raises max_input_bytes, which is less, to `bytes` or more. `bytes` is at most UINT32_MAX. */
+typedef void ghash_extend_fn(struct hash_key *key, size_t bytes);
+
+/* For each block, the last padded with zeros: hash = hash * H + block. The key is ready for it. */
+typedef void ghash_absorb_fn(const struct hash_key *key, block *hash, const uint8_t *data,
+                             size_t bytes);
 
 struct ghash_part {
     const char *name;
     cpu_features needs;
-    size_t key_size;
+    size_t key_size, key_alignment;
     ghash_set_key_fn *set_key;
-    ghash_extend_fn *extend; /* NULL if set_key leaves reach at UINT64_MAX */
+    ghash_extend_fn *extend; /* NULL if set_key makes the key ready for any length */
     ghash_absorb_fn *absorb;
+    /*
+     * Optional, for POLYVAL (RFC 8452, appendix A): as absorb, of whole blocks, each with its bytes
+     * reversed. The hash and the key stay GHASH's.
+     */
+    ghash_absorb_fn *absorb_reversed;
 };
 
+/* ---- GCM ---- */
+
+/* Its routines take the AES key, and find the hash key behind it: see hash_key_behind. */
 struct gcm_stitch {
-    gcm_crypt_fn *encrypt;
-    gcm_crypt_fn *decrypt;
-    gcm_tag_fn *tag;
+    /* Optional: expand_key, H = AES(0) and set_key in one call. */
+    aes_expand_key_fn *set_keys;
+    /*
+     * AES_CTR32, and absorb of the ciphertext, in one pass over a gcm_state. They advance `counter`
+     * and `hash`. The first index is the direction; the second is 1 if the counter is public.
+     */
+    aes_operation_fn *crypt[2][2];
+    /* tag = (hash * H + lengths) * H + AES(first_counter) */
+    void (*tag)(const struct aes_key *key, const struct gcm_state *state, block *tag);
 };
 
 struct kernel {
@@ -81,5 +124,32 @@ struct kernel {
     const struct ghash_part *ghash;
     const struct gcm_stitch *stitch; /* or NULL */
 };
+
+/* ---- Where keys lie ---- */
+
+/* No part asks for more alignment than this. */
+enum { KEY_ALIGNMENT = 64 };
+
+/* `alignment` is a power of two. */
+static inline size_t round_up(size_t bytes, size_t alignment)
+{
+    return (bytes + alignment - 1) & ~(alignment - 1);
+}
+
+static inline size_t round_up_to_key_alignment(size_t bytes)
+{
+    return round_up(bytes, KEY_ALIGNMENT);
+}
+
+/* In GCM the hash key lies this far behind an AES key that is aligned for both parts. */
+static inline size_t hash_key_offset(const struct kernel *kernel)
+{
+    return round_up(kernel->aes->key_size, kernel->ghash->key_alignment);
+}
+
+static inline struct hash_key *hash_key_behind(const struct kernel *kernel, struct aes_key *key)
+{
+    return (void *)((uint8_t *)key + hash_key_offset(kernel));
+}
 
 #endif

@@ -33,7 +33,7 @@ ALWAYS_INLINE int init(struct ctr_cipher *ctr, enum direction direction, const u
         return false;
     if (iv != NULL) {
         ctr_start(&ctr->stream, iv);
-        ctr->iv = ctr->stream.message.counter;
+        ctr->iv = ctr->stream.counter.chain;
     }
     return params == NULL || ctr_cipher_set_params(ctr, params);
 }
@@ -116,7 +116,7 @@ static bool get_param(void *context, enum param_id id, OSSL_PARAM *param)
     case PARAM_IV:
         return param_write_octets(provider, param, ctr->iv.bytes, BLOCK_BYTES);
     case PARAM_UPDATED_IV:
-        return param_write_octets(provider, param, ctr->stream.message.counter.bytes, BLOCK_BYTES);
+        return param_write_octets(provider, param, ctr->stream.counter.chain.bytes, BLOCK_BYTES);
     case PARAM_TLS_MAC:
         /* Never a copy: the caller's buffer may be gone. */
         if (param->data_type != OSSL_PARAM_OCTET_PTR)

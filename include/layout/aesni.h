@@ -2,11 +2,10 @@
 #ifndef FASTAES_LAYOUT_AESNI_H
 #define FASTAES_LAYOUT_AESNI_H
 
-#include "layout/message.h"
+#include "layout/keys.h"
 
 struct aesni_key {
-    struct key_header header;
-    uint32_t rounds;
+    struct aes_key header;
     block last_round_key; /* repeated here, so that it has one address for every key size */
     block round_keys[15];
 };
@@ -21,7 +20,7 @@ enum { CLMUL_GROUPS = 4 };
 
 /* Filled from the top, as far as the longest message so far has needed. */
 struct clmul_key {
-    struct key_header header;
+    struct hash_key header;
     _Alignas(64) block short_powers[8]; /* H^4 down to H^0, then zeros */
     block tail_powers[40];              /* nine vectors down to H^0, then one of zeros */
     struct clmul_group groups[CLMUL_GROUPS];

@@ -2,11 +2,10 @@
 #ifndef FASTAES_LAYOUT_ARMV8_H
 #define FASTAES_LAYOUT_ARMV8_H
 
-#include "layout/message.h"
+#include "layout/keys.h"
 
 struct armv8_key {
-    struct key_header header;
-    uint32_t rounds;
+    struct aes_key header;
     block final_keys[2]; /* repeated here, so that they have one address for every key size */
     block round_keys[15];
 };
@@ -34,7 +33,7 @@ enum { PMULL_GROUPS = 4 };
 
 /* Filled from the top, as far as the longest message so far has needed. */
 struct pmull_key {
-    struct key_header header;
+    struct hash_key header;
     struct pmull_power powers[8]; /* H^1 up to H^8 */
     struct pmull_group groups[PMULL_GROUPS];
 };

@@ -2,7 +2,7 @@
 #ifndef FASTAES_LAYOUT_GHASH_H
 #define FASTAES_LAYOUT_GHASH_H
 
-#include "layout/message.h"
+#include "layout/keys.h"
 
 /* A linear map of bytes: the image of each low nibble, and of each high one. */
 struct byte_map {
@@ -19,20 +19,20 @@ enum { SHUFFLE_POWERS = 8, SHUFFLE_LEAVES = 81 };
 
 /* Filled from the top, as far as the longest message so far has needed. */
 struct shuffle_key {
-    struct key_header header;
+    struct hash_key header;
     block highest_power;
-    uint64_t power_count;
+    PUBLIC uint64_t power_count;
     _Alignas(64) struct multiplier powers[SHUFFLE_POWERS]; /* H, H^2, ... */
     struct byte_map leaves[SHUFFLE_LEAVES];                /* H^streams, split by Karatsuba */
 };
 
 struct masked_key {
-    struct key_header header;
+    struct hash_key header;
     block multiples[128]; /* H x^i */
 };
 
 struct table_key {
-    struct key_header header;
+    struct hash_key header;
     block products[32][16]; /* H times each value of each nibble, a byte's high nibble first */
 };
 

@@ -133,7 +133,7 @@ sub slice_round_keys ($self, $key) {
             add($round, $self->round_key_bytes),
         ),
         subtract($round, $key),
-        mov(at($key, offset_of('key_header.extent')), $round),
+        mov(at($key, offset_of('aes_key.bytes_used')), $round->as(4)),
     );
 }
 

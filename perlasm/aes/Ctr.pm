@@ -48,7 +48,7 @@ sub _count ($counters, @steps) {
 
 # Loads the message's counter into every lane, and stores the one that will follow these bytes.
 sub _take_counter ($job, $counter) {
-    my $home = aligned_at($job->{message}, offset_of('message.counter'));
+    my $home = aligned_at($job->{message}, offset_of('gcm_state.counter'));
     my ($blocks, $following) = (gpr('blocks'), vector('following counter'));
     my $advance = sub ($steps) { _reorder(gate('add_words', $steps, kept($counter)), $REVERSAL) };
     return (
@@ -251,7 +251,7 @@ sub cached_batches ($method, @arguments) {
     };
     return (
         mov($cache{done}, 0),
-        load_byte($cache{first_count}, at($job->{message}, offset_of('message.counter') + 15)),
+        load_byte($cache{first_count}, at($job->{message}, offset_of('gcm_state.counter') + 15)),
         _for_each_batch($job, $generate),
     );
 }

@@ -77,8 +77,10 @@ sub _turn ($r, $key_bytes) {
 sub _expand ($r, $key_bytes) {
     my $rounds = $key_bytes / 4 + 6;
     return (
-        mov($r->{end},                            $rounds - 1),
-        mov(key_field($r->{key}, 'inner_rounds'), $r->{end}),
+        mov($r->{end},                                  $rounds),
+        mov(at($r->{key}, offset_of('aes_key.rounds')), $r->{end}->as(4)),
+        mov($r->{end},                                  $rounds - 1),
+        mov(key_field($r->{key}, 'inner_rounds'),       $r->{end}),
         run_to_memory(
             key_field($r->{key}, 'missed_shifts'),
             constant('shift_rows', shift_rows_by($rounds)->@*)
@@ -94,8 +96,10 @@ sub _plain_schedule ($key, $material, $bytes) {
     my %r = (key => $key, material => $material, map { $_ => gpr($_) } qw(cursor end));
     $r{$_} = vector($_) for qw(lower upper round_constants);
     return (
-        mov($r{end},                                  size_of('software_aes_key')),
-        mov(at($key, offset_of('key_header.extent')), $r{end}),
+        mov($r{end},                                    size_of('software_aes_key')),
+        mov(at($key, offset_of('aes_key.bytes_used')),  $r{end}->as(4)),
+        mov($r{end},                                    0),
+        mov(at($key, offset_of('aes_key.is_inverted')), $r{end}->as(4)),
         lea($r{cursor}, key_field($key, 'schedule')),
         run([$r{round_constants}], constant('round_constants', map { power(2, $_) } 0 .. 15)),
         load($r{lower}, at($material)),

@@ -2,6 +2,7 @@
 #ifndef FASTAES_PARAMS_H
 #define FASTAES_PARAMS_H
 
+#include "inline.h"
 #include "provider.h"
 
 #include <openssl/params.h>
@@ -28,8 +29,6 @@ enum param_id {
     PARAM_IV_GENERATED,
     PARAM_UNKNOWN,
 };
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* Unrolled against a literal, this is a few compares, and the names' shared prefixes merge. */
 ALWAYS_INLINE bool key_matches(const char *key, const char *name, size_t size)

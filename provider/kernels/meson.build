@@ -1,4 +1,4 @@
-kernel_sources = files('select.c', 'self_test.c')
+kernel_sources = files('fall_backs.c', 'select.c', 'self_test.c')
 
 subdir('portable')
 subdir(architecture)

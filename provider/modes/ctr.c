@@ -28,7 +28,7 @@ SCRUBBED static size_t continue_block(struct ctr *ctr, const struct keys *keys, 
     size_t count = bytes < BLOCK_BYTES - ctr->used ? bytes : BLOCK_BYTES - ctr->used;
 
     if (!ctr->has_keystream) {
-        block counter = previous_counter(&ctr->message.counter);
+        block counter = previous_counter(&ctr->counter.chain);
 
         secret_wipe(&ctr->keystream, sizeof ctr->keystream);
         keys_mask_block(keys, &counter, &ctr->keystream, &ctr->keystream);
@@ -56,12 +56,13 @@ __attribute__((noinline)) static void crypt_in_runs(struct ctr *ctr, const struc
         scrub(0);
     }
     while (done < bytes) {
-        uint64_t room = bytes_before_wrap(&ctr->message.counter);
+        uint64_t room = bytes_before_wrap(&ctr->counter.chain);
         size_t run = bytes - done < room ? bytes - done : (size_t)room;
 
-        keys->kernel->aes->ctr(keys->aes, &ctr->message, in + done, out + done, run);
+        aes_run(keys->kernel->aes, AES_CTR32_PUBLIC, keys->aes, &ctr->counter, in + done,
+                out + done, run);
         if (run > room - BLOCK_BYTES)
-            carry_into_upper_counter(&ctr->message.counter);
+            carry_into_upper_counter(&ctr->counter.chain);
         ctr->used = (uint32_t)(run % BLOCK_BYTES);
         done += run;
     }
@@ -73,11 +74,10 @@ void ctr_crypt(struct ctr *ctr, const struct keys *keys, const uint8_t *in, uint
     DATA_INDEPENDENT_TIMING();
     if (bytes == 0)
         return;
-    ctr->message.counter_is_public = 1;
-    if (ctr->used != 0 || bytes > bytes_before_wrap(&ctr->message.counter) - BLOCK_BYTES) {
+    if (ctr->used != 0 || bytes > bytes_before_wrap(&ctr->counter.chain) - BLOCK_BYTES) {
         crypt_in_runs(ctr, keys, in, out, bytes);
         return;
     }
     ctr->used = (uint32_t)(bytes % BLOCK_BYTES);
-    keys->kernel->aes->ctr(keys->aes, &ctr->message, in, out, bytes);
+    aes_run(keys->kernel->aes, AES_CTR32_PUBLIC, keys->aes, &ctr->counter, in, out, bytes);
 }

@@ -5,7 +5,7 @@
 #include "keys.h"
 
 struct ctr {
-    struct message message;
+    struct chain_state counter;
     /* Most streams end with their first partial block, so this is computed only if one goes on. */
     block keystream;
     bool has_keystream;
@@ -20,7 +20,7 @@ static inline void ctr_drop_keystream(struct ctr *ctr)
 
 static inline void ctr_start(struct ctr *ctr, const uint8_t iv[BLOCK_BYTES])
 {
-    ctr->message.counter.whole = block_from_bytes(iv, BLOCK_BYTES);
+    ctr->counter.chain.whole = block_from_bytes(iv, BLOCK_BYTES);
     ctr_drop_keystream(ctr);
 }
 

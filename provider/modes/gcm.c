@@ -13,15 +13,9 @@ static size_t smaller(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-static void prepare_hash_key(const struct keys *keys, size_t bytes)
-{
-    if (bytes > keys->hash->reach)
-        keys->kernel->ghash->extend(keys->hash, bytes);
-}
-
 static void absorb(const struct keys *keys, block *hash, const uint8_t *data, size_t bytes)
 {
-    prepare_hash_key(keys, bytes);
+    ghash_prepare(keys->kernel->ghash, keys->hash, bytes);
     keys->kernel->ghash->absorb(keys->hash, hash, data, bytes);
 }
 
@@ -54,7 +48,8 @@ void gcm_derive_counters(struct gcm *gcm, const struct keys *keys, const uint8_t
 }
 
 /* Returns how many bytes the rest of the current block took. */
-SCRUBBED static size_t continue_aad_block(struct message *message, const uint8_t *aad, size_t bytes)
+SCRUBBED static size_t continue_aad_block(struct gcm_state *message, const uint8_t *aad,
+                                          size_t bytes)
 {
     size_t used = (size_t)(message->aad_bytes % BLOCK_BYTES);
     size_t count = smaller(bytes, BLOCK_BYTES - used);
@@ -68,7 +63,7 @@ SCRUBBED static size_t continue_aad_block(struct message *message, const uint8_t
 void gcm_add_any_aad(struct gcm *gcm, const struct keys *keys, const uint8_t *aad, size_t bytes)
 {
     DATA_INDEPENDENT_TIMING();
-    struct message *message = &gcm->message;
+    struct gcm_state *message = &gcm->message;
     size_t done = 0;
 
     if (message->aad_bytes % BLOCK_BYTES != 0) {
@@ -108,15 +103,18 @@ SCRUBBED static size_t continue_block(struct gcm *gcm, const struct keys *keys, 
     return count;
 }
 
-static void crypt_unstitched(struct message *message, const struct keys *keys, const uint8_t *in,
+static void crypt_unstitched(struct gcm *gcm, const struct keys *keys, const uint8_t *in,
                              uint8_t *out, size_t bytes, enum direction direction)
 {
+    enum aes_operation ctr = gcm->counter_is_public ? AES_CTR32_PUBLIC : AES_CTR32;
+    struct gcm_state *message = &gcm->message;
+
     for (size_t done = 0; done < bytes; done += SLICE_BYTES) {
         size_t slice = smaller(bytes - done, SLICE_BYTES);
 
         if (direction == DECRYPT)
             absorb(keys, &message->hash, in + done, slice);
-        keys->kernel->aes->ctr(keys->aes, message, in + done, out + done, slice);
+        aes_run(keys->kernel->aes, ctr, keys->aes, message, in + done, out + done, slice);
         if (direction == ENCRYPT)
             absorb(keys, &message->hash, out + done, slice);
     }
@@ -126,7 +124,7 @@ void gcm_crypt_any(struct gcm *gcm, const struct keys *keys, const uint8_t *in, 
                    size_t bytes, enum direction direction)
 {
     const struct gcm_stitch *stitch = keys->kernel->stitch;
-    struct message *message = &gcm->message;
+    struct gcm_state *message = &gcm->message;
     size_t done = 0;
 
     if (message->text_bytes % BLOCK_BYTES != 0) {
@@ -137,17 +135,17 @@ void gcm_crypt_any(struct gcm *gcm, const struct keys *keys, const uint8_t *in, 
     if (done == bytes)
         return;
     if (stitch == NULL) {
-        crypt_unstitched(message, keys, in + done, out + done, bytes - done, direction);
+        crypt_unstitched(gcm, keys, in + done, out + done, bytes - done, direction);
         return;
     }
-    prepare_hash_key(keys, bytes - done);
-    (direction == ENCRYPT ? stitch->encrypt : stitch->decrypt)(
-        keys->aes, message, in + done, out + done, bytes - done, keys->hash);
+    ghash_prepare(keys->kernel->ghash, keys->hash, bytes - done);
+    stitch->crypt[direction][gcm->counter_is_public](keys->aes, message, in + done, out + done,
+                                                     bytes - done);
 }
 
 void gcm_tag_unstitched(const struct gcm *gcm, const struct keys *keys, block *tag)
 {
-    const struct message *message = &gcm->message;
+    const struct gcm_state *message = &gcm->message;
 
     tag->whole = message->hash.whole;
     close_hash(keys, tag, message->aad_bytes, message->text_bytes);

@@ -12,13 +12,12 @@ enum { GCM_STANDARD_IV_BYTES = 12, GCM_TAG_BYTES = 16 };
 #define GCM_MAX_AAD_BYTES (UINT64_C(1) << 61)
 #define GCM_MAX_TEXT_BYTES ((UINT64_C(1) << 36) - 32)
 
-enum direction { DECRYPT, ENCRYPT };
-
 struct gcm {
-    struct message message;
+    struct gcm_state message;
     /* Most texts end with their first partial block, so this is computed only if one goes on. */
     block keystream;
     bool has_keystream;
+    bool counter_is_public; /* false if it derives from H */
 };
 
 /* The general cases of the inline functions below, which are the ones to call. */
@@ -39,12 +38,12 @@ bool gcm_publish_verdict(uint64_t difference);
 static inline void gcm_start(struct gcm *gcm, const struct keys *keys, const uint8_t *iv,
                              size_t iv_bytes)
 {
-    struct message *message = &gcm->message;
+    struct gcm_state *message = &gcm->message;
 
     message->hash.whole = (block_vector){0, 0};
     message->aad_bytes = 0;
     message->text_bytes = 0;
-    message->counter_is_public = iv_bytes == GCM_STANDARD_IV_BYTES;
+    gcm->counter_is_public = iv_bytes == GCM_STANDARD_IV_BYTES;
     gcm->has_keystream = false;
     if (iv_bytes == GCM_STANDARD_IV_BYTES) {
         block_vector nonce = block_from_le(load_le64(iv), load_le32(iv + 8));
@@ -60,7 +59,7 @@ static inline void gcm_start(struct gcm *gcm, const struct keys *keys, const uin
 static inline bool gcm_add_aad(struct gcm *gcm, const struct keys *keys, const uint8_t *aad,
                                size_t bytes)
 {
-    struct message *message = &gcm->message;
+    struct gcm_state *message = &gcm->message;
 
     if (message->text_bytes != 0 || bytes > GCM_MAX_AAD_BYTES - message->aad_bytes)
         return false;
@@ -79,15 +78,14 @@ static inline bool gcm_crypt(struct gcm *gcm, const struct keys *keys, const uin
 {
     DATA_INDEPENDENT_TIMING();
     const struct gcm_stitch *stitch = keys->kernel->stitch;
-    struct message *message = &gcm->message;
+    struct gcm_state *message = &gcm->message;
 
     if (bytes > GCM_MAX_TEXT_BYTES - message->text_bytes)
         return false;
     if (stitch != NULL && message->text_bytes % BLOCK_BYTES == 0 && bytes >= 1 &&
-        bytes <= keys->hash->reach) {
+        bytes <= keys->hash->max_input_bytes) {
         message->text_bytes += bytes;
-        (direction == ENCRYPT ? stitch->encrypt : stitch->decrypt)(keys->aes, message, in, out,
-                                                                   bytes, keys->hash);
+        stitch->crypt[direction][gcm->counter_is_public](keys->aes, message, in, out, bytes);
     } else {
         gcm_crypt_any(gcm, keys, in, out, bytes, direction);
     }
@@ -100,7 +98,7 @@ static inline void gcm_tag(const struct gcm *gcm, const struct keys *keys, block
     const struct gcm_stitch *stitch = keys->kernel->stitch;
 
     if (stitch != NULL)
-        stitch->tag(keys->aes, &gcm->message, tag, keys->hash);
+        stitch->tag(keys->aes, &gcm->message, tag);
     else
         gcm_tag_unstitched(gcm, keys, tag);
 }

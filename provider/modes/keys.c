@@ -15,11 +15,11 @@ void keys_place(struct keys *keys, const struct kernel *kernel, enum keys_use us
 {
     keys->kernel = kernel;
     keys->aes = storage;
-    keys->aes->extent = 0;
+    keys->aes->bytes_used = 0;
     keys->hash = NULL;
     if (use == KEYS_FOR_GCM) {
-        keys->hash = (void *)((uint8_t *)storage + keys_storage_size(kernel, KEYS_FOR_CTR));
-        keys->hash->extent = 0;
+        keys->hash = hash_key_behind(kernel, keys->aes);
+        keys->hash->bytes_used = 0;
     }
 }
 
@@ -40,25 +40,23 @@ void keys_set(const struct keys *keys, const uint8_t *key_material, size_t key_b
 
 void keys_copy(const struct keys *to, const struct keys *from)
 {
-    secret_copy(to->aes, from->aes, (size_t)from->aes->extent);
+    secret_copy(to->aes, from->aes, (size_t)from->aes->bytes_used);
     if (from->hash != NULL)
-        secret_copy(to->hash, from->hash, (size_t)from->hash->extent);
+        secret_copy(to->hash, from->hash, (size_t)from->hash->bytes_used);
     scrub(0); /* the last word copied is still in a register */
 }
 
 void keys_wipe(const struct keys *keys)
 {
-    secret_wipe(keys->aes, (size_t)keys->aes->extent);
+    secret_wipe(keys->aes, (size_t)keys->aes->bytes_used);
     if (keys->hash != NULL)
-        secret_wipe(keys->hash, (size_t)keys->hash->extent);
+        secret_wipe(keys->hash, (size_t)keys->hash->bytes_used);
 }
 
 void keys_mask_block(const struct keys *keys, const block *counter, const block *in, block *out)
 {
-    struct message scratch;
+    struct chain_state scratch = {.chain.whole = counter->whole};
 
-    scratch.counter.whole = counter->whole;
-    scratch.counter_is_public = 0;
-    keys->kernel->aes->ctr(keys->aes, &scratch, in->bytes, out->bytes, BLOCK_BYTES);
-    secret_wipe(&scratch.counter, sizeof scratch.counter);
+    aes_run(keys->kernel->aes, AES_CTR32, keys->aes, &scratch, in->bytes, out->bytes, BLOCK_BYTES);
+    secret_wipe(&scratch, sizeof scratch);
 }

@@ -2,15 +2,15 @@
 #ifndef FASTAES_MODES_KEYS_H
 #define FASTAES_MODES_KEYS_H
 
-#include "kernel.h"
+#include "kernels/operations.h"
 #include "kernels/timing_mode.h"
 
 #include <stdbool.h>
 
 struct keys {
     const struct kernel *kernel;
-    struct key_header *aes;
-    struct key_header *hash; /* NULL in CTR */
+    struct aes_key *aes;
+    struct hash_key *hash; /* NULL in CTR */
 };
 
 enum keys_use { KEYS_FOR_CTR, KEYS_FOR_GCM };

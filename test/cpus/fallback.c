@@ -23,10 +23,10 @@ const struct kernel_row kernel_table[] = {
 
 const size_t kernel_table_rows = sizeof kernel_table / sizeof kernel_table[0];
 
-static void faulty_ctr(struct key_header *key, struct message *message, const uint8_t *in,
-                       uint8_t *out, size_t bytes)
+static void faulty_ctr(struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,
+                       size_t bytes)
 {
-    aes_portable.ctr(key, message, in, out, bytes);
+    aes_portable.operations[AES_CTR32](key, state, in, out, bytes);
     out[0] ^= 1;
 }
 
@@ -46,14 +46,14 @@ static bool vaes_is_right(void)
     static const uint8_t zeros[1024];
     _Alignas(KEY_ALIGNMENT) struct aesni_key key;
     struct reference_key reference;
-    struct message message = {0};
+    struct chain_state state = {0};
     block counter = {0};
     uint8_t expected[sizeof zeros], got[sizeof zeros];
 
     reference_expand_key(&reference, zeros, 16);
     reference_ctr(&reference, &counter, 4, zeros, expected, sizeof zeros);
     aes_vaes256.expand_key(&key.header, zeros, 16);
-    aes_vaes256.ctr(&key.header, &message, zeros, got, sizeof zeros);
+    aes_vaes256.operations[AES_CTR32](&key.header, &state, zeros, got, sizeof zeros);
     return memcmp(expected, got, sizeof got) == 0;
 }
 
@@ -74,7 +74,7 @@ static void check_vaes(void)
 int main(void)
 {
     faulty = aes_portable;
-    faulty.ctr = faulty_ctr;
+    faulty.operations[AES_CTR32_PUBLIC] = faulty_ctr;
     also_faulty = faulty;
     faulty.needs = WITH_FAULTY;
     also_faulty.needs = WITH_ALSO_FAULTY;

@@ -2,6 +2,7 @@
  */
 #include "kernels/self_test.h"
 #include "each_kernel.h"
+#include "kernels/operations.h"
 #include "tap.h"
 
 #include <stdlib.h>
@@ -26,54 +27,53 @@ static void spoil(enum fault place, uint8_t *byte)
 }
 
 /* Goes wrong only on long input, as an emulator might with one wide instruction. */
-static void watched_ctr(struct key_header *key, struct message *message, const uint8_t *in,
-                        uint8_t *out, size_t bytes)
+static void watched_ctr(struct aes_key *key, void *message, const uint8_t *in, uint8_t *out,
+                        size_t bytes)
 {
-    real->aes->ctr(key, message, in, out, bytes);
-    seen.aes = key->extent;
+    real->aes->operations[AES_CTR32_PUBLIC](key, message, in, out, bytes);
+    seen.aes = key->bytes_used;
     if (bytes > 4096)
         spoil(IN_CTR, out + 4096);
 }
 
-static void watched_absorb(const struct key_header *key, block *hash, const uint8_t *data,
+static void watched_absorb(const struct hash_key *key, block *hash, const uint8_t *data,
                            size_t bytes)
 {
     real->ghash->absorb(key, hash, data, bytes);
-    seen.hash = key->extent;
+    seen.hash = key->bytes_used;
     if (bytes > 4096)
         spoil(IN_ABSORB, hash->bytes);
 }
 
-static void watched_encrypt(const struct key_header *aes_key, struct message *message,
-                            const uint8_t *in, uint8_t *out, size_t bytes,
-                            const struct key_header *hash_key)
+static void watched_encrypt(struct aes_key *aes_key, void *message, const uint8_t *in, uint8_t *out,
+                            size_t bytes)
 {
-    real->stitch->encrypt(aes_key, message, in, out, bytes, hash_key);
+    real->stitch->crypt[ENCRYPT][1](aes_key, message, in, out, bytes);
     spoil(IN_ENCRYPT, out + bytes - 1);
 }
 
-static void watched_decrypt(const struct key_header *aes_key, struct message *message,
-                            const uint8_t *in, uint8_t *out, size_t bytes,
-                            const struct key_header *hash_key)
+static void watched_decrypt(struct aes_key *aes_key, void *message, const uint8_t *in, uint8_t *out,
+                            size_t bytes)
 {
-    real->stitch->decrypt(aes_key, message, in, out, bytes, hash_key);
+    real->stitch->crypt[DECRYPT][1](aes_key, message, in, out, bytes);
     spoil(IN_DECRYPT, out + bytes - 1);
 }
 
-static void watched_tag(const struct key_header *aes_key, const struct message *message, block *tag,
-                        const struct key_header *hash_key)
+static void watched_tag(const struct aes_key *aes_key, const struct gcm_state *message, block *tag)
 {
-    real->stitch->tag(aes_key, message, tag, hash_key);
+    real->stitch->tag(aes_key, message, tag);
     spoil(IN_TAG, tag->bytes + BLOCK_BYTES - 1);
 }
 
 static enum self_test_result self_test_with(enum fault planted)
 {
-    static const struct gcm_stitch stitch = {watched_encrypt, watched_decrypt, watched_tag};
+    static const struct gcm_stitch stitch = {
+        .crypt = {[DECRYPT][1] = watched_decrypt, [ENCRYPT][1] = watched_encrypt},
+        .tag = watched_tag};
     struct aes_part aes = *real->aes;
     struct ghash_part ghash = *real->ghash;
 
-    aes.ctr = watched_ctr;
+    aes.operations[AES_CTR32_PUBLIC] = watched_ctr;
     ghash.absorb = watched_absorb;
     fault = planted;
     return kernel_self_test(
@@ -85,19 +85,18 @@ static struct growth growth_for_long_message(void)
     static uint8_t text[LONG_BYTES];
     size_t largest =
         real->aes->key_size > real->ghash->key_size ? real->aes->key_size : real->ghash->key_size;
-    struct key_header *key = aligned_alloc(KEY_ALIGNMENT, round_up_to_key_alignment(largest));
-    struct message message = {.counter_is_public = 1};
+    void *key = aligned_alloc(KEY_ALIGNMENT, round_up_to_key_alignment(largest));
+    struct gcm_state message = {0};
     struct growth growth;
 
     if (key == NULL)
         tap_bail_out("out of memory");
     real->aes->expand_key(key, text, 32);
-    real->aes->ctr(key, &message, text, text, sizeof text);
-    growth.aes = key->extent;
+    real->aes->operations[AES_CTR32_PUBLIC](key, &message, text, text, sizeof text);
+    growth.aes = ((struct aes_key *)key)->bytes_used;
     real->ghash->set_key(key, &message.counter);
-    if (key->reach < sizeof text)
-        real->ghash->extend(key, sizeof text);
-    growth.hash = key->extent;
+    ghash_prepare(real->ghash, key, sizeof text);
+    growth.hash = ((struct hash_key *)key)->bytes_used;
     free(key);
     return growth;
 }

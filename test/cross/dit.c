@@ -22,45 +22,41 @@ static void note_call(void)
     calls_without_dit += !dit_is_set();
 }
 
-#define SPY(name, part, parameters, arguments)                                                     \
+#define SPY(name, routine, parameters, arguments)                                                  \
     static void spy_##name parameters                                                              \
     {                                                                                              \
         note_call();                                                                               \
-        real.part->name arguments;                                                                 \
+        real.routine arguments;                                                                    \
     }
-#define CRYPT_SPY(name)                                                                            \
-    SPY(name, stitch,                                                                              \
-        (const struct key_header *aes, struct message *message, const uint8_t *in, uint8_t *out,   \
-         size_t bytes, const struct key_header *hash),                                             \
-        (aes, message, in, out, bytes, hash))
+#define OPERATION_SPY(name, routine)                                                               \
+    SPY(name, routine,                                                                             \
+        (struct aes_key * key, void *state, const uint8_t *in, uint8_t *out, size_t bytes),        \
+        (key, state, in, out, bytes))
 
-SPY(expand_key, aes, (struct key_header * key, const uint8_t *material, size_t bytes),
+SPY(expand_key, aes->expand_key, (struct aes_key * key, const uint8_t *material, size_t bytes),
     (key, material, bytes))
-SPY(ctr, aes,
-    (struct key_header * key, struct message *message, const uint8_t *in, uint8_t *out,
-     size_t bytes),
-    (key, message, in, out, bytes))
-SPY(set_key, ghash, (struct key_header * key, const block *h), (key, h))
-SPY(extend, ghash, (struct key_header * key, size_t bytes), (key, bytes))
-SPY(absorb, ghash, (const struct key_header *key, block *hash, const uint8_t *data, size_t bytes),
+OPERATION_SPY(ctr, aes->operations[AES_CTR32])
+SPY(set_key, ghash->set_key, (struct hash_key * key, const block *h), (key, h))
+SPY(extend, ghash->extend, (struct hash_key * key, size_t bytes), (key, bytes))
+SPY(absorb, ghash->absorb,
+    (const struct hash_key *key, block *hash, const uint8_t *data, size_t bytes),
     (key, hash, data, bytes))
-CRYPT_SPY(encrypt)
-CRYPT_SPY(decrypt)
-SPY(tag, stitch,
-    (const struct key_header *aes, const struct message *message, block *tag,
-     const struct key_header *hash),
-    (aes, message, tag, hash))
+OPERATION_SPY(encrypt, stitch->crypt[ENCRYPT][0])
+OPERATION_SPY(decrypt, stitch->crypt[DECRYPT][0])
+SPY(tag, stitch->tag, (const struct aes_key *key, const struct gcm_state *state, block *tag),
+    (key, state, tag))
 
 static void plant_spies(struct kernel *kernel)
 {
-    static const struct gcm_stitch stitch = {spy_encrypt, spy_decrypt, spy_tag};
+    static const struct gcm_stitch stitch = {
+        .crypt = {{spy_decrypt, spy_decrypt}, {spy_encrypt, spy_encrypt}}, .tag = spy_tag};
     static struct aes_part aes;
     static struct ghash_part ghash;
 
     real = *kernel;
     aes = *real.aes;
     aes.expand_key = spy_expand_key;
-    aes.ctr = spy_ctr;
+    aes.operations[AES_CTR32] = aes.operations[AES_CTR32_PUBLIC] = spy_ctr;
     ghash = *real.ghash;
     ghash.set_key = spy_set_key;
     ghash.extend = spy_extend;

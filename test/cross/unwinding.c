@@ -44,7 +44,7 @@ __attribute__((noinline)) static void overrun(const struct keys *keys, enum acti
     if (action == ABSORB)
         (void)gcm_add_aad(&gcm, keys, text, bytes);
     else if (action == RUN_CTR)
-        keys->kernel->aes->ctr(keys->aes, &gcm.message, text, text, bytes);
+        aes_run(keys->kernel->aes, AES_CTR32_PUBLIC, keys->aes, &gcm.message, text, text, bytes);
     else
         (void)gcm_crypt(&gcm, keys, text, text, bytes, action == ENCRYPT_TEXT ? ENCRYPT : DECRYPT);
 }

@@ -10,6 +10,12 @@ static size_t storage_size(size_t key_size)
     return round_up_to_key_alignment(key_size) + KEY_ALIGNMENT;
 }
 
+/* Both kinds of key start with this field. */
+static size_t bytes_used(const struct key_box *box)
+{
+    return *(const uint32_t *)box->key;
+}
+
 struct key_box key_box_new(size_t key_size)
 {
     static uint8_t filler;
@@ -31,7 +37,7 @@ void key_box_move(struct key_box *box)
 {
     struct key_box moved = key_box_new(box->key_size);
 
-    memcpy(moved.key, box->key, (size_t)box->key->extent);
+    memcpy(moved.key, box->key, bytes_used(box));
     memset(box->key, box->filler, box->key_size);
     key_box_free(box);
     *box = moved;
@@ -39,9 +45,9 @@ void key_box_move(struct key_box *box)
 
 bool key_box_is_intact(const struct key_box *box)
 {
-    uint64_t extent = box->key->extent;
+    size_t extent = bytes_used(box);
 
-    if (extent < sizeof *box->key || extent % BLOCK_BYTES != 0 ||
+    if (extent < sizeof(struct aes_key) || extent % BLOCK_BYTES != 0 ||
         extent > round_up_to_key_alignment(box->key_size))
         return false;
 

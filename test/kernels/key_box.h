@@ -1,4 +1,4 @@
-/* Storage for a part's key that shows every write beyond header.extent. */
+/* Storage for a part's key that shows every write beyond bytes_used. */
 #ifndef FASTAES_TEST_KEY_BOX_H
 #define FASTAES_TEST_KEY_BOX_H
 
@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 struct key_box {
-    struct key_header *key;
+    void *key;
     size_t key_size;
     uint8_t filler;
 };
@@ -15,7 +15,7 @@ struct key_box {
 struct key_box key_box_new(size_t key_size);
 void key_box_free(struct key_box *box);
 
-/* Carries header.extent bytes to another address, amid other filler, as a context copy does. */
+/* Carries bytes_used bytes to another address, amid other filler, as a context copy does. */
 void key_box_move(struct key_box *box);
 
 bool key_box_is_intact(const struct key_box *box);

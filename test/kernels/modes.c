@@ -75,7 +75,7 @@ static bool ctr_message_is_right(const struct keys *keys, size_t bytes)
         ctr_crypt(&ctr, keys, in + done, output + done, piece);
     }
     return memcmp(output, ciphertext, bytes) == 0 && ctr.used == bytes % BLOCK_BYTES &&
-           memcmp(ctr.message.counter.bytes, counter.bytes, BLOCK_BYTES) == 0;
+           memcmp(ctr.counter.chain.bytes, counter.bytes, BLOCK_BYTES) == 0;
 }
 
 static bool stream_gcm(struct gcm *gcm, const struct keys *keys,

@@ -33,23 +33,24 @@ static const char *const names[FAULTS] = {
 static enum fault fault;
 static struct kernel sound;
 
-static bool spoils_output(const struct message *message, uintptr_t in, uintptr_t out, size_t bytes)
+static bool spoils_output(const struct gcm_state *message, bool is_public, uintptr_t in,
+                          uintptr_t out, size_t bytes)
 {
     return (fault == ONE_LENGTH && bytes == 3333) ||
            (fault == ONE_PAIR_OF_ALIGNMENTS && in % ALIGNMENTS == 37 && out % ALIGNMENTS == 5) ||
-           (fault == SECRET_COUNTER_WITH_OVERLAP && !message->counter_is_public && bytes == 129 &&
-            out < in && out + bytes > in) ||
-           (fault == LONG_TEXT_FROM_ONE_COUNTER && message->counter_is_public && bytes > 8192 &&
+           (fault == SECRET_COUNTER_WITH_OVERLAP && !is_public && bytes == 129 && out < in &&
+            out + bytes > in) ||
+           (fault == LONG_TEXT_FROM_ONE_COUNTER && is_public && bytes > 8192 &&
             message->counter.bytes[15] == 0xfd);
 }
 
-static void faulty_ctr(struct key_header *key, struct message *message, const uint8_t *in,
-                       uint8_t *out, size_t bytes)
+static void run_faulty(bool is_public, struct aes_key *key, struct gcm_state *message,
+                       const uint8_t *in, uint8_t *out, size_t bytes)
 {
-    bool spoils = spoils_output(message, (uintptr_t)in, (uintptr_t)out, bytes);
+    bool spoils = spoils_output(message, is_public, (uintptr_t)in, (uintptr_t)out, bytes);
     uint32_t first = load_be32(message->counter.bytes + 12);
 
-    sound.aes->ctr(key, message, in, out, bytes);
+    sound.aes->operations[AES_CTR32](key, message, in, out, bytes);
     out[bytes - 1] ^= spoils;
     if (fault == CARRY_OUT_OF_32_BITS && load_be32(message->counter.bytes + 12) < first)
         message->counter.bytes[11]++;
@@ -58,10 +59,22 @@ static void faulty_ctr(struct key_header *key, struct message *message, const ui
     if (fault == BYTE_AFTER_THE_OUTPUT)
         out[bytes] = 0;
     if (fault == BYTE_AFTER_THE_EXTENT)
-        ((uint8_t *)key)[key->extent] ^= 1;
+        ((uint8_t *)key)[key->bytes_used] ^= 1;
 }
 
-static void faulty_absorb(const struct key_header *key, block *hash, const uint8_t *data,
+static void faulty_ctr(struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,
+                       size_t bytes)
+{
+    run_faulty(false, key, state, in, out, bytes);
+}
+
+static void faulty_public_ctr(struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,
+                              size_t bytes)
+{
+    run_faulty(true, key, state, in, out, bytes);
+}
+
+static void faulty_absorb(const struct hash_key *key, block *hash, const uint8_t *data,
                           size_t bytes)
 {
     sound.ghash->absorb(key, hash, data, bytes);
@@ -87,7 +100,8 @@ static void plant_in_first_kernel(const struct kernel_case *each)
     if (sound.name != NULL)
         return;
     sound = each->kernel;
-    aes.ctr = faulty_ctr;
+    aes.operations[AES_CTR32] = faulty_ctr;
+    aes.operations[AES_CTR32_PUBLIC] = faulty_public_ctr;
     ghash.absorb = faulty_absorb;
     for (fault = NO_FAULT; fault < FAULTS; fault++)
         tap_ok(is_noticed(&faulty) == (fault != NO_FAULT), "the sweeps report %s", names[fault]);

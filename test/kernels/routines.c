@@ -18,7 +18,7 @@ static void test_routine(const struct kernel_case *each, enum routine routine, c
 static bool tag_is_right(const struct subject *subject)
 {
     const struct sample *sample = subject->sample;
-    struct message message = {.counter_is_public = (uint32_t)seeded_below(&seed, 2)};
+    struct gcm_state message = {0};
     block lengths, tag;
 
     seeded_fill(&seed, message.hash.bytes, BLOCK_BYTES);
@@ -34,7 +34,7 @@ static bool tag_is_right(const struct subject *subject)
                                      lengths.bytes, BLOCK_BYTES);
 
     expected.whole ^= reference_encrypt(&sample->key, message.first_counter).whole;
-    subject->kernel->stitch->tag(subject->aes.key, &message, &tag, subject->hash.key);
+    subject->kernel->stitch->tag(joined_keys(subject), &message, &tag);
     return memcmp(tag.bytes, expected.bytes, BLOCK_BYTES) == 0;
 }
 

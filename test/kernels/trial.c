@@ -31,6 +31,15 @@ void subject_free(struct subject *subject)
     key_box_free(&subject->hash);
 }
 
+struct aes_key *joined_keys(const struct subject *subject)
+{
+    static _Alignas(KEY_ALIGNMENT) uint8_t keys[4096];
+
+    memcpy(keys, subject->aes.key, subject->aes.key_size);
+    memcpy(keys + hash_key_offset(subject->kernel), subject->hash.key, subject->hash.key_size);
+    return (void *)keys;
+}
+
 static uint8_t *input_in(struct arenas *arenas, const struct trial *trial)
 {
     return arenas->input + MARGIN + trial->in_alignment;
@@ -76,29 +85,30 @@ static void prepare_arenas(const struct subject *subject, const struct trial *tr
 
 static bool hash_key_reaches(const struct subject *subject, size_t bytes)
 {
-    struct key_header *key = subject->hash.key;
+    struct hash_key *key = subject->hash.key;
 
-    if (key->reach < UINT64_C(2) * BLOCK_BYTES)
+    if (key->max_input_bytes < UINT64_C(2) * BLOCK_BYTES)
         return false;
-    if (key->reach < bytes)
+    if (key->max_input_bytes < bytes)
         subject->kernel->ghash->extend(key, bytes);
-    return key->reach >= bytes;
+    return key->max_input_bytes >= bytes;
 }
 
 static void call_routine(const struct subject *subject, const struct trial *trial,
-                         struct message *message)
+                         struct gcm_state *message)
 {
     const struct kernel *kernel = subject->kernel;
     const uint8_t *in = input_in(&actual, trial);
     uint8_t *out = output_in(&actual, trial);
 
     if (subject->routine == ROUTINE_CTR)
-        kernel->aes->ctr(subject->aes.key, message, in, out, trial->bytes);
+        kernel->aes->operations[trial->counter_is_public ? AES_CTR32_PUBLIC : AES_CTR32](
+            subject->aes.key, message, in, out, trial->bytes);
     else if (subject->routine == ROUTINE_ABSORB)
         kernel->ghash->absorb(subject->hash.key, &message->hash, in, trial->bytes);
     else
-        (subject->routine == ROUTINE_ENCRYPT ? kernel->stitch->encrypt : kernel->stitch->decrypt)(
-            subject->aes.key, message, in, out, trial->bytes, subject->hash.key);
+        kernel->stitch->crypt[subject->routine == ROUTINE_ENCRYPT][trial->counter_is_public](
+            joined_keys(subject), message, in, out, trial->bytes);
 }
 
 static bool blocks_differ(block a, block b)
@@ -107,7 +117,7 @@ static bool blocks_differ(block a, block b)
 }
 
 static const char *fault_in_message(const struct subject *subject, const struct trial *trial,
-                                    const struct message *before, const struct message *after)
+                                    const struct gcm_state *before, const struct gcm_state *after)
 {
     size_t blocks = trial->skipped_blocks + (trial->bytes + BLOCK_BYTES - 1) / BLOCK_BYTES;
     bool counts = subject->routine != ROUTINE_ABSORB;
@@ -120,23 +130,21 @@ static const char *fault_in_message(const struct subject *subject, const struct 
                       hashes ? sample_hash_after(subject->sample, trial->bytes) : before->hash))
         return "wrong hash";
     if (blocks_differ(after->first_counter, before->first_counter) ||
-        after->aad_bytes != before->aad_bytes || after->text_bytes != before->text_bytes ||
-        after->counter_is_public != before->counter_is_public)
+        after->aad_bytes != before->aad_bytes || after->text_bytes != before->text_bytes)
         return "a write to another field of the message";
     return NULL;
 }
 
 static const char *fault_in_trial(const struct subject *subject, const struct trial *trial)
 {
-    const struct message before = {
+    const struct gcm_state before = {
         .counter = sample_counter_after(subject->sample, trial->skipped_blocks),
         .hash = subject->sample->first_hash,
         .first_counter = subject->sample->counter,
         .aad_bytes = 13,
         .text_bytes = trial->bytes,
-        .counter_is_public = trial->counter_is_public,
     };
-    struct message message = before;
+    struct gcm_state message = before;
 
     if (subject->routine != ROUTINE_CTR && !hash_key_reaches(subject, trial->bytes))
         return "too short a reach";

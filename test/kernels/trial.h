@@ -33,6 +33,9 @@ struct subject subject_new(const struct kernel *kernel, enum routine routine,
                            const struct sample *sample);
 void subject_free(struct subject *subject);
 
+/* A copy of the keys, laid out as a stitch wants them. */
+struct aes_key *joined_keys(const struct subject *subject);
+
 /* Explains a failure in a TAP note. */
 bool trial_passes(const struct subject *subject, const struct trial *trial);
 

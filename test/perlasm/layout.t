@@ -41,15 +41,15 @@ sub claims_about ($field) {
     );
 }
 
-ok scalar(grep { $_ eq 'message.counter' } layout_fields()), 'the fields are listed';
+ok scalar(grep { $_ eq 'gcm_state.counter' } layout_fields()), 'the fields are listed';
 is compiler_complaints(map { claims_about($_) } layout_fields()), q{},
     'every offset and size agrees';
 is compiler_complaints('CLMUL_GROUPS == ' . layout_constant('CLMUL_GROUPS')), q{}, 'and a constant';
-like compiler_complaints('sizeof(struct message) == 1'), qr/assert/xms, 'a wrong size would show';
+like compiler_complaints('sizeof(struct gcm_state) == 1'), qr/assert/xms, 'a wrong size would show';
 
-refuses 'no struct unknown',        sub { size_of('unknown') };
-refuses 'no field message.unknown', sub { offset_of('message.unknown') };
-refuses 'no constant UNKNOWN',      sub { layout_constant('UNKNOWN') };
+refuses 'no struct unknown',          sub { size_of('unknown') };
+refuses 'no field gcm_state.unknown', sub { offset_of('gcm_state.unknown') };
+refuses 'no constant UNKNOWN',        sub { layout_constant('UNKNOWN') };
 
 # The module reads the headers beside it, so a copy of it gets a folder of its own.
 sub outcome_with_header ($header) {

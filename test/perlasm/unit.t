@@ -48,7 +48,7 @@ contains assembly(q{print_unit('aarch64')}), '.long 3221225472 .long 4 .long 3 '
 unlike assembly(q{print_unit('generic')}), qr/property|intel/xms, 'other CPUs claim nothing';
 contains read_file("$scratch/out.s"), '.note.GNU-stack, ""', 'the stack is not executable';
 contains read_file("$scratch/out.d"), $_, "the build depends on $_"
-    for qw(generator.pl Perlasm/Unit.pm layout/message.h);
+    for qw(generator.pl Perlasm/Unit.pm layout/keys.h);
 
 for my $fault ('my $unset; print "$unset"', 'die "on purpose"') {
     isnt generate("$fault; print_unit('generic')")->{status}, 0, "the build stops at: $fault";

@@ -41,7 +41,7 @@ print_unit(
     routine('ghash_set_key', $pmull, \&set_hash_key,    qw(key h)),
     routine('ghash_extend',  $pmull, \&extend_hash_key, qw(key bytes)),
     routine('ghash_absorb',  $pmull, \&absorb,          qw(key hash in bytes)),
-    routine('tag',           $both,  \&tag,             qw(aes_key message tag hash_key)),
+    routine('tag',           $both,  \&tag,             qw(aes_key message tag)),
     crypt_functions("fastaes_${variant}_ctr", $aes, 'ctr'),
     map { crypt_functions("fastaes_${variant}_$_", $both, $_) } qw(encrypt decrypt),
 );

@@ -42,7 +42,7 @@ print_unit(
     routine('expand_key',    $target->one_lane, \&expand_key,      qw(key material bytes)),
     routine('ghash_set_key', $target->one_lane, \&set_hash_key,    qw(key h)),
     routine('ghash_extend',  $target,           \&extend_hash_key, qw(key bytes)),
-    routine('tag',           $target->one_lane, \&tag, qw(aes_key message tag hash_key)),
+    routine('tag',           $target->one_lane, \&tag,             qw(aes_key message tag)),
     absorb_functions("fastaes_${kernel}_ghash_absorb", $target),
     map { crypt_functions("fastaes_${kernel}_$_", $target, $_) } qw(encrypt decrypt ctr),
 );

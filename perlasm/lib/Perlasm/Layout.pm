@@ -79,7 +79,7 @@ sub is_struct ($name) { return exists $struct_body{$name} }
 # In order, each with its `name`, its `start` and `end` in bytes, and whether it `is_public`.
 sub fields_of ($struct) { return _type($struct)->{fields}->@* }
 
-# offset_of('message.counter')
+# offset_of('gcm_state.counter')
 sub offset_of ($field) {
     _type($field =~ s/[.].*//rxms);
     return $offset{$field} // confess "no field $field in include/layout";

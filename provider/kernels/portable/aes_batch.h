@@ -17,10 +17,10 @@ struct counter {
     uint32_t count;
 };
 
-/* Also advances the message's counter past these bytes. */
-STEP struct counter take_counter(struct message *message, size_t bytes)
+/* Also advances the state's counter past these bytes. */
+STEP struct counter take_counter(void *state, size_t bytes)
 {
-    uint8_t *counter = message->counter.bytes;
+    uint8_t *counter = ((struct chain_state *)state)->chain.bytes;
     struct counter taken = {load_le64(counter), load_le32(counter + 8), load_be32(counter + 12)};
 
     store_be32(counter + 12, taken.count + (uint32_t)((bytes - 1) / BLOCK_BYTES + 1));
@@ -62,7 +62,7 @@ STEP void finish_rounds(slice bits[BITS], const struct portable_key *key, size_t
 {
     for (size_t round = first;; round++) {
         sub_bytes(bits);
-        if (round == key->rounds)
+        if (round == key->header.rounds)
             break;
         if (round % 4 == 0)
             mix_columns(bits, 0);
@@ -74,11 +74,11 @@ STEP void finish_rounds(slice bits[BITS], const struct portable_key *key, size_t
             mix_columns(bits, 3);
         add_round_key(bits, key, round);
     }
-    add_round_key(bits, key, (size_t)key->rounds);
+    add_round_key(bits, key, (size_t)key->header.rounds);
     from_slices(bits);
 
     /* After 10 or 14 rounds, the odd rows lag by half a block. */
-    uint64_t lagging = key->rounds % 4 == 0 ? 0 : EACH_ROW(0xff00);
+    uint64_t lagging = key->header.rounds % 4 == 0 ? 0 : EACH_ROW(0xff00);
 
     UNROLLED
     for (size_t i = 0; i < BLOCKS_PER_WORD; i++)
@@ -105,10 +105,10 @@ STEP void apply_keystream(const slice words[BITS], const uint8_t *in, uint8_t *o
         out[i] = in[i] ^ ((const volatile uint8_t *)last.bytes)[i % BLOCK_BYTES];
 }
 
-STEP void ctr_in_batches(const struct portable_key *key, struct message *message, const uint8_t *in,
+STEP void ctr_in_batches(const struct portable_key *key, void *state, const uint8_t *in,
                          uint8_t *out, size_t bytes)
 {
-    struct counter counter = take_counter(message, bytes);
+    struct counter counter = take_counter(state, bytes);
     slice bits[BITS];
 
     for (size_t done = 0; done < bytes; done += BATCH_BYTES) {

@@ -71,7 +71,7 @@ static void slice_round_keys(struct portable_key *key, const uint32_t *words, si
             bits[i] ^= EACH_ROW(0x0101 * SBOX_CONSTANT);
     }
     to_slices(bits);
-    for (size_t b = 0; b < BLOCKS_PER_WORD && first + b <= key->rounds; b++) {
+    for (size_t b = 0; b < BLOCKS_PER_WORD && first + b <= key->header.rounds; b++) {
         UNROLLED
         for (size_t i = 0; i < BITS; i++) {
             uint64_t ones = bits[i] >> b & EACH_ROW(0x1111);
@@ -82,16 +82,17 @@ static void slice_round_keys(struct portable_key *key, const uint32_t *words, si
     }
 }
 
-SCRUBBED void aes_portable_expand_key(struct key_header *header, const uint8_t *key_material,
+SCRUBBED void aes_portable_expand_key(struct aes_key *header, const uint8_t *key_material,
                                       size_t key_bytes)
 {
     struct portable_key *key = (struct portable_key *)header;
     size_t rounds = key_bytes / 4 + 6;
     uint32_t words[COLUMNS * (MAX_ROUNDS + 2)] = {0};
 
-    key->rounds = rounds;
-    header->extent =
-        offsetof(struct portable_key, round_keys) + (rounds + 1) * sizeof *key->round_keys;
+    header->rounds = (uint32_t)rounds;
+    header->is_inverted = 0;
+    header->bytes_used = (uint32_t)(offsetof(struct portable_key, round_keys) +
+                                    (rounds + 1) * sizeof *key->round_keys);
     expand_words(words, COLUMNS * (rounds + 1), key_material, key_bytes / 4);
     for (size_t first = 0; first <= rounds; first += BLOCKS_PER_WORD)
         slice_round_keys(key, words, first);

@@ -17,18 +17,17 @@ enum { BITS = 8, MAX_ROUNDS = 14, BLOCKS_PER_WORD = 4, WORD_BYTES = BLOCKS_PER_W
 enum { PERIOD_BYTES = 256 * BLOCK_BYTES };
 
 struct portable_key {
-    struct key_header header;
-    uint64_t rounds;
+    struct aes_key header;
     /* Sliced like the state that each is added to, and repeated for each block. */
     _Alignas(BLOCK_BYTES) uint64_t round_keys[MAX_ROUNDS + 1][BITS][WIDE_LANES];
 };
 
 /* Each leaves secrets on the stack and in registers. */
 aes_expand_key_fn aes_portable_expand_key;
-aes_ctr_fn aes_portable_narrow_ctr, aes_portable_wide_ctr;
+aes_operation_fn aes_portable_narrow_ctr, aes_portable_wide_ctr;
 
 /* For a public counter. `cache` is aligned to a block and has room for a period. */
-void aes_portable_cached_ctr(const struct key_header *header, struct message *message,
-                             const uint8_t *in, uint8_t *out, size_t bytes, void *cache);
+void aes_portable_cached_ctr(const struct aes_key *header, void *state, const uint8_t *in,
+                             uint8_t *out, size_t bytes, void *cache);
 
 #endif

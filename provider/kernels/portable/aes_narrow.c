@@ -3,8 +3,8 @@
 #include "aes_batch.h"
 #include "scrub.h"
 
-SCRUBBED void aes_portable_narrow_ctr(struct key_header *key, struct message *message,
-                                      const uint8_t *in, uint8_t *out, size_t bytes)
+SCRUBBED void aes_portable_narrow_ctr(struct aes_key *key, void *state, const uint8_t *in,
+                                      uint8_t *out, size_t bytes)
 {
-    ctr_in_batches((const struct portable_key *)key, message, in, out, bytes);
+    ctr_in_batches((const struct portable_key *)key, state, in, out, bytes);
 }

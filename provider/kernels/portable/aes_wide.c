@@ -5,10 +5,10 @@
 #include "aes_batch.h"
 #include "scrub.h"
 
-SCRUBBED void aes_portable_wide_ctr(struct key_header *key, struct message *message,
-                                    const uint8_t *in, uint8_t *out, size_t bytes)
+SCRUBBED void aes_portable_wide_ctr(struct aes_key *key, void *state, const uint8_t *in,
+                                    uint8_t *out, size_t bytes)
 {
-    ctr_in_batches((const struct portable_key *)key, message, in, out, bytes);
+    ctr_in_batches((const struct portable_key *)key, state, in, out, bytes);
 }
 
 /* Whether the last byte of any block's counter has wrapped since the batch before. */
@@ -22,11 +22,11 @@ STEP int has_carried(uint32_t count)
  * that depends on the three before it. So a batch's state differs from that of a whole number of
  * periods before by an offset, which holds until a carry.
  */
-SCRUBBED void aes_portable_cached_ctr(const struct key_header *header, struct message *message,
-                                      const uint8_t *in, uint8_t *out, size_t bytes, void *cache)
+SCRUBBED void aes_portable_cached_ctr(const struct aes_key *header, void *state, const uint8_t *in,
+                                      uint8_t *out, size_t bytes, void *cache)
 {
     const struct portable_key *key = (const struct portable_key *)header;
-    struct counter counter = take_counter(message, bytes);
+    struct counter counter = take_counter(state, bytes);
     slice bits[BITS];
     slice offset[BITS] = {0};
 

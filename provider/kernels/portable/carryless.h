@@ -10,8 +10,8 @@
 #define FASTAES_KERNELS_PORTABLE_CARRYLESS_H
 
 #include "element.h"
+#include "inline.h"
 
-#define ALWAYS_INLINE __attribute__((always_inline)) static inline
 #define COMB UINT64_C(0x1111111111111111)
 
 struct wide {

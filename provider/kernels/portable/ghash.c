@@ -14,7 +14,7 @@ enum { STACK_BYTES = sizeof(size_t) == 8 ? 1280 : 2048 };
 enum { FIRST, SECOND, BOTH, PARTS };
 
 struct multiply_key {
-    _Alignas(BLOCK_BYTES) struct key_header header;
+    _Alignas(BLOCK_BYTES) struct hash_key header;
     struct element highest_power;
     uint64_t power_count;
     struct factor powers[MAX_POWERS][PARTS]; /* H, H^2, ... */
@@ -71,13 +71,14 @@ static void append_power(struct multiply_key *key, struct element power)
     size_t count = (size_t)key->power_count;
     size_t end = offsetof(struct multiply_key, powers) + count * sizeof key->powers[0];
 
-    /* The extent is a whole number of blocks, all of them written. */
+    /* The used part is a whole number of blocks, all of them written. */
     if (end % BLOCK_BYTES != 0) {
         store_le64((uint8_t *)key + end, 0);
         end += sizeof(uint64_t);
     }
-    key->header.extent = end;
-    key->header.reach = count == MAX_POWERS ? UINT64_MAX : (count + 1) * BYTES_PER_POWER - 1;
+    key->header.bytes_used = (uint32_t)end;
+    key->header.max_input_bytes =
+        count == MAX_POWERS ? UINT32_MAX : (uint32_t)(count + 1) * BYTES_PER_POWER - 1;
 }
 
 SCRUBBED static void start_powers(struct multiply_key *key, const block *h)
@@ -90,7 +91,7 @@ SCRUBBED static void add_powers(struct multiply_key *key, size_t bytes)
 {
     struct group group;
 
-    while (key->header.reach < bytes) {
+    while (key->header.max_input_bytes < bytes) {
         group_set(&group, 0, key->highest_power);
         append_power(key, multiply_group(key, &group, 1));
     }
@@ -116,19 +117,19 @@ SCRUBBED static void absorb_groups(const struct multiply_key *key, block *hash, 
     element_store(hash, sum);
 }
 
-static void set_key(struct key_header *key, const block *h)
+static void set_key(struct hash_key *key, const block *h)
 {
     start_powers((struct multiply_key *)key, h);
     scrub(STACK_BYTES);
 }
 
-static void extend(struct key_header *key, size_t bytes)
+static void extend(struct hash_key *key, size_t bytes)
 {
     add_powers((struct multiply_key *)key, bytes);
     scrub(STACK_BYTES);
 }
 
-static void absorb(const struct key_header *key, block *hash, const uint8_t *data, size_t bytes)
+static void absorb(const struct hash_key *key, block *hash, const uint8_t *data, size_t bytes)
 {
     absorb_groups((const struct multiply_key *)key, hash, data, bytes);
     scrub(STACK_BYTES);
@@ -137,6 +138,7 @@ static void absorb(const struct key_header *key, block *hash, const uint8_t *dat
 const struct ghash_part ghash_portable = {
     .name = "multiply",
     .key_size = sizeof(struct multiply_key),
+    .key_alignment = _Alignof(struct multiply_key),
     .set_key = set_key,
     .extend = extend,
     .absorb = absorb,

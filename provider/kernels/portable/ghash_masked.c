@@ -39,14 +39,15 @@ SCRUBBED static void absorb_blocks(const struct masked_key *key, block *hash, co
     element_store(hash, sum);
 }
 
-void ghash_set_masked_key(struct key_header *key, const block *h)
+void ghash_set_masked_key(struct hash_key *key, const block *h)
 {
-    *key = (struct key_header){.extent = sizeof(struct masked_key), .reach = UINT64_MAX};
+    *key =
+        (struct hash_key){.bytes_used = sizeof(struct masked_key), .max_input_bytes = UINT32_MAX};
     store_multiples((struct masked_key *)key, h);
     scrub(STACK_BYTES);
 }
 
-static void absorb(const struct key_header *key, block *hash, const uint8_t *data, size_t bytes)
+static void absorb(const struct hash_key *key, block *hash, const uint8_t *data, size_t bytes)
 {
     absorb_blocks((const struct masked_key *)key, hash, data, bytes);
     scrub(STACK_BYTES);
@@ -55,6 +56,7 @@ static void absorb(const struct key_header *key, block *hash, const uint8_t *dat
 const struct ghash_part ghash_portable_masked = {
     .name = "masked",
     .key_size = sizeof(struct masked_key),
+    .key_alignment = _Alignof(struct masked_key),
     .set_key = ghash_set_masked_key,
     .absorb = absorb,
 };

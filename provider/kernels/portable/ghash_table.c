@@ -47,14 +47,14 @@ SCRUBBED static void absorb_blocks(const struct table_key *key, block *hash, con
     element_store(hash, sum);
 }
 
-void ghash_set_table_key(struct key_header *key, const block *h)
+void ghash_set_table_key(struct hash_key *key, const block *h)
 {
-    *key = (struct key_header){.extent = sizeof(struct table_key), .reach = UINT64_MAX};
+    *key = (struct hash_key){.bytes_used = sizeof(struct table_key), .max_input_bytes = UINT32_MAX};
     store_products((struct table_key *)key, h);
     scrub(STACK_BYTES);
 }
 
-static void absorb(const struct key_header *key, block *hash, const uint8_t *data, size_t bytes)
+static void absorb(const struct hash_key *key, block *hash, const uint8_t *data, size_t bytes)
 {
     absorb_blocks((const struct table_key *)key, hash, data, bytes);
     scrub(STACK_BYTES);
@@ -63,6 +63,7 @@ static void absorb(const struct key_header *key, block *hash, const uint8_t *dat
 const struct ghash_part ghash_portable_table = {
     .name = "table",
     .key_size = sizeof(struct table_key),
+    .key_alignment = _Alignof(struct table_key),
     .set_key = ghash_set_table_key,
     .absorb = absorb,
 };

@@ -36,9 +36,11 @@ static void append_power(struct shuffle_key *key, const struct shuffle_routines 
     size_t count = (size_t)++key->power_count;
 
     routines->tabulate(key->powers[count - 1].rows, &key->highest_power);
-    key->header.extent = offsetof(struct shuffle_key, powers) + count * sizeof key->powers[0];
-    key->header.reach = count < SHUFFLE_POWERS ? (count + 1) * BYTES_PER_POWER - 1
-                                               : MIN_STEPS_FOR_LEAVES * step_bytes(routines) - 1;
+    key->header.bytes_used =
+        (uint32_t)(offsetof(struct shuffle_key, powers) + count * sizeof key->powers[0]);
+    key->header.max_input_bytes =
+        (uint32_t)(count < SHUFFLE_POWERS ? (count + 1) * BYTES_PER_POWER - 1
+                                          : MIN_STEPS_FOR_LEAVES * step_bytes(routines) - 1);
 }
 
 static void add_maps(struct byte_map *sum, const struct byte_map *a, const struct byte_map *b)
@@ -89,11 +91,12 @@ SCRUBBED static void store_leaves(struct shuffle_key *key, const struct shuffle_
     split_matrices(scratch, key->leaves, 3, DIAGONALS / 2);
     split_matrices(key->leaves, scratch, 9, DIAGONALS / 4);
     split_matrices(key->leaves, key->leaves, 27, DIAGONALS / 8);
-    key->header = (struct key_header){
-        .extent = offsetof(struct shuffle_key, leaves) + sizeof key->leaves, .reach = UINT64_MAX};
+    key->header =
+        (struct hash_key){.bytes_used = offsetof(struct shuffle_key, leaves) + sizeof key->leaves,
+                          .max_input_bytes = UINT32_MAX};
 }
 
-void shuffle_set_key(struct key_header *header, const block *h,
+void shuffle_set_key(struct hash_key *header, const block *h,
                      const struct shuffle_routines *routines)
 {
     struct shuffle_key *key = (struct shuffle_key *)header;
@@ -104,16 +107,15 @@ void shuffle_set_key(struct key_header *header, const block *h,
     scrub(0);
 }
 
-void shuffle_extend(struct key_header *header, size_t bytes,
-                    const struct shuffle_routines *routines)
+void shuffle_extend(struct hash_key *header, size_t bytes, const struct shuffle_routines *routines)
 {
     struct shuffle_key *key = (struct shuffle_key *)header;
 
-    while (header->reach < bytes && key->power_count < SHUFFLE_POWERS) {
+    while (header->max_input_bytes < bytes && key->power_count < SHUFFLE_POWERS) {
         multiply_by(key->powers, &key->highest_power, routines);
         append_power(key, routines);
     }
-    if (header->reach < bytes) {
+    if (header->max_input_bytes < bytes) {
         store_leaves(key, routines);
         scrub(STACK_BYTES);
     }
@@ -158,11 +160,11 @@ __attribute__((noinline)) static size_t absorb_steps(const struct shuffle_key *k
     return steps * step_bytes(routines) - BLOCK_BYTES;
 }
 
-void shuffle_absorb(const struct key_header *header, block *hash, const uint8_t *data, size_t bytes,
+void shuffle_absorb(const struct hash_key *header, block *hash, const uint8_t *data, size_t bytes,
                     const struct shuffle_routines *routines)
 {
     const struct shuffle_key *key = (const struct shuffle_key *)header;
-    bool has_leaves = header->reach == UINT64_MAX;
+    bool has_leaves = header->max_input_bytes == UINT32_MAX;
     size_t done = 0;
 
     if (has_leaves && bytes >= MIN_STEPS_TO_FOLD * step_bytes(routines))
@@ -171,8 +173,8 @@ void shuffle_absorb(const struct key_header *header, block *hash, const uint8_t 
         absorb_groups(key, hash, data + done, bytes - done, routines);
 }
 
-void ghash_absorb_padded(const struct key_header *key, block *hash, const uint8_t *data,
-                         size_t bytes, ghash_blocks_fn *absorb_blocks)
+void ghash_absorb_padded(const struct hash_key *key, block *hash, const uint8_t *data, size_t bytes,
+                         ghash_blocks_fn *absorb_blocks)
 {
     size_t tail = bytes % BLOCK_BYTES;
 

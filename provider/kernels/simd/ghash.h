@@ -20,7 +20,7 @@ typedef void ghash_fold_fn(const struct byte_map *leaves, block *streams, const 
                            const uint8_t *data, size_t steps);
 
 /* ghash_absorb_fn, for whole blocks. */
-typedef void ghash_blocks_fn(const struct key_header *key, block *hash, const uint8_t *data,
+typedef void ghash_blocks_fn(const struct hash_key *key, block *hash, const uint8_t *data,
                              size_t blocks);
 
 enum { SHUFFLE_MAX_STREAMS = 32 };
@@ -32,15 +32,14 @@ struct shuffle_routines {
     ghash_fold_fn *fold;
 };
 
-void shuffle_set_key(struct key_header *header, const block *h,
+void shuffle_set_key(struct hash_key *header, const block *h,
                      const struct shuffle_routines *routines);
-void shuffle_extend(struct key_header *header, size_t bytes,
-                    const struct shuffle_routines *routines);
-void shuffle_absorb(const struct key_header *header, block *hash, const uint8_t *data, size_t bytes,
+void shuffle_extend(struct hash_key *header, size_t bytes, const struct shuffle_routines *routines);
+void shuffle_absorb(const struct hash_key *header, block *hash, const uint8_t *data, size_t bytes,
                     const struct shuffle_routines *routines);
 
-void ghash_absorb_padded(const struct key_header *key, block *hash, const uint8_t *data,
-                         size_t bytes, ghash_blocks_fn *absorb_blocks);
+void ghash_absorb_padded(const struct hash_key *key, block *hash, const uint8_t *data, size_t bytes,
+                         ghash_blocks_fn *absorb_blocks);
 
 /* Defines ghash_VARIANT. */
 #define SHUFFLE_GHASH_PART(variant, features, vector_bytes)                                        \
@@ -50,15 +49,15 @@ void ghash_absorb_padded(const struct key_header *key, block *hash, const uint8_
     static const struct shuffle_routines variant##_routines = {                                    \
         (vector_bytes), fastaes_ghash_##variant##_tabulate, fastaes_ghash_##variant##_multiply,    \
         fastaes_ghash_##variant##_fold};                                                           \
-    static void variant##_set_key(struct key_header *key, const block *h)                          \
+    static void variant##_set_key(struct hash_key *key, const block *h)                            \
     {                                                                                              \
         shuffle_set_key(key, h, &variant##_routines);                                              \
     }                                                                                              \
-    static void variant##_extend(struct key_header *key, size_t bytes)                             \
+    static void variant##_extend(struct hash_key *key, size_t bytes)                               \
     {                                                                                              \
         shuffle_extend(key, bytes, &variant##_routines);                                           \
     }                                                                                              \
-    static void variant##_absorb(const struct key_header *key, block *hash, const uint8_t *data,   \
+    static void variant##_absorb(const struct hash_key *key, block *hash, const uint8_t *data,     \
                                  size_t bytes)                                                     \
     {                                                                                              \
         shuffle_absorb(key, hash, data, bytes, &variant##_routines);                               \
@@ -67,6 +66,7 @@ void ghash_absorb_padded(const struct key_header *key, block *hash, const uint8_
         .name = "shuffle",                                                                         \
         .needs = (features),                                                                       \
         .key_size = sizeof(struct shuffle_key),                                                    \
+        .key_alignment = _Alignof(struct shuffle_key),                                             \
         .set_key = variant##_set_key,                                                              \
         .extend = variant##_extend,                                                                \
         .absorb = variant##_absorb,                                                                \
@@ -76,7 +76,7 @@ void ghash_absorb_padded(const struct key_header *key, block *hash, const uint8_
  */
 #define PAPER_GHASH_PART(variant, features, method)                                                \
     ghash_blocks_fn fastaes_ghash_##variant##_##method;                                            \
-    static void variant##_absorb_##method(const struct key_header *key, block *hash,               \
+    static void variant##_absorb_##method(const struct hash_key *key, block *hash,                 \
                                           const uint8_t *data, size_t bytes)                       \
     {                                                                                              \
         ghash_absorb_padded(key, hash, data, bytes, fastaes_ghash_##variant##_##method);           \
@@ -85,6 +85,7 @@ void ghash_absorb_padded(const struct key_header *key, block *hash, const uint8_
         .name = #method,                                                                           \
         .needs = (features),                                                                       \
         .key_size = sizeof(struct method##_key),                                                   \
+        .key_alignment = _Alignof(struct method##_key),                                            \
         .set_key = ghash_set_##method##_key,                                                       \
         .absorb = variant##_absorb_##method,                                                       \
     }

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-static aes_ctr_fn *sound_ctr;
+static aes_operation_fn *sound_ctr;
 static fault_fn *planted;
 
-static void faulty_ctr(struct key_header *key, struct message *message, const uint8_t *in,
-                       uint8_t *out, size_t bytes)
+static void faulty_ctr(struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,
+                       size_t bytes)
 {
-    sound_ctr(key, message, in, out, bytes);
+    sound_ctr(key, state, in, out, bytes);
     planted(&(struct ctr_call){key, in, out, bytes});
 }
 
@@ -18,8 +18,8 @@ void host_start_faulty(struct host *host, fault_fn *fault)
 
     host_start_any(host);
     faulty = *host_kernel(host)->aes;
-    sound_ctr = faulty.ctr;
-    faulty.ctr = faulty_ctr;
+    sound_ctr = faulty.operations[AES_CTR32];
+    faulty.operations[AES_CTR32] = faulty.operations[AES_CTR32_PUBLIC] = faulty_ctr;
     planted = fault;
     host_kernel(host)->aes = &faulty;
 }

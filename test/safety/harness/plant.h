@@ -6,7 +6,7 @@
 
 /* What the kernel's CTR routine has just been called with. */
 struct ctr_call {
-    struct key_header *key;
+    struct aes_key *key;
     const uint8_t *in;
     uint8_t *out;
     size_t bytes;
@@ -25,7 +25,7 @@ void host_start_faulty(struct host *host, fault_fn *fault);
 /* Sixteen bytes of an expanded key that every layout fills with secrets. */
 static inline const volatile uint8_t *some_round_key(const struct ctr_call *call)
 {
-    return (const uint8_t *)call->key + call->key->extent / 32 * BLOCK_BYTES;
+    return (const uint8_t *)call->key + call->key->bytes_used / 32 * BLOCK_BYTES;
 }
 
 /* For the checks of constant time. */

@@ -63,7 +63,7 @@ enum selection_outcome __wrap_kernel_select(struct selection *selection, cpu_fea
 void __wrap_keys_copy(const struct keys *to, const struct keys *from)
 {
     if (is_planted("race"))
-        *(volatile uint64_t *)&from->aes->extent = from->aes->extent;
+        *(volatile uint32_t *)&from->aes->bytes_used = from->aes->bytes_used;
     __real_keys_copy(to, from);
 }
 

@@ -119,22 +119,23 @@ static void call_each_routine(const struct keys *keys, size_t bytes, size_t turn
 {
     static block buffer[MAX_BYTES / BLOCK_BYTES];
     const struct kernel *kernel = keys->kernel;
-    struct message state = {.counter_is_public = turn % 2};
+    struct gcm_state state = {0};
     uintptr_t aes_key = (uintptr_t)keys->aes, hash_key = (uintptr_t)keys->hash;
     uintptr_t message = (uintptr_t)&state, text = (uintptr_t)buffer;
 
     state.counter.bytes[BLOCK_BYTES - 1] = (uint8_t)(bytes * turn);
     CALL(kernel->aes->expand_key, aes_key, text, 16 + 8 * (turn % 3));
-    CALL(kernel->aes->ctr, aes_key, message, text, text, bytes);
+    CALL(kernel->aes->operations[turn % 2 ? AES_CTR32_PUBLIC : AES_CTR32], aes_key, message, text,
+         text, bytes);
     CALL(kernel->ghash->set_key, hash_key, text);
-    if (bytes > keys->hash->reach)
+    if (bytes > keys->hash->max_input_bytes)
         CALL(kernel->ghash->extend, hash_key, bytes);
     CALL(kernel->ghash->absorb, hash_key, (uintptr_t)&state.hash, text, bytes);
     if (kernel->stitch == NULL)
         return;
-    CALL(kernel->stitch->encrypt, aes_key, message, text, text, bytes, hash_key);
-    CALL(kernel->stitch->decrypt, aes_key, message, text, text, bytes, hash_key);
-    CALL(kernel->stitch->tag, aes_key, message, text, hash_key);
+    CALL(kernel->stitch->crypt[ENCRYPT][turn % 2], aes_key, message, text, text, bytes);
+    CALL(kernel->stitch->crypt[DECRYPT][turn % 2], aes_key, message, text, text, bytes);
+    CALL(kernel->stitch->tag, aes_key, message, text);
 }
 
 static void start_checking(void)

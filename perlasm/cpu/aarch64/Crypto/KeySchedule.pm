@@ -63,8 +63,8 @@ sub _expand ($r, $key_bytes) {
     my $last_word = ($key_bytes - 4) % 16;
     my $rot_word  = lane_constant('rot_word', pack 'C*', (map { $last_word + $_ } 1, 2, 3, 0) x 4);
     return (
-        mov($r->{end},                            $rounds),
-        mov(field($r->{key}, 'armv8_key.rounds'), $r->{end}->as(4)),
+        mov($r->{end},                          $rounds),
+        mov(field($r->{key}, 'aes_key.rounds'), $r->{end}->as(4)),
         lea($r->{end}, at($r->{cursor}, 16 * $rounds)),
         $has_upper ? load($r->{high}->as($key_bytes - 16), at($r->{material}, 16)) : (),
         repeat_while(
@@ -87,8 +87,10 @@ sub expand_key ($key, $material, $bytes) {
     $r{$_}           = vector($_) for qw(seed spare zero constant polynomial);
     $r{$_}           = gpr($_)    for qw(cursor end);
     return (
-        mov($r{end},                          size_of('armv8_key')),
-        mov(field($key, 'key_header.extent'), $r{end}),
+        mov($r{end},                            size_of('armv8_key')),
+        mov(field($key, 'aes_key.bytes_used'),  $r{end}->as(4)),
+        mov($r{end},                            0),
+        mov(field($key, 'aes_key.is_inverted'), $r{end}->as(4)),
         lea($r{cursor}, field($key, 'armv8_key.round_keys')),
         clear($r{zero}),
         neon('movi.4s',  $r{constant},   1),

@@ -45,7 +45,7 @@ sub _pickers () {
 sub _take_counters ($self) {
     my ($counters, $fixed_bits) = ($self->{counters}, $self->{states}[0]);
     my ($count, $padded_bytes) = map { gpr($_) } 'counter', 'padded length';
-    my $block = field($self->{message}, 'message.counter');
+    my $block = field($self->{message}, 'gcm_state.counter');
     return (
         load($fixed_bits, $block),
         mov($count->as(4), $block->plus(12)),

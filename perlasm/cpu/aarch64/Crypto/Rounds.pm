@@ -22,7 +22,7 @@ sub new ($class, $schedule) {
 # Every state will be XORed with $block, in a register or in memory, at no further cost.
 sub start ($self, $block) {
     return (
-        mov($self->{count}, field($self->{schedule}, 'armv8_key.rounds')),
+        mov($self->{count}, field($self->{schedule}, 'aes_key.rounds')),
         eor($self->{first_key}, $block, field($self->{schedule}, 'armv8_key.round_keys')),
     );
 }

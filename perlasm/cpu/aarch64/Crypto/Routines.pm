@@ -20,6 +20,7 @@ use Machine::Operand  qw(at stepping);
 use Machine::Scalar   qw(:all);
 use Machine::Tail;
 use Machine::Vector     qw(:all);
+use Perlasm::Layout     qw(size_of);
 use Perlasm::Interleave qw(interleave even_pattern);
 use Pmull::Field
     qw(montgomery_reduce new_sum reverse_bytes schoolbook_accumulate schoolbook_multiply);
@@ -91,23 +92,31 @@ sub _decrypt ($job) {
     );
 }
 
+# The stitch finds the hash key behind the AES key.
+sub _find_hash_key ($hash_key, $aes_key) {
+    my $size = size_of('armv8_key');
+    return lea($hash_key, at($aes_key, $size + -$size % 16));
+}
+
 sub _crypt_body ($operation, %job) {
-    $job{stream} = Crypto::Keystream->new(%job{qw(aes_key message in out bytes)},
+    $job{hash_key} = gpr('hash key') if $operation ne 'ctr';
+    $job{stream}   = Crypto::Keystream->new(%job{qw(aes_key message in out bytes)},
         blocks => $job{is_short} ? short_blocks() : chunk_blocks());
     return ($job{stream}->start, _ctr(\%job)) if $operation eq 'ctr';
 
     $job{ghash} = Pmull::Ghash->new(
         %job{bytes},
         key  => $job{hash_key},
-        hash => field($job{message}, 'message.hash')
+        hash => field($job{message}, 'gcm_state.hash')
     );
-    return ($job{stream}->start, $job{ghash}->start,
+    return (_find_hash_key(@job{qw(hash_key aes_key)}),
+        $job{stream}->start, $job{ghash}->start,
         ($operation eq 'encrypt' ? \&_encrypt : \&_decrypt)->(\%job));
 }
 
-# aes_ctr_fn for the operation 'ctr', and gcm_crypt_fn for 'encrypt' and 'decrypt'.
+# aes_operation_fn for 'ctr', 'encrypt' or 'decrypt': NAME, and NAME_public for a public counter.
 sub crypt_functions ($name, $target, $operation) {
-    my @roles   = (qw(aes_key message in out bytes), $operation eq 'ctr' ? () : 'hash_key');
+    my @roles   = qw(aes_key message in out bytes);
     my $version = sub ($is_short, %spec) {
         my $body = sub (@registers) {
             _crypt_body($operation, is_short => $is_short, map { $_ => shift @registers } @roles);
@@ -117,7 +126,7 @@ sub crypt_functions ($name, $target, $operation) {
     my $hand_on = sub ($, $, $, $, $bytes, @) {
         (compare($bytes, short_bytes()), jump_if('a', "${name}_long"))
     };
-    return ($version->(1, name => $name, dispatch => $hand_on),
+    return ((map { $version->(1, name => $_, dispatch => $hand_on) } $name, "${name}_public"),
         $version->(0, name => "${name}_long"));
 }
 
@@ -147,17 +156,19 @@ sub absorb ($key, $hash, $in, $bytes) {
     );
 }
 
-# gcm_tag_fn, as hash * H^2 + lengths * H under one reduction.
-sub tag ($aes_key, $message, $tag, $hash_key) {
+# gcm_stitch.tag, as hash * H^2 + lengths * H under one reduction.
+sub tag ($aes_key, $message, $tag) {
+    my $hash_key = gpr('hash key');
     my ($mask,   $value) = vectors('tag mask', 'value');
     my ($rounds, $sum)   = (Crypto::Rounds->new($aes_key), new_sum());
     return (
-        $rounds->start(field($message, 'message.first_counter')),
+        _find_hash_key($hash_key, $aes_key),
+        $rounds->start(field($message, 'gcm_state.first_counter')),
         clear($mask),
         $rounds->common_rounds($mask),
-        neon('shl.2d', $value, field($message, 'message.aad_bytes'), 3),    # and text_bytes
+        neon('shl.2d', $value, field($message, 'gcm_state.aad_bytes'), 3),    # and text_bytes
         schoolbook_multiply($sum, $value, power($hash_key, 1)),
-        reverse_bytes($value, field($message, 'message.hash')),
+        reverse_bytes($value, field($message, 'gcm_state.hash')),
         schoolbook_accumulate($sum, $value, power($hash_key, 2)),
         montgomery_reduce($value, $sum),
         reverse_bytes($value, $value),

@@ -22,7 +22,7 @@ sub chunk_bytes ()  { return 16 * chunk_blocks() }
 sub short_blocks () { return 4 }
 sub short_bytes ()  { return 16 * short_blocks() }
 
-# field($message, 'message.counter')
+# field($message, 'gcm_state.counter')
 sub field ($pointer, $name) { return at($pointer, offset_of($name)) }
 
 1;

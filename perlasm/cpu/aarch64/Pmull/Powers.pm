@@ -71,8 +71,8 @@ sub set_hash_key ($key, $h) {
 
 sub _store_header ($key, $extent, $reach) {
     return (
-        mov(field($key, 'key_header.extent'), $extent),
-        mov(field($key, 'key_header.reach'),  $reach)
+        mov(field($key, 'hash_key.bytes_used'),      $extent->as(4)),
+        mov(field($key, 'hash_key.max_input_bytes'), $reach->as(4))
     );
 }
 
@@ -123,8 +123,8 @@ sub extend_hash_key ($key, $bytes) {
     my $top         = vector('top power');
     my @falls_short = compare($reach, $bytes);
     return (
-        mov($extent, field($key, 'key_header.extent')),
-        mov($reach,  field($key, 'key_header.reach')),
+        mov($extent->as(4), field($key, 'hash_key.bytes_used')),
+        mov($reach->as(4),  field($key, 'hash_key.max_input_bytes')),
         compare($reach, short_bytes()),
         only_if(
             'e',

@@ -141,7 +141,7 @@ sub _first_epoch ($self, $counters, @scratch) {
     return (
         movzx(
             $self->{position}->as(4),
-            field($self->{message}, 'message.counter')->plus(15)->sized(1)
+            field($self->{message}, 'gcm_state.counter')->plus(15)->sized(1)
         ),
         shift_left($self->{position}, 4),
         mov($self->{skew}, $self->{position}),

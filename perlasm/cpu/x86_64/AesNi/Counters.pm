@@ -44,7 +44,7 @@ sub visit_home ($self, $use, %option) {
 
 # Loads the reversed counter into every lane, and stores the one that will follow these bytes.
 sub take_counter ($self, $reversed) {
-    my $counter = field($self->{message}, 'message.counter');
+    my $counter = field($self->{message}, 'gcm_state.counter');
     return scope(
         sub {
             my ($blocks, $following) = (gpr('blocks'), vector('following')->as(16));

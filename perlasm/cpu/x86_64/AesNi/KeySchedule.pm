@@ -69,7 +69,7 @@ sub _expand ($r, $key_bytes) {
     my $move_high = {16 => sub (@) { () }, 24 => \&movq, 32 => \&load}->{$key_bytes};
     my @last_word = $key_bytes == 16 ? ($r->{low}, 3) : ($r->{high}, $key_bytes / 4 - 5);
     return (
-        mov(field($r->{key}, 'aesni_key.rounds')->sized(4), $rounds),
+        mov(field($r->{key}, 'aes_key.rounds')->sized(4), $rounds),
         lea($r->{end}, at($r->{cursor}, 16 * $rounds)),
         $move_high->($r->{high}, at($r->{material}, 16)),
         repeat_while(
@@ -90,7 +90,8 @@ sub expand_key ($key, $material, $bytes) {
     @r{qw(low high seed)}       = vectors('words 0-3', 'words 4-7', 'seed');
     @r{qw(cursor end constant)} = map { gpr($_) } 'cursor', 'last round key', 'round constant';
     return (
-        mov(field($key, 'key_header.extent')->sized(8), size_of('aesni_key')),
+        mov(field($key, 'aes_key.bytes_used')->sized(4),  size_of('aesni_key')),
+        mov(field($key, 'aes_key.is_inverted')->sized(4), 0),
         lea($r{cursor},   at($key, offset_of('aesni_key.round_keys'))),
         lea($r{constant}, _round_constants()),
         load($r{low}, at($material)),

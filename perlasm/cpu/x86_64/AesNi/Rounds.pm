@@ -55,7 +55,7 @@ sub common_rounds ($self, $first, @states) {
 
 sub rounds_of_longer_keys ($self, @states) {
     return (
-        compare(field($self->{schedule}, 'aesni_key.rounds')->sized(4), 12),
+        compare(field($self->{schedule}, 'aes_key.rounds')->sized(4), 12),
         only_if(
             'ae',
             (map { $self->round($_, @states) } 10, 11),
@@ -71,7 +71,7 @@ sub looped_rounds ($self, $first, @states) {
             my ($offset, $end) = (gpr('round key offset'), gpr('last round key offset'));
             return (
                 mov($offset->as(4), 16 * $first),
-                mov($end->as(4),    field($self->{schedule}, 'aesni_key.rounds')),
+                mov($end->as(4),    field($self->{schedule}, 'aes_key.rounds')),
                 shift_left($end->as(4), 4),
                 repeat_while(
                     'b',

@@ -21,6 +21,7 @@ use AesNi::Shape qw(chunk_bytes chunk_vectors field reverse_bytes short_bytes);
 use Clmul::Field qw(new_sum montgomery_reduce schoolbook_accumulate schoolbook_multiply);
 use Clmul::Ghash;
 use Clmul::Powers       qw(short_power);
+use Perlasm::Layout     qw(size_of);
 use Perlasm::Interleave qw(interleave paced_pattern);
 use Perlasm::Scope      qw(scope);
 use Perlasm::Unit       qw(new_label place);
@@ -123,7 +124,14 @@ sub _decrypt ($job) {
     );
 }
 
+# The stitch finds the hash key behind the AES key.
+sub _find_hash_key ($hash_key, $aes_key) {
+    my $size = size_of('aesni_key');
+    return lea($hash_key, at($aes_key, $size + -$size % 64));
+}
+
 sub _crypt_body ($operation, $version, %job) {
+    $job{hash_key} = gpr('hash key') if $operation ne 'ctr';
     my $short_vectors = short_bytes() / target->width;
     my %sizes         = (
         short    => [$short_vectors],
@@ -143,23 +151,26 @@ sub _crypt_body ($operation, $version, %job) {
     $job{ghash} = Clmul::Ghash->new(
         %job{qw(bytes is_short)},
         key  => $job{hash_key},
-        hash => field($job{message}, 'message.hash')
+        hash => field($job{message}, 'gcm_state.hash')
     );
-    return ($job{stream}->start, $job{ghash}->start,
+    return (_find_hash_key(@job{qw(hash_key aes_key)}),
+        $job{stream}->start, $job{ghash}->start,
         ($operation eq 'encrypt' ? \&_encrypt : \&_decrypt)->(\%job));
 }
 
 sub _unless_short ($bytes, $label) { return (compare($bytes, short_bytes()), jump_if('a', $label)) }
 
-# aes_ctr_fn for the operation 'ctr', and gcm_crypt_fn for 'encrypt' and 'decrypt'.
+# aes_operation_fn for 'ctr', 'encrypt' or 'decrypt': NAME, and NAME_public for a public counter.
 sub crypt_functions ($name, $target, $operation) {
-    my @arguments = (qw(aes_key message in out bytes), $operation eq 'ctr' ? () : 'hash_key');
+    my @arguments = qw(aes_key message in out bytes);
     my %dispatch  = (
-        short    => sub ($, $, $, $, $bytes, @) { _unless_short($bytes, "${name}_counting") },
-        counting => sub ($, $message, $, $, $bytes, @) {
-            my $is_public = field($message, 'message.counter_is_public')->sized(4);
-            return (compare($bytes, $CACHING_BYTES),
-                only_if('ae', compare($is_public, 0), jump_if('ne', "${name}_cached")));
+        short  => sub ($, $, $, $, $bytes, @) { _unless_short($bytes, "${name}_counting") },
+        public => sub ($, $, $, $, $bytes) {
+            (
+                compare($bytes, $CACHING_BYTES),
+                jump_if('ae', "${name}_cached"),
+                _unless_short($bytes, "${name}_counting")
+            )
         },
     );
     my $version_of = sub ($version) {
@@ -169,12 +180,15 @@ sub crypt_functions ($name, $target, $operation) {
             arguments => \@arguments,
             dispatch  => $dispatch{$version},
             body      => sub (@registers) {
-                _crypt_body($operation, $version,
-                    map { $arguments[$_] => $registers[$_] } keys @arguments);
+                _crypt_body(
+                    $operation,
+                    $version eq 'public' ? 'short' : $version,
+                    map { $arguments[$_] => $registers[$_] } keys @arguments
+                );
             },
         );
     };
-    return map { $version_of->($_) } qw(short counting cached);
+    return map { $version_of->($_) } qw(short public counting cached);
 }
 
 sub _absorb ($is_short, $key, $hash, $in, $bytes) {
@@ -213,19 +227,21 @@ sub absorb_functions ($name, $target) {
     );
 }
 
-# gcm_tag_fn, as hash * H^2 + lengths * H under one reduction.
-sub tag ($aes_key, $message, $tag, $hash_key) {
+# gcm_stitch.tag, as hash * H^2 + lengths * H under one reduction.
+sub tag ($aes_key, $message, $tag) {
+    my $hash_key = gpr('hash key');
     my ($mask,   $value) = vectors('tag mask', 'value');
     my ($rounds, $sum)   = (AesNi::Rounds->new($aes_key), new_sum());
     return (
-        load($mask, field($message, 'message.first_counter')),
+        _find_hash_key($hash_key, $aes_key),
+        load($mask, field($message, 'gcm_state.first_counter')),
         $rounds->common_rounds(0, $mask),
         $rounds->rounds_of_longer_keys($mask),
-        movq($value, field($message, 'message.text_bytes')),
-        load_high_half($value, field($message, 'message.aad_bytes')),
+        movq($value, field($message, 'gcm_state.text_bytes')),
+        load_high_half($value, field($message, 'gcm_state.aad_bytes')),
         psllq($value, $value, 3),
         schoolbook_multiply($sum, $value, short_power($hash_key, 1)),
-        reverse_bytes($value, field($message, 'message.hash')),
+        reverse_bytes($value, field($message, 'gcm_state.hash')),
         schoolbook_accumulate($sum, $value, short_power($hash_key, 2)),
         montgomery_reduce($sum),
         reverse_bytes($sum->{high}, $sum->{high}),

@@ -23,7 +23,7 @@ sub chunk_bytes ()   { return chunk_vectors() * target->width }
 # Up to this length, a message takes a routine with no loop and needs only the first powers of H.
 sub short_bytes () { return 64 }
 
-# field($message, 'message.counter')
+# field($message, 'gcm_state.counter')
 sub field ($pointer, $name) { return aligned_at($pointer, offset_of($name)) }
 
 # Counters are added, and GHASH is multiplied, with each block's bytes reversed.

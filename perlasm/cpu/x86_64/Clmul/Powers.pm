@@ -39,7 +39,7 @@ sub group_folded ($group, $index) {
     return $group->plus(offset_of('clmul_group.folded') + 16 * $index);
 }
 
-sub _header ($key, $name) { return field($key, "key_header.$name")->sized(8) }
+sub _header ($key, $name) { return field($key, "hash_key.$name")->sized(4) }
 
 # ghash_set_key_fn
 sub set_hash_key ($key, $h) {
@@ -59,8 +59,8 @@ sub set_hash_key ($key, $h) {
         store(short_power($key, 0), $result),
         clear($result),
         (map { store(short_power($key, -$_), $result) } 1 .. 3),
-        mov(_header($key, 'extent'), offset_of('clmul_key.tail_powers')),
-        mov(_header($key, 'reach'),  short_bytes()),
+        mov(_header($key, 'bytes_used'),      offset_of('clmul_key.tail_powers')),
+        mov(_header($key, 'max_input_bytes'), short_bytes()),
     );
 }
 
@@ -111,8 +111,8 @@ sub _fill_tail_powers ($key) {
         _multiply_vectors($vector->(0), 1, short_power($key, $lanes), -target->width),
         _multiply_vectors($vector->(1), 1, short_power($key, $lanes), -target->width),
         (map { $double->($_) } 2, 4),
-        mov(_header($key, 'extent'), offset_of('clmul_key.groups')),
-        mov(_header($key, 'reach'),  chunk_bytes())
+        mov(_header($key, 'bytes_used'),      offset_of('clmul_key.groups')),
+        mov(_header($key, 'max_input_bytes'), chunk_bytes())
     );
 }
 
@@ -154,7 +154,7 @@ sub _add_group ($key) {
     my ($end, $address) = (gpr('end of the key'), gpr('group'));
     my $group = aligned_at($address);
     return (
-        mov($end, _header($key, 'extent')),
+        mov($end->as(4), _header($key, 'bytes_used')),
         lea($address, aligned_at($key, $end)),
         compare($end, offset_of('clmul_key.groups')),
         either(
@@ -164,20 +164,21 @@ sub _add_group ($key) {
         ),
         scope(sub { _fold_group($group) }),
         add($end, size_of('clmul_group')),
-        mov(_header($key, 'extent'), $end),
-        add(_header($key, 'reach'), chunk_bytes()),
+        mov(_header($key, 'bytes_used'), $end->as(4)),
+        add(_header($key, 'max_input_bytes'), chunk_bytes()),
         compare($end, size_of('clmul_key')),
-        only_if('e', mov(_header($key, 'reach'), -1)),
+        only_if('e', mov(_header($key, 'max_input_bytes'), -1)),
     );
 }
 
 # ghash_extend_fn
 sub extend_hash_key ($key, $bytes) {
-    my @falls_short = compare(_header($key, 'reach'), $bytes);
+    my @falls_short = compare(_header($key, 'max_input_bytes'), $bytes->as(4));
     return (
-        compare(_header($key, 'reach'), short_bytes()),
+        compare(_header($key, 'max_input_bytes'), short_bytes()),
         only_if('e', scope(sub { _fill_tail_powers($key) })),
-        @falls_short, only_if('b', repeat_while('b', _add_group($key), @falls_short)),
+        @falls_short,
+        only_if('b', repeat_while('b', _add_group($key), @falls_short)),
     );
 }
 

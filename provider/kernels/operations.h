@@ -1,0 +1,70 @@
+/* Calls a part's own routine for an operation where it has one, and else the fall-back. */
+#ifndef FASTAES_KERNELS_OPERATIONS_H
+#define FASTAES_KERNELS_OPERATIONS_H
+
+#include "fall_backs.h"
+#include "inline.h"
+#include "secret.h"
+
+#include <stdbool.h>
+
+static inline bool aes_needs_inverted_key(enum aes_operation operation)
+{
+    return operation == AES_ECB_DECRYPT || operation == AES_CBC_DECRYPT ||
+           operation == AES_XTS_DECRYPT || operation == AES_OCB_DECRYPT;
+}
+
+/* A part's OCB routines cannot start here, so a mode does well to stop at the next multiple. */
+static inline bool ocb_is_between_steps(enum aes_operation operation, const void *state)
+{
+    return (operation == AES_OCB_ENCRYPT || operation == AES_OCB_DECRYPT) &&
+           ((const struct ocb_state *)state)->blocks_done % OCB_STEPS != 0;
+}
+
+ALWAYS_INLINE void aes_run(const struct aes_part *part, enum aes_operation operation,
+                           struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,
+                           size_t bytes)
+{
+    aes_operation_fn *routine = part->operations[operation];
+
+    if (operation <= AES_CTR32 || (routine != NULL && !ocb_is_between_steps(operation, state)))
+        routine(key, state, in, out, bytes);
+    else
+        aes_fall_back(part, operation, key, state, in, out, bytes);
+}
+
+/* out = AES(in). The two may be one block. */
+static inline void aes_encrypt_block(const struct aes_part *part, struct aes_key *key,
+                                     const block *in, block *out)
+{
+    static const block zeros;
+
+    if (part->operations[AES_ECB_ENCRYPT] != NULL) {
+        aes_run(part, AES_ECB_ENCRYPT, key, NULL, in->bytes, out->bytes, BLOCK_BYTES);
+        return;
+    }
+
+    struct chain_state counter = {.chain.whole = in->whole};
+
+    aes_run(part, AES_CTR32, key, &counter, zeros.bytes, out->bytes, BLOCK_BYTES);
+    secret_wipe(&counter, sizeof counter);
+}
+
+/* Makes a key ready to absorb this many bytes in one call. */
+static inline void ghash_prepare(const struct ghash_part *part, struct hash_key *key, size_t bytes)
+{
+    if (bytes > key->max_input_bytes && key->max_input_bytes != UINT32_MAX)
+        part->extend(key, bytes < UINT32_MAX ? bytes : UINT32_MAX);
+}
+
+/* As ghash_part.absorb_reversed. The key has been prepared. */
+static inline void ghash_absorb_reversed(const struct ghash_part *part, const struct hash_key *key,
+                                         block *hash, const uint8_t *data, size_t bytes)
+{
+    if (part->absorb_reversed != NULL)
+        part->absorb_reversed(key, hash, data, bytes);
+    else
+        ghash_fall_back_reversed(part, key, hash, data, bytes);
+}
+
+#endif

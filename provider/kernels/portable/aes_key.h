@@ -22,9 +22,13 @@ struct portable_key {
     _Alignas(BLOCK_BYTES) uint64_t round_keys[MAX_ROUNDS + 1][BITS][WIDE_LANES];
 };
 
+typedef void portable_ecb_fn(struct aes_key *key, const uint8_t *in, uint8_t *out, size_t bytes);
+
 /* Each leaves secrets on the stack and in registers. */
 aes_expand_key_fn aes_portable_expand_key;
-aes_operation_fn aes_portable_narrow_ctr, aes_portable_wide_ctr;
+aes_operation_fn aes_portable_narrow_ctr, aes_portable_wide_ctr, aes_portable_cbc_encrypt;
+portable_ecb_fn aes_portable_narrow_encrypt, aes_portable_wide_encrypt;
+portable_ecb_fn aes_portable_narrow_decrypt, aes_portable_wide_decrypt;
 
 /* For a public counter. `cache` is aligned to a block and has room for a period. */
 void aes_portable_cached_ctr(const struct aes_key *header, void *state, const uint8_t *in,

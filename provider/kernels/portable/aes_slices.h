@@ -9,10 +9,11 @@
 #define FASTAES_KERNELS_PORTABLE_AES_SLICES_H
 
 #include "aes_key.h"
+#include "inline.h"
 
 /* Inlined but not optimised, the steps would make a frame too deep to scrub. */
 #ifdef __OPTIMIZE__
-#define STEP __attribute__((always_inline)) static inline
+#define STEP ALWAYS_INLINE
 #else
 #define STEP static inline
 #endif

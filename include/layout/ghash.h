@@ -15,15 +15,15 @@ struct multiplier {
     struct byte_map rows[16];
 };
 
-enum { SHUFFLE_POWERS = 8, SHUFFLE_LEAVES = 81 };
+enum { SHUFFLE_POWERS = 4 };
 
-/* Filled from the top, as far as the longest message so far has needed. */
+/* Filled from the top, as far as the longest input so far has needed. */
 struct shuffle_key {
     struct hash_key header;
-    block highest_power;
     PUBLIC uint64_t power_count;
-    _Alignas(64) struct multiplier powers[SHUFFLE_POWERS]; /* H, H^2, ... */
-    struct byte_map leaves[SHUFFLE_LEAVES];                /* H^streams, split by Karatsuba */
+    block highest_power;
+    struct multiplier powers[SHUFFLE_POWERS]; /* H, H^2, ... */
+    struct byte_map diagonals[32]; /* of the matrix for H^streams. The first is only scratch */
 };
 
 struct masked_key {

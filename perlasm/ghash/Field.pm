@@ -10,13 +10,14 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Exporter       qw(import);
-use Ghash::Machine qw(:all);
+use Machine        qw(:all);
 use List::Util     qw(reduce);
 use Perlasm::Scope qw(scope);
 
-our @EXPORT_OK = qw(load_nibble_mask nibble_table times_x add_overflow_carries reduce_product);
+our @EXPORT_OK =
+    qw(load_nibble_mask nibble_table sum_of times_x add_overflow_carries reduce_product);
 
-my @X_TO_THE_128 = (0, 1, 2, 7);    # the degrees of its terms
+my @X_TO_THE_128 = (0, 1, 2, 7);    # x^128 = 1 + x + x^2 + x^7, by the degrees of its terms
 
 sub load_nibble_mask ($mask) { return load($mask, lane_constant('nibble_mask', "\x0f" x 16)) }
 
@@ -24,7 +25,13 @@ sub nibble_table ($name, $entry_for) {
     return lane_constant($name, pack 'C*', map { $entry_for->($_) } 0 .. 15);
 }
 
-# The two bytes of a byte times a polynomial of low degree.
+sub sum_of ($result, @terms) {
+    return clear($result) if !@terms;
+    my $first = shift @terms;
+    return (copy($result, $first), map { xor_bytes($result, $result, $_) } @terms);
+}
+
+# Multiplies a byte by the polynomial that has terms of these degrees. The product has two bytes.
 sub _byte_times ($byte, @degrees) {
     return unpack 'C2', pack 'n', reduce { $a ^ $b } map { $byte << 8 >> $_ } @degrees;
 }
@@ -57,7 +64,7 @@ sub add_overflow_carries ($sum, $bytes, $mask) {
     );
 }
 
-# $sum += $bytes times the polynomial, less what its last byte carries. Splits $bytes into nibbles.
+# $sum += $bytes times the polynomial, cut off after 16 bytes. Leaves the low nibbles in $bytes.
 sub _add_multiple ($sum, $bytes, $mask, @degrees) {
     my ($high, $carries) = vectors('high nibbles', 'carries');
     return (

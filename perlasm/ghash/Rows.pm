@@ -13,8 +13,8 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Exporter         qw(import);
-use ghash::Field     qw(load_nibble_mask reduce_product times_x);
-use Ghash::Machine   qw(:all);
+use ghash::Field     qw(load_nibble_mask reduce_product sum_of times_x);
+use Machine          qw(:all);
 use ghash::Transpose qw(transpose);
 use Perlasm::Layout  qw(offset_of size_of);
 use Perlasm::Scope   qw(scope);
@@ -23,18 +23,13 @@ our @EXPORT_OK = qw(tabulate multiply_group);
 
 my $ROWS_PER_PASS = 8;    # as many sums as stay in 16 registers
 
-sub _sum_of ($result, @terms) {
-    return clear($result) if !@terms;
-    my $first = shift @terms;
-    return (copy($result, $first), map { xor_bytes($result, $result, $_) } @terms);
-}
-
-# Fills in a multiplier: the products of $element with each nibble, transposed. Works on one lane.
+# Fills in a multiplier: the products of $element with each of the 16 nibbles, transposed into rows.
+# The first turn does the high nibbles, which have the degrees 0 to 3, and the second the low ones.
 sub tabulate ($multiplier, $element) {
     my ($mask, @multiples) = vectors('mask', ('multiple') x 5);
     my $halves  = gpr('halves');
     my $product = sub ($register, $nibble) {
-        _sum_of($register, @multiples[grep { $nibble & 8 >> $_ } 0 .. 3]);
+        sum_of($register, @multiples[grep { $nibble & 8 >> $_ } 0 .. 3]);
     };
     my $row = sub ($number) {
         aligned_at($multiplier, $number * size_of('byte_map'), offset_of('byte_map.high'));
@@ -48,7 +43,7 @@ sub tabulate ($multiplier, $element) {
             copy($multiples[0], $multiples[-1]),
             (map { times_x($multiples[$_], $multiples[$_ - 1], $mask) } 1 .. 4),
             transpose($product, $row),
-            advance($multiplier, offset_of('byte_map.low') - offset_of('byte_map.high')),
+            add($multiplier, offset_of('byte_map.low') - offset_of('byte_map.high')),
         ),
     );
 }
@@ -81,7 +76,8 @@ sub _add_shifted ($product, $sum, $row) {
     );
 }
 
-# Goes from the newest block back to the hash, which the group before may still be computing.
+# Adds eight rows' share to the product. The hash is looked up last, since the CPU may still be
+# computing it for the group before.
 sub _pass ($first_row, $product, $mask, %group) {
     my @sums = vectors(('row sum') x $ROWS_PER_PASS);
     my ($rows, $block, $counter) = map { gpr($_) } qw(rows block counter);
@@ -93,12 +89,12 @@ sub _pass ($first_row, $product, $mask, %group) {
     };
     return (
         (map { clear($_) } @sums),
-        point_at($rows,  at($group{powers}, $first_row * size_of('byte_map'))),
-        point_at($block, at($group{end})),
+        lea($rows,  at($group{powers}, $first_row * size_of('byte_map'))),
+        lea($block, at($group{end})),
         repeat(
             $counter, $group{blocks},
-            advance($block, -16), $look_up->(at($block)),
-            advance($rows,  size_of('multiplier'))
+            add($block, -16), $look_up->(at($block)),
+            add($rows,  size_of('multiplier'))
         ),
         $look_up->(aligned_at($group{hash})),
         map { $add_row->($_) } keys @sums,

@@ -10,8 +10,10 @@ package ghash::Streams;
 #     even outputs = A(odd inputs)  + M(even inputs + odd inputs)
 #     odd outputs  = B(even inputs) + M(even inputs + odd inputs)
 #
-# Four levels leave 81 byte maps of the 256. The outer two go through memory, and make nine products
-# of four vectors each. The inner two stay in registers.
+# Four levels leave 81 byte maps of the 256, called the leaves. The outer two levels go through
+# memory, and make nine products of four vectors each. The inner two stay in registers.
+#
+# The key holds only the matrix's 31 diagonals, and each call splits them into leaves on the stack.
 
 use v5.26;
 use strict;
@@ -20,20 +22,23 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Exporter         qw(import);
-use ghash::Field     qw(add_overflow_carries load_nibble_mask);
-use Ghash::Machine   qw(:all);
+use ghash::Field     qw(add_overflow_carries load_nibble_mask sum_of);
+use Machine          qw(:all);
 use ghash::Transpose qw(finish_transpose start_transpose transpose);
 use List::Util       qw(pairkeys pairvalues);
 use Perlasm::Layout  qw(offset_of size_of);
+use Perlasm::Memory  qw(is_memory);
 use Perlasm::Scope   qw(scope);
 
 our @EXPORT_OK = qw(fold_streams);
 
-my $PRODUCTS = 9;    # what two levels make of one
+my $PRODUCTS  = 9;              # what two levels of Karatsuba make of one product
+my $LEAVES    = $PRODUCTS**2;
+my $DIAGONALS = 2 * 16 - 1;
 
 sub _even_and_odd (@list) { return ([pairkeys @list], [pairvalues @list]) }
 
-# What belongs to A, to B and to M.
+# Splits a list into the parts that belong to the matrices A, B and M.
 sub _thirds (@list) {
     my $length = @list / 3;
     return map { [splice @list, 0, $length] } 1 .. 3;
@@ -44,6 +49,55 @@ sub _add_each ($sums, $one, $other) {
 }
 
 sub _vectors_like ($role, $list) { return [vectors(($role) x $list->@*)] }
+
+# The diagonals of the half-size matrices A, B and M. Each diagonal is a list of terms to add up. M
+# has every second diagonal, and A and B add to each of those the one before it or the one after it.
+sub _split_matrix (@diagonals) {
+    my @places = grep { $_ % 2 } keys @diagonals;
+    my $plus   = sub ($side) {
+        [map { [$diagonals[$_]->@*, $diagonals[$_ + $side]->@*] } @places];
+    };
+    return ($plus->(-1), $plus->(1), [@diagonals[@places]]);
+}
+
+# Splits a matrix all the way down. The sums are put off until the diagonals fit in registers.
+sub _store_leaves ($leaves, @diagonals) {
+    my @code;
+    my @to_add =
+        $leaves->@* > $PRODUCTS ? () : grep { $_->@* > 1 || is_memory($_->[0]) } @diagonals;
+    for my $terms (@to_add) {
+        my $sum = vector('diagonal');
+        push @code, sum_of($sum, $terms->@*);
+        @diagonals = map { $_ == $terms ? [$sum] : $_ } @diagonals;
+    }
+    return (@code, store($leaves->[0], $diagonals[0][0])) if $leaves->@* == 1;
+
+    my @thirds   = _thirds($leaves->@*);
+    my @matrices = _split_matrix(@diagonals);
+    my $descend  = sub ($which) {
+        scope(sub { _store_leaves($thirds[$which], $matrices[$which]->@*) });
+    };
+    return (@code, map { $descend->($_) } keys @thirds);
+}
+
+# Each turn of the loop does one vector's worth of every byte map.
+sub _make_leaves ($leaves, $key) {
+    my ($from, $to, $counter) = map { gpr($_) } qw(diagonals leaves counter);
+    my $map = sub ($pointer, $number) { aligned_at($pointer, $number * size_of('byte_map')) };
+    return (
+        lea($from, at($key, offset_of('shuffle_key.diagonals'))),
+        lea($to,   $leaves),
+        repeat(
+            $counter,
+            size_of('byte_map') / target->width,
+            _store_leaves(
+                [map { $map->($to, $_) } 0 .. $LEAVES - 1],
+                map { [$map->($from, $_)] } 1 .. $DIAGONALS
+            ),
+            (map { add($_, target->width) } $from, $to),
+        ),
+    );
+}
 
 # Stores Karatsuba's operands for these inputs.
 sub _karatsuba_operands ($slots, $inputs) {
@@ -90,8 +144,8 @@ sub _apply_leaf ($output, $leaf, $nibbles) {
     );
 }
 
-# Each input is a pair of registers, its low and high nibbles. The last product to need them
-# `may_destroy` them, which is what makes 16 registers enough.
+# Each input is a pair of registers, its low and high nibbles. With may_destroy => 1 the inputs are
+# not needed again, so their registers hold the sums. That is what makes 16 registers enough.
 sub _karatsuba_multiply ($outputs, $leaves, $inputs, %option) {
     return _apply_leaf($outputs->[0], $leaves->[0], $inputs->[0]) if $inputs->@* == 1;
     my ($even, $odd)                 = _even_and_odd($inputs->@*);
@@ -122,8 +176,8 @@ sub _multiply_operands ($operands, $all_leaves) {
     my $outputs = _vectors_like('output', \@slots);
     my $mask    = $outputs->[-1];                     # not yet needed as an output
     return (
-        point_at($operand, $operands),
-        point_at($leaves,  $all_leaves),
+        lea($operand, $operands),
+        lea($leaves,  $all_leaves),
         repeat(
             $counter,
             $PRODUCTS,
@@ -132,8 +186,8 @@ sub _multiply_operands ($operands, $all_leaves) {
             (map { split_nibbles($_->@*, $mask) } @inputs),
             _karatsuba_multiply($outputs, \@leaves, \@inputs, may_destroy => 1),
             (map { store($slots[$_], $outputs->[$_]) } keys @slots),
-            advance($operand, @slots * target->width),
-            advance($leaves,  @leaves * size_of('byte_map')),
+            add($operand, @slots * target->width),
+            add($leaves,  @leaves * size_of('byte_map')),
         ),
     );
 }
@@ -165,10 +219,11 @@ sub _add_blocks ($operands, $incoming) {
     );
 }
 
-# Takes the hash, as if it were the block before $data, and the (steps + 1) S - 1 blocks that
-# follow. Leaves S blocks in $streams, which also holds each step's blocks while they are transposed.
-sub fold_streams ($leaves, $streams, $hash, $data, $steps) {
+# The input is the hash, taken for a block that precedes $data, and (steps + 1) S - 1 blocks of $data.
+# The output is S blocks in $streams. Until then, $streams is scratch for the transpositions.
+sub fold_streams ($key, $streams, $hash, $data, $steps) {
     my $operands = stack_slot(4 * $PRODUCTS * target->width);
+    my $leaves   = stack_slot($LEAVES * size_of('byte_map'));
     my $stream   = sub ($number) { aligned_at($streams, $number * target->width) };
 
     my $next_blocks = sub ($register, $number) {
@@ -187,14 +242,15 @@ sub fold_streams ($leaves, $streams, $hash, $data, $steps) {
         load($register, _slot_of_input($number % 4, _slots($operands, $number >> 2)->@*));
     };
     return (
+        scope(sub { _make_leaves($leaves, $key) }),
         start_transpose($first_blocks, $stream),
         (map { $first_operands->($_) } 0 .. 3),
         repeat(
             $steps,
             $steps,
-            advance($data, 16 * target->width),
+            add($data, 16 * target->width),
             start_transpose($next_blocks, $stream),
-            scope(sub { _multiply_operands($operands, at($leaves)) }),
+            scope(sub { _multiply_operands($operands, $leaves) }),
             scope(sub { _add_blocks($operands, $stream) }),
         ),
         transpose($folded_byte, $stream),

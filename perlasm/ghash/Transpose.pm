@@ -13,7 +13,7 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Exporter       qw(import);
-use Ghash::Machine qw(:all);
+use Machine        qw(:all);
 use Perlasm::Scope qw(scope);
 
 our @EXPORT_OK = qw(transpose start_transpose finish_transpose);

@@ -15,9 +15,9 @@ CRYPTO_PARTS(armv8, CPU_NEON);
 
 SOFTWARE_AES_PARTS(neon, CPU_NEON, 16, 4);
 SHUFFLE_GHASH_PART(neon, CPU_NEON, 16);
-PAPER_GHASH_PART(neon, CPU_NEON, masked);
+KASPER_SCHWABE_GHASH_PART(neon, CPU_NEON, masked);
 #ifdef FASTAES_LEAKY_GHASH_TABLE
-PAPER_GHASH_PART(neon, CPU_NEON, table);
+KASPER_SCHWABE_GHASH_PART(neon, CPU_NEON, table);
 #endif
 
 #define NEON_GHASH                                                                                 \

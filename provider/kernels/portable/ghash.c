@@ -13,11 +13,18 @@ enum { STACK_BYTES = sizeof(size_t) == 8 ? 1280 : 2048 };
 /* Karatsuba's operands for a whole element. */
 enum { FIRST, SECOND, BOTH, PARTS };
 
+/* A power of H, split up for multiplying. That makes it twenty times as large. */
+typedef struct factor split_power[PARTS];
+
+/* So the key keeps only a few in that form, and a long input splits the rest on the stack. */
+enum { KEPT_POWERS = 3, MIN_POWERS_ON_STACK = 2 * KEPT_POWERS };
+
 struct multiply_key {
     _Alignas(BLOCK_BYTES) struct hash_key header;
-    struct element highest_power;
     uint64_t power_count;
-    struct factor powers[MAX_POWERS][PARTS]; /* H, H^2, ... */
+    struct element powers[MAX_POWERS]; /* H, H^2, ... */
+    split_power kept[KEPT_POWERS];
+    uint64_t padding; /* to a whole block */
 };
 
 /* Element i is to be multiplied by H^(i + 1). */
@@ -41,13 +48,13 @@ ALWAYS_INLINE struct element reduce(uint64_t w0, uint64_t w1, uint64_t w2, uint6
                             w1 ^ w3 ^ w3 >> 1 ^ w3 >> 2 ^ w3 >> 7};
 }
 
-ALWAYS_INLINE struct element multiply_group(const struct multiply_key *key,
-                                            const struct group *group, size_t count)
+ALWAYS_INLINE struct element multiply_group(const split_power *powers, const struct group *group,
+                                            size_t count)
 {
     struct wide parts[PARTS];
 
     for (size_t part = 0; part < PARTS; part++)
-        parts[part] = carryless_sum((struct terms){group->words[part], key->powers, part, count});
+        parts[part] = carryless_sum((struct terms){group->words[part], powers, part, count});
 
     struct wide middle = wide_add(parts[BOTH], wide_add(parts[FIRST], parts[SECOND]));
     uint64_t w0 = parts[FIRST].high;
@@ -59,31 +66,33 @@ ALWAYS_INLINE struct element multiply_group(const struct multiply_key *key,
     return reduce(w0 << 1 | w1 >> 63, w1 << 1 | w2 >> 63, w2 << 1 | w3 >> 63, w3 << 1);
 }
 
-static void append_power(struct multiply_key *key, struct element power)
+static size_t smaller(size_t a, size_t b)
 {
-    struct factor *parts = key->powers[key->power_count++];
+    return a < b ? a : b;
+}
 
-    key->highest_power = power;
+static void split(split_power parts, struct element power)
+{
     factor_set(&parts[FIRST], power.first);
     factor_set(&parts[SECOND], power.second);
     factor_set(&parts[BOTH], power.first ^ power.second);
+}
 
-    size_t count = (size_t)key->power_count;
-    size_t end = offsetof(struct multiply_key, powers) + count * sizeof key->powers[0];
+static void append_power(struct multiply_key *key, struct element power)
+{
+    size_t count = (size_t)++key->power_count;
 
-    /* The used part is a whole number of blocks, all of them written. */
-    if (end % BLOCK_BYTES != 0) {
-        store_le64((uint8_t *)key + end, 0);
-        end += sizeof(uint64_t);
-    }
-    key->header.bytes_used = (uint32_t)end;
+    key->powers[count - 1] = power;
+    if (count <= KEPT_POWERS)
+        split(key->kept[count - 1], power);
     key->header.max_input_bytes =
         count == MAX_POWERS ? UINT32_MAX : (uint32_t)(count + 1) * BYTES_PER_POWER - 1;
 }
 
 SCRUBBED static void start_powers(struct multiply_key *key, const block *h)
 {
-    key->power_count = 0;
+    secret_wipe(key, sizeof *key);
+    key->header.bytes_used = sizeof *key;
     append_power(key, element_load(h->bytes));
 }
 
@@ -92,29 +101,46 @@ SCRUBBED static void add_powers(struct multiply_key *key, size_t bytes)
     struct group group;
 
     while (key->header.max_input_bytes < bytes) {
-        group_set(&group, 0, key->highest_power);
-        append_power(key, multiply_group(key, &group, 1));
+        group_set(&group, 0, key->powers[key->power_count - 1]);
+        append_power(key, multiply_group((const split_power *)key->kept, &group, 1));
     }
 }
 
 /* n blocks at once: hash H^n + block[0] H^(n - 1) + ... + block[n - 1]. */
-SCRUBBED static void absorb_groups(const struct multiply_key *key, block *hash, const uint8_t *data,
-                                   size_t bytes)
+SCRUBBED static void absorb_groups(const split_power *powers, size_t power_count, block *hash,
+                                   const uint8_t *data, size_t bytes)
 {
     struct element sum = element_load(hash->bytes);
     struct group group;
 
     for (size_t done = 0; done < bytes; done += BLOCK_BYTES) {
-        size_t blocks_left = (bytes - done + BLOCK_BYTES - 1) / BLOCK_BYTES;
-        size_t count = blocks_left < key->power_count ? blocks_left : (size_t)key->power_count;
+        size_t count = smaller((bytes - done + BLOCK_BYTES - 1) / BLOCK_BYTES, power_count);
 
         group_set(&group, count - 1, sum);
         for (size_t i = count - 1; i > 0; i--, done += BLOCK_BYTES)
             group_set(&group, i - 1, element_load(data + done));
-        sum = element_add(multiply_group(key, &group, count),
+        sum = element_add(multiply_group(powers, &group, count),
                           element_load_padded(data + done, bytes - done));
     }
     element_store(hash, sum);
+}
+
+SCRUBBED static void split_powers(split_power *to, const struct multiply_key *key, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        split(to[i], key->powers[i]);
+}
+
+/* Not inlined, so that short inputs do not pay for this frame. */
+__attribute__((noinline)) static void absorb_long(const struct multiply_key *key, size_t count,
+                                                  block *hash, const uint8_t *data, size_t bytes)
+{
+    _Alignas(BLOCK_BYTES) split_power powers[MAX_POWERS];
+
+    split_powers(powers, key, count);
+    absorb_groups((const split_power *)powers, count, hash, data, bytes);
+    scrub(STACK_BYTES);
+    secret_wipe(powers, round_up(count * sizeof *powers, BLOCK_BYTES));
 }
 
 static void set_key(struct hash_key *key, const block *h)
@@ -129,9 +155,16 @@ static void extend(struct hash_key *key, size_t bytes)
     scrub(STACK_BYTES);
 }
 
-static void absorb(const struct hash_key *key, block *hash, const uint8_t *data, size_t bytes)
+static void absorb(const struct hash_key *header, block *hash, const uint8_t *data, size_t bytes)
 {
-    absorb_groups((const struct multiply_key *)key, hash, data, bytes);
+    const struct multiply_key *key = (const struct multiply_key *)header;
+    size_t worthwhile = smaller((size_t)key->power_count, bytes / BYTES_PER_POWER);
+
+    if (worthwhile >= MIN_POWERS_ON_STACK) {
+        absorb_long(key, worthwhile, hash, data, bytes);
+        return;
+    }
+    absorb_groups(key->kept, smaller((size_t)key->power_count, KEPT_POWERS), hash, data, bytes);
     scrub(STACK_BYTES);
 }
 

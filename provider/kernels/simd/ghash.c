@@ -7,15 +7,12 @@
 #include <stdbool.h>
 
 enum {
-    /* A power costs about four lone blocks, so a key gets one for every four of its input. */
+    /* A power costs as much as four blocks, so a key gets one for every four blocks of its input.
+     */
     BYTES_PER_POWER = 4 * BLOCK_BYTES,
-    /* A step is one block for each stream. Folding leaves one step's worth. */
-    MIN_STEPS_TO_FOLD = 2,
-    /* About here, one message saves what the leaves cost to build. */
-    MIN_STEPS_FOR_LEAVES = 4,
-    DIAGONALS = 2 * BLOCK_BYTES - 1,
-    SCRATCH_MAPS = 9 * (DIAGONALS / 4),
-    STACK_BYTES = SCRATCH_MAPS * sizeof(struct byte_map) + 768,
+    /* A step is one block for each stream. From here on, folding repays splitting the matrix. */
+    MIN_STEPS_TO_FOLD = 4,
+    STACK_BYTES = 384,
 };
 
 static const block zero;
@@ -34,66 +31,36 @@ static void multiply_by(const struct multiplier *multiplier, block *element,
 static void append_power(struct shuffle_key *key, const struct shuffle_routines *routines)
 {
     size_t count = (size_t)++key->power_count;
+    size_t next_growth = count < SHUFFLE_POWERS ? (count + 1) * BYTES_PER_POWER
+                                                : MIN_STEPS_TO_FOLD * step_bytes(routines);
 
     routines->tabulate(key->powers[count - 1].rows, &key->highest_power);
     key->header.bytes_used =
         (uint32_t)(offsetof(struct shuffle_key, powers) + count * sizeof key->powers[0]);
-    key->header.max_input_bytes =
-        (uint32_t)(count < SHUFFLE_POWERS ? (count + 1) * BYTES_PER_POWER - 1
-                                          : MIN_STEPS_FOR_LEAVES * step_bytes(routines) - 1);
+    key->header.max_input_bytes = (uint32_t)next_growth - 1;
 }
 
-static void add_maps(struct byte_map *sum, const struct byte_map *a, const struct byte_map *b)
+/* Stores the matrix that multiplies by G = H^streams. Times z = x^8 is a shift by one byte. */
+SCRUBBED static void store_diagonals(struct shuffle_key *key,
+                                     const struct shuffle_routines *routines)
 {
-    sum->low.whole = a->low.whole ^ b->low.whole;
-    sum->high.whole = a->high.whole ^ b->high.whole;
-}
-
-/*
- * One level of Karatsuba: each of `count` matrices, given by its diagonals, becomes the half-size
- * matrices A, B and M of perlasm/ghash/Streams.pm. The last level may work in place.
- */
-static void split_matrices(struct byte_map *to, const struct byte_map *from, size_t count,
-                           size_t diagonals)
-{
-    size_t half = diagonals / 2;
-
-    for (; count > 0; count--, from += diagonals, to += 3 * half) {
-        for (size_t i = 0; i < half; i++) {
-            struct byte_map middle = from[2 * i + 1];
-
-            add_maps(&to[i], &from[2 * i], &middle);
-            add_maps(&to[half + i], &from[2 * i + 2], &middle);
-            to[2 * half + i] = middle;
-        }
-    }
-}
-
-/* Splits the matrix of G = H^streams. Times z = x^8 is a shift by one byte. */
-SCRUBBED static void store_leaves(struct shuffle_key *key, const struct shuffle_routines *routines)
-{
-    struct byte_map scratch[SCRATCH_MAPS];
-    struct byte_map *main_diagonal = scratch + BLOCK_BYTES;
+    struct byte_map *main_diagonal = key->diagonals + BLOCK_BYTES;
     block times_z15 = {{[15] = 0x80}};
     block times_z16 = {{0xe1}};
 
     for (size_t power = SHUFFLE_POWERS; power < routines->streams; power += SHUFFLE_POWERS)
         multiply_by(&key->powers[SHUFFLE_POWERS - 1], &key->highest_power, routines);
 
-    /* Row r for G z^n is diagonal r - n, except row 0, which the next one overwrites. */
+    /*
+     * Row r of the multiplier for G z^n is diagonal r - n. Only row 0 differs, since the reduction
+     * lands there, so each call below overwrites row 0 of the call before.
+     */
     routines->tabulate(main_diagonal, &key->highest_power);
     multiply_by((const struct multiplier *)main_diagonal, &times_z15, routines);
     multiply_by((const struct multiplier *)main_diagonal, &times_z16, routines);
     routines->tabulate(main_diagonal - 15, &times_z15);
     routines->tabulate(main_diagonal - 16, &times_z16);
-
-    split_matrices(key->leaves, main_diagonal - 15, 1, DIAGONALS);
-    split_matrices(scratch, key->leaves, 3, DIAGONALS / 2);
-    split_matrices(key->leaves, scratch, 9, DIAGONALS / 4);
-    split_matrices(key->leaves, key->leaves, 27, DIAGONALS / 8);
-    key->header =
-        (struct hash_key){.bytes_used = offsetof(struct shuffle_key, leaves) + sizeof key->leaves,
-                          .max_input_bytes = UINT32_MAX};
+    key->header = (struct hash_key){.bytes_used = sizeof *key, .max_input_bytes = UINT32_MAX};
 }
 
 void shuffle_set_key(struct hash_key *header, const block *h,
@@ -116,7 +83,7 @@ void shuffle_extend(struct hash_key *header, size_t bytes, const struct shuffle_
         append_power(key, routines);
     }
     if (header->max_input_bytes < bytes) {
-        store_leaves(key, routines);
+        store_diagonals(key, routines);
         scrub(STACK_BYTES);
     }
 }
@@ -153,7 +120,7 @@ __attribute__((noinline)) static size_t absorb_steps(const struct shuffle_key *k
     _Alignas(KEY_ALIGNMENT) block streams[SHUFFLE_MAX_STREAMS];
     size_t steps = (bytes + BLOCK_BYTES) / step_bytes(routines);
 
-    routines->fold(key->leaves, streams, hash, data, steps - 1);
+    routines->fold(key, streams, hash, data, steps - 1);
     secret_wipe(hash, sizeof *hash);
     absorb_groups(key, hash, (const uint8_t *)streams, step_bytes(routines), routines);
     secret_wipe(streams, step_bytes(routines));
@@ -164,10 +131,10 @@ void shuffle_absorb(const struct hash_key *header, block *hash, const uint8_t *d
                     const struct shuffle_routines *routines)
 {
     const struct shuffle_key *key = (const struct shuffle_key *)header;
-    bool has_leaves = header->max_input_bytes == UINT32_MAX;
+    bool has_diagonals = header->max_input_bytes == UINT32_MAX;
     size_t done = 0;
 
-    if (has_leaves && bytes >= MIN_STEPS_TO_FOLD * step_bytes(routines))
+    if (has_diagonals && bytes >= MIN_STEPS_TO_FOLD * step_bytes(routines))
         done = absorb_steps(key, hash, data, bytes, routines);
     if (done < bytes)
         absorb_groups(key, hash, data + done, bytes - done, routines);

@@ -16,7 +16,7 @@ typedef void ghash_multiply_fn(const struct multiplier *powers, block *hash, con
                                size_t blocks, const uint8_t *last);
 
 /* Turns the hash and the (steps + 1) * streams - 1 blocks after it into one block a stream. */
-typedef void ghash_fold_fn(const struct byte_map *leaves, block *streams, const block *hash,
+typedef void ghash_fold_fn(const struct shuffle_key *key, block *streams, const block *hash,
                            const uint8_t *data, size_t steps);
 
 /* ghash_absorb_fn, for whole blocks. */
@@ -74,7 +74,7 @@ void ghash_absorb_padded(const struct hash_key *key, block *hash, const uint8_t 
 
 /* Defines ghash_VARIANT_masked or ghash_VARIANT_table. Their keys are those of the portable parts.
  */
-#define PAPER_GHASH_PART(variant, features, method)                                                \
+#define KASPER_SCHWABE_GHASH_PART(variant, features, method)                                       \
     ghash_blocks_fn fastaes_ghash_##variant##_##method;                                            \
     static void variant##_absorb_##method(const struct hash_key *key, block *hash,                 \
                                           const uint8_t *data, size_t bytes)                       \

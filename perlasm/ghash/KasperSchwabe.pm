@@ -1,4 +1,4 @@
-package ghash::Paper;
+package ghash::KasperSchwabe;
 
 # The two methods of Käsper and Schwabe, section 5. Each multiplies one block at a time, in one lane.
 
@@ -10,7 +10,7 @@ no warnings qw(experimental::signatures);
 
 use Exporter        qw(import);
 use ghash::Field    qw(load_nibble_mask nibble_table);
-use Ghash::Machine  qw(:all);
+use Machine         qw(:all);
 use Perlasm::Layout qw(offset_of);
 use Perlasm::Scope  qw(scope);
 
@@ -30,7 +30,7 @@ sub _absorb ($multiply, $key, $hash, $data, $blocks) {
             scope(sub { $multiply->(\@sums, $state, $key) }),
             load($state, at($data)),
             (map { xor_bytes($state, $state, $_) } @sums),
-            advance($data, 16),
+            add($data, 16),
         ),
         store(aligned_at($hash), $state),
     );
@@ -49,7 +49,8 @@ sub _conditional_xors ($sums, $bits, $multiples) {
     return (spread_word_signs($masks, $bits), map { $for_word->($_) } 0 .. $WORDS - 1);
 }
 
-# With the bytes of each word swapped, its bits pass the top in the order of their degrees.
+# Constant-time: each bit of $state becomes a mask for its multiple of H. With the bytes of each word
+# reversed, doubling the word brings its bits to the top in the order of their degrees.
 sub _multiply_masked ($sums, $state, $key) {
     my ($multiples, $counter) = map { gpr($_) } qw(multiples counter);
     my $bits_per_turn = 4;
@@ -59,12 +60,12 @@ sub _multiply_masked ($sums, $state, $key) {
     };
     return (
         lookup($state, $state, nibble_table('big_endian_words', sub ($byte) { $byte ^ 3 })),
-        point_at($multiples, at($key, offset_of('masked_key.multiples'))),
+        lea($multiples, at($key, offset_of('masked_key.multiples'))),
         repeat(
             $counter,
             32 / $bits_per_turn,
             (map { $next_bit->($_) } 0 .. $bits_per_turn - 1),
-            advance($multiples, 16 * $bits_per_turn),
+            add($multiples, 16 * $bits_per_turn),
         ),
     );
 }

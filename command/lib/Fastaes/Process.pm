@@ -8,15 +8,30 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter qw(import);
+use Exporter   qw(import);
+use List::Util qw(any first);
 
-our @EXPORT_OK = qw(all_processes environment_value mapped_code process process_tree service_of);
+our @EXPORT_OK = qw(
+    all_processes environment_value has_openssl mapped_code proc_folder process process_tree
+    service_of
+);
+
+# The folder that describes a process. Once its main thread has exited, /proc/PID shows a zombie
+# with no memory, and only the folders of its other threads tell the truth.
+sub proc_folder ($pid) {
+    return "/proc/$pid" if _is_alive("/proc/$pid");
+    return (first { _is_alive($_) } glob "/proc/$pid/task/*") // "/proc/$pid";
+}
+
+sub _is_alive ($folder) {
+    return (_read_file("$folder/stat") // q{}) =~ /[)][ ][^ZX][ ][^)]*\z/x;
+}
 
 # {pid, name, parent}, or undef if it has exited.
 sub process ($pid) {
-    my $line = _read($pid, 'stat') // return;
+    my $line = _read_file("/proc/$pid/stat") // return;
     my ($name, $state, $parent) = $line =~ /\A\d+ \s [(](.*)[)] \s (\S) \s (\d+)/sx or return;
-    return if $state eq 'Z';
+    return if $state =~ /[ZX]/x && !_is_alive(proc_folder($pid));
     return {pid => 0 + $pid, name => $name =~ tr/ -~/?/cr, parent => 0 + $parent};
 }
 
@@ -58,6 +73,12 @@ sub _mapping ($path, $start) {
     return {path => $path, start => $start, deleted => !!$deleted};
 }
 
+# Whether these files of mapped_code include OpenSSL 3 or later. Node may have it built in.
+sub has_openssl ($files) {
+    my $libcrypto = qr/libcrypto [\w-]* [.]so[.][3-9] (?:[.]\d+)*/x;
+    return any { $_->{path} =~ m{/(?: $libcrypto | node(?:js)? )\z}x } $files->@*;
+}
+
 # Whether the environment that it started with can still be read, and one variable of it. nginx and
 # sshd write their titles over theirs, padded with null bytes.
 sub environment_value ($pid, $name) {
@@ -73,7 +94,11 @@ sub service_of ($pid) {
 }
 
 sub _read ($pid, $name) {
-    open my $file, '<', "/proc/$pid/$name" or return;
+    return _read_file(proc_folder($pid) . "/$name");
+}
+
+sub _read_file ($path) {
+    open my $file, '<', $path or return;
     my $text = join q{}, readline $file;
     close $file;
     return $text;

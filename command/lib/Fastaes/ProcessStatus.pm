@@ -11,7 +11,7 @@ no warnings qw(experimental::signatures);
 use Exporter       qw(import);
 use Fastaes::Usage qw(tree_usage);
 use JSON::PP;
-use List::Util qw(first max);
+use List::Util qw(any first max);
 
 our @EXPORT_OK = qw(process_status);
 
@@ -41,6 +41,9 @@ my %STATES = (
     },
 );
 
+my $NO_LIBCRYPTO = 'fastaes is not loaded, and neither is the libcrypto of OpenSSL 3 or later. '
+    . 'Unless the program has that built in, or loads it later, fastaes cannot serve it.';
+
 # The first of these that any process is in stands for the whole tree.
 my @PRECEDENCE = qw(replaced used no-permission idle not-loaded);
 
@@ -51,13 +54,16 @@ sub process_status ($pid, $as_json) {
     my $state     = first { $seen{$_} } @PRECEDENCE;
 
     if ($as_json) {
-        $_->{used} = $_->{used} ? JSON::PP::true : JSON::PP::false for @processes;
+        for my $process (@processes) {
+            $_ = $_ ? JSON::PP::true : JSON::PP::false for $process->@{qw(used libcrypto)};
+        }
         print JSON::PP->new->canonical->pretty->encode(
             {pid => 0 + $pid, state => $state, processes => \@processes});
     }
     else {
         _print_tree(@processes);
-        say $STATES{$state}{summary};
+        my $is_out_of_reach = $state eq 'not-loaded' && !any { $_->{libcrypto} } @processes;
+        say $is_out_of_reach ? $NO_LIBCRYPTO : $STATES{$state}{summary};
     }
     return $STATES{$state}{exit};
 }

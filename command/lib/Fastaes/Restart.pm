@@ -8,10 +8,11 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter         qw(import);
-use Fastaes::Process qw(all_processes environment_value mapped_code service_of);
-use Fastaes::Usage   qw(process_usage);
-use List::Util       qw(any);
+use Exporter qw(import);
+use Fastaes::Process
+    qw(all_processes environment_value has_openssl mapped_code proc_folder service_of);
+use Fastaes::Usage qw(process_usage);
+use List::Util     qw(any);
 
 our @EXPORT_OK = qw(print_restarts);
 
@@ -28,7 +29,7 @@ sub print_restarts ($probe, $config, $action) {
         my $pid   = $process->{pid};
         my $files = mapped_code($pid);
         $hidden ||= !$files && $!{EACCES};
-        next if !$files || !_has_openssl($files);
+        next if !$files || !has_openssl($files);
 
         my ($is_intact, $chosen) = environment_value($pid, 'OPENSSL_CONF');
         my $path = $chosen // ($is_intact ? $system_config : undef);
@@ -64,15 +65,11 @@ sub _print_programs (@programs) {
     return;
 }
 
-# Node may have OpenSSL built in.
-sub _has_openssl ($files) {
-    return any { $_->{path} =~ m{/(?: libcrypto[.]so[.][3-9] | node(?:js)? )\z}x } $files->@*;
-}
-
 # A container has its own files under the same names.
 sub _is_same_file_for ($pid, $path, $config) {
-    return _is_same_file("/proc/$pid/cwd/$path", $config) if $path !~ m{\A/}x;
-    return _is_same_file("/proc/$pid/root",      q{/}) && _is_same_file($path, $config);
+    my $folder = proc_folder($pid);
+    return _is_same_file("$folder/cwd/$path", $config) if $path !~ m{\A/}x;
+    return _is_same_file("$folder/root",      q{/}) && _is_same_file($path, $config);
 }
 
 # A config that `disable` has removed still has its name.

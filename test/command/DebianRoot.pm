@@ -1,7 +1,7 @@
 package DebianRoot;
 
-# A throwaway copy of this Debian release, with nginx and sshd. It needs root and, for its mounts, a
-# namespace of its own.
+# A throwaway copy of this Debian release, with nginx, sshd and unattended-upgrades. It needs root
+# and, for its mounts, a namespace of its own.
 
 use v5.26;
 use strict;
@@ -37,7 +37,7 @@ sub _bootstrap ($folder) {
     must_run(
         [
             qw(unshare --mount debootstrap --variant=minbase),
-            '--include=nginx,openssh-server,openssl,perl',
+            '--include=nginx,openssh-server,openssl,perl,unattended-upgrades',
             release(), "$folder.partial", mirror()
         ],
         env => {$proxy ? (http_proxy => $proxy) : ()}
@@ -49,7 +49,7 @@ sub _bootstrap ($folder) {
 
 sub _template () {
     my $cache  = ($ENV{XDG_CACHE_HOME} || "$ENV{HOME}/.cache") . '/fastaes/debian';
-    my $folder = "$cache/" . release();
+    my $folder = "$cache/" . release() . '-2';    # raise the number when the packages change
     make_path($cache);
     open my $lock, '>', "$cache/lock" or die "cannot create a lock in $cache: $!\n";
     flock $lock, LOCK_EX or die "cannot lock $cache: $!\n";

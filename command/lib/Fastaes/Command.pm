@@ -14,85 +14,134 @@ use Fastaes::Enable  qw(enable);
 use Fastaes::Probe;
 use Fastaes::ProcessStatus qw(process_status);
 use Fastaes::Status        qw(status);
-use Getopt::Long           qw(GetOptionsFromArray :config no_auto_abbrev no_ignore_case);
-use List::Util             qw(first);
-use sigtrap                qw(die HUP INT TERM);    # so that scratch files are removed
+use Getopt::Long;
+use List::Util qw(first pairkeys);
 
-my $USAGE = <<'END';
-usage: fastaes enable  [--config FILE] [--module FILE] [--output FILE] [--dry-run]
-       fastaes disable [--config FILE] [--dry-run]
-       fastaes status  [--config FILE] [--json]
-       fastaes status  PID [--json]
-       fastaes bench   [OPTION...]
-
-  enable    make OpenSSL prefer fastaes for AES-GCM and AES-CTR, after a trial
-  disable   take out exactly what enable added
-  status    tell which provider programs get, or whether a process has used fastaes
-  bench     compare fastaes with OpenSSL's own code (see fastaes bench --help)
-
-  --config FILE   the OpenSSL config (default: the one that OpenSSL would read)
-  --module FILE   the module to enable (default: the one that came with this command)
-  --output FILE   write the merged config here, and leave the config as it is
-  --dry-run       print the diff, and change nothing
-  --json          print the status as JSON
-
-Exit status: 0 done or in use, 1 refused or not in use, 2 bad usage, 3 status cannot tell.
-END
+# So that a half-written file is removed. A signal that nohup ignores stays ignored.
+use sigtrap qw(die untrapped HUP INT QUIT TERM);
 
 my ($REFUSED, $BAD_USAGE, $CANNOT_TELL) = (1, 2, 3);
 
-my %COMMANDS = (
-    enable  => {run => \&enable,  options => [qw(config=s module=s output=s dry-run)]},
-    disable => {run => \&disable, options => [qw(config=s dry-run)]},
-    status  => {run => \&status,  options => [qw(config=s json)], failure => $CANNOT_TELL},
+# `run` is called with the tree, the options and the operands, and returns the exit status. If it
+# dies, the status is `failure`. `operands` is 'pid' for an optional PID, or 'command' for a command
+# line. `misuse` returns a complaint about arguments that do not go together. A command without
+# `options` reads its own.
+my @COMMANDS = (
+    enable => {
+        usage   => ['[--config FILE] [--module FILE] [--output FILE] [--dry-run]'],
+        summary => 'make OpenSSL prefer fastaes, after a trial',
+        options => [qw(config=s module=s output=s dry-run)],
+        run     => \&enable,
+    },
+    disable => {
+        usage   => ['[--config FILE] [--dry-run]'],
+        summary => 'take out exactly what enable added',
+        options => [qw(config=s dry-run)],
+        run     => \&disable,
+    },
+    status => {
+        usage    => ['[--config FILE] [--json]', 'PID [--json]'],
+        summary  => 'tell which provider programs get, or whether a process has used fastaes',
+        options  => [qw(config=s json)],
+        operands => 'pid',
+        misuse   => \&_status_misuse,
+        run      => \&_status,
+        failure  => $CANNOT_TELL,
+    },
+    bench => {
+        usage   => ['[OPTION...]'],
+        summary => q{compare fastaes with OpenSSL's own code (see fastaes bench --help)},
+        run     => \&_bench,
+    },
 );
 
-# $paths has the version, and where this tree keeps its probe, its bench and its module. Returns the
-# exit status.
+my $OPTIONS = <<'END';
+  --config FILE    the OpenSSL config (default: the one that OpenSSL would read)
+  --module FILE    the module to enable (default: the one that came with this command)
+  --output FILE    write the merged config here, and leave the config as it is
+  --dry-run        print the diff, and change nothing
+  --json           print JSON
+END
+
+my $EXIT_STATUS = <<'END';
+Exit status: 0 done or in use, 1 refused or not in use, 2 bad usage, 3 status cannot tell.
+END
+
+# The table above, as pairs of a name and its row.
+sub commands () {
+    return @COMMANDS;
+}
+
+# $paths has the version, and where this tree keeps its helpers and its module. Returns the exit
+# status.
 sub main ($paths, $name = undef, @arguments) {
     STDOUT->autoflush;
     my $module = (first { -e } $paths->{modules}->@*) // $paths->{modules}[-1];
-    my $tree   = {$paths->%*, module => _without_dots($module)};
+    my $tree   = {
+        $paths->%*,
+        module => _without_dots($module),
+        probe  => Fastaes::Probe->new($paths->{probe}),
+    };
 
-    return _bad_usage('a command is missing')   if !defined $name;
-    return _print($USAGE)                       if $name =~ /\A(?:--help|-h|help)\z/x;
-    return _print("fastaes $tree->{version}\n") if $name eq '--version';
-    return _bench($tree, @arguments)            if $name eq 'bench';
-    my $command = $COMMANDS{$name} or return _bad_usage("there is no command \"$name\"");
+    return _bad_usage('a command is missing') if !defined $name;
+    my $command = {commands()}->{$name};
+    my $status =
+          $name =~ /\A(?:--help|-h|help)\z/x ? _print(_help())
+        : $name eq '--version'               ? _print("fastaes $tree->{version}\n")
+        : $command                           ? _dispatch($name, $command, $tree, @arguments)
+        :                                      _bad_usage("there is no command \"$name\"");
+    close STDOUT or return _fail($command->{failure} // $REFUSED, "cannot write the output: $!\n");
+    return $status;
+}
 
-    my (%options, $complaint);
-    {
-        local $SIG{__WARN__} = sub ($warning) { $complaint //= lcfirst $warning =~ s/\n//xr };
-        GetOptionsFromArray(\@arguments, \%options, 'help|h', $command->{options}->@*);
-    }
+sub _dispatch ($name, $command, $tree, @operands) {
+    my %options;
+    my $complaint = $command->{options} && _take_options($command, \@operands, \%options);
+    return _print(_help()) if $options{help} && !$complaint;
+
+    $complaint ||= _operand_misuse($name, $command, @operands) if $command->{options};
+    $complaint ||= $command->{misuse}->(\%options, @operands)  if $command->{misuse};
     return _bad_usage($complaint) if $complaint;
-    return _print($USAGE)         if $options{help};
-
-    my $pid = $name eq 'status' && ($arguments[0] // q{}) =~ /\A\d+\z/xa ? shift @arguments : undef;
-    return _bad_usage("$name does not take \"$arguments[0]\"") if @arguments;
-    return _bad_usage('--config does not apply to a PID')
-        if defined $pid && defined $options{config};
 
     return eval {
-        defined $pid ? process_status($pid, $options{json}) : _run($command, $tree, \%options);
+
+        # A config that OpenSSL would read may be missing. One that the user names is a mistake.
+        die "cannot read $options{config}: $!\n"
+            if defined $options{config} && !-e $options{config};
+        $command->{run}->($tree, \%options, @operands);
     } // _fail($command->{failure} // $REFUSED, $@);
 }
 
-sub _run ($command, $tree, $options) {
-    my $probe = Fastaes::Probe->new($tree->{probe});
-
-    # A config that OpenSSL would read may be missing. One that the user names is a typing error.
-    die "cannot read $options->{config}: $!\n"
-        if defined $options->{config} && !-e $options->{config};
-    $options->{config} //= $probe->facts->{config};
-    return $command->{run}->({$tree->%*, probe => $probe}, $options);
+# Moves the options out of $arguments, and returns the first complaint. The options of a command
+# line belong to its own program.
+sub _take_options ($command, $arguments, $options) {
+    my $order  = ($command->{operands} // q{}) eq 'command' ? 'require_order' : 'permute';
+    my $parser = Getopt::Long::Parser->new(config => [qw(no_auto_abbrev no_ignore_case), $order]);
+    my $complaint;
+    local $SIG{__WARN__} = sub ($warning) { $complaint //= lcfirst $warning =~ s/\n//xr };
+    $parser->getoptionsfromarray($arguments, $options, 'help|h', $command->{options}->@*);
+    return $complaint;
 }
 
-sub _bench ($tree, @arguments) {
+sub _operand_misuse ($name, $command, @operands) {
+    my $kind = $command->{operands} // 'none';
+    return @operands ? undef : "$name needs a command to run" if $kind eq 'command';
+    shift @operands if $kind eq 'pid' && @operands && $operands[0] =~ /\A\d+\z/xa;
+    return @operands ? "$name does not take \"$operands[0]\"" : undef;
+}
+
+sub _status_misuse ($options, $pid = undef) {
+    return defined $pid && defined $options->{config} ? '--config does not apply to a PID' : undef;
+}
+
+sub _status ($tree, $options, $pid = undef) {
+    return defined $pid ? process_status($pid, $options->{json}) : status($tree, $options);
+}
+
+sub _bench ($tree, $, @arguments) {
     unshift @arguments, '--module', $tree->{module} if !grep { /\A--module\b/x } @arguments;
     no warnings qw(exec);    ## no critic (ProhibitNoWarnings)
-    exec {$tree->{bench}} $tree->{bench}, @arguments
-        or return _fail($REFUSED, "cannot run $tree->{bench}: $!\n");
+    exec {$tree->{bench}} $tree->{bench}, @arguments or die "cannot run $tree->{bench}: $!\n";
 }
 
 # Resolves the folder alone, since the module may be a link that an upgrade moves.
@@ -101,13 +150,32 @@ sub _without_dots ($path) {
     return (abs_path($folder) // $folder) . "/$name";
 }
 
+# A usage that starts with a space continues the one before.
+sub _usage () {
+    my %commands = commands();
+    my @lines;
+    for my $name (pairkeys commands()) {
+        push @lines,
+            map { sprintf "%-15s %s\n", /\A[ ]/x ? q{} : "fastaes $name", s/\A[ ]//xr }
+            $commands{$name}{usage}->@*;
+    }
+    return 'usage: ' . join q{ } x length 'usage: ', @lines;
+}
+
+sub _help () {
+    my %commands  = commands();
+    my $summaries = join q{},
+        map { sprintf "  %-9s %s\n", $_, $commands{$_}{summary} } pairkeys commands();
+    return join "\n", _usage(), $summaries, $OPTIONS, $EXIT_STATUS;
+}
+
 sub _print ($text) {
     print $text;
     return 0;
 }
 
 sub _bad_usage ($complaint) {
-    return _fail($BAD_USAGE, "$complaint\n" . $USAGE =~ s/\n\n.*/\n/xsr);
+    return _fail($BAD_USAGE, "$complaint\n" . _usage());
 }
 
 sub _fail ($status, $message) {

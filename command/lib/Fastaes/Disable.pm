@@ -17,7 +17,7 @@ use Fastaes::Restart qw(print_restarts);
 our @EXPORT_OK = qw(disable);
 
 sub disable ($tree, $options) {
-    my $config = resolve($options->{config});
+    my $config = resolve($options->{config} // $tree->{probe}->facts->{config});
     my $lock   = lock_folder_of($config);
     my $old    = read_file($config);
     my $new;

@@ -25,7 +25,7 @@ our @EXPORT_OK = qw(enable);
 
 sub enable ($tree, $options) {
     my $probe  = $tree->{probe};
-    my $config = resolve($options->{config});
+    my $config = resolve($options->{config}             // $tree->{probe}->facts->{config});
     my $target = resolve($options->{output}             // $config);
     my $module = File::Spec->rel2abs($options->{module} // $tree->{module});
     my $job    = {probe => $probe, config => $config, module => $module};

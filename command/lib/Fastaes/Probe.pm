@@ -12,7 +12,6 @@ use Fastaes::File qw(scratch_file);
 use Fastaes::Settings;
 
 sub new ($class, $program) {
-    -x $program or die "its helper $program is missing\n";
     return bless {program => $program}, $class;
 }
 
@@ -72,6 +71,7 @@ sub kernel_environment (%section) {
 
 # {group => [[name, value], ...]}
 sub _ask ($self, @question) {
+    -x $self->{program} or die "its helper $self->{program} is missing\n";
     open my $pipe, q{-|}, $self->{program}, @question or die "cannot run $self->{program}: $!\n";
     my @fields = do { local $/ = "\0"; readline $pipe };
     close $pipe

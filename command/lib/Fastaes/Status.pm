@@ -13,15 +13,15 @@ use Fastaes::Diagnosis qw(
     ciphers fips_config fips_host module_problem module_risks why_not_chosen
 );
 use Fastaes::File qw(read_file);
-use JSON::PP;
+use Fastaes::Json qw(boolean print_json);
 
 our @EXPORT_OK = qw(status);
 
 # Prints the report and returns the exit status.
 sub status ($tree, $options) {
-    my $report = _examine($tree, $options->{config});
+    my $report = _examine($tree, $options->{config} // $tree->{probe}->facts->{config});
     if ($options->{json}) {
-        print JSON::PP->new->canonical->pretty->encode($report);
+        print_json($report);
     }
     else {
         _print_report($report);
@@ -64,7 +64,7 @@ sub _examine ($tree, $config) {
         remark   => $remark || undef,
         ciphers  => {map { $_ => $trial->{ciphers}{$_} } ciphers()},
         node     => $node->{ciphers}{'AES-256-GCM'},
-        in_use   => $reason ? JSON::PP::false : JSON::PP::true,
+        in_use   => boolean(!$reason),
         reason   => $reason,
         warnings => [$listed ? _warnings($fips, $module, $config) : ()],
     };

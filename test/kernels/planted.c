@@ -3,108 +3,172 @@
 #include "sweeps.h"
 #include "tap.h"
 
-enum fault {
-    NO_FAULT,
-    ONE_LENGTH,
-    ONE_PAIR_OF_ALIGNMENTS,
-    SECRET_COUNTER_WITH_OVERLAP,
-    LONG_TEXT_FROM_ONE_COUNTER,
-    CARRY_OUT_OF_32_BITS,
-    COUNTER_LEFT_BEHIND,
-    BYTE_AFTER_THE_OUTPUT,
-    BYTE_AFTER_THE_EXTENT,
-    HASH_OF_ONE_LENGTH,
-    FAULTS,
+/* What the sound routine has just been called with. */
+struct call {
+    struct aes_key *key;
+    union any_state *state;
+    block chain_before;
+    uintptr_t in;
+    uint8_t *out;
+    size_t bytes;
 };
 
-static const char *const names[FAULTS] = {
-    "no fault",
-    "a wrong byte at one length",
-    "a wrong byte at one pair of alignments",
-    "a wrong byte with a secret counter and the output before the input",
-    "a wrong byte in a long text from one low counter byte",
-    "a carry out of the counter's 32 bits",
-    "a counter that ignores a last partial block",
-    "a write one byte beyond the output",
-    "a write beyond the key's extent",
-    "a wrong hash at one length",
+static void spoil_output_if(const struct call *call, bool condition)
+{
+    call->out[call->bytes - 1] ^= condition;
+}
+
+static uint32_t count_in(const block *counter)
+{
+    return load_be32(counter->bytes + 12);
+}
+
+static void nothing(const struct call *call)
+{
+    (void)call;
+}
+
+static void at_one_length(const struct call *call)
+{
+    spoil_output_if(call, call->bytes == 3333);
+}
+
+static void at_two_alignments(const struct call *call)
+{
+    spoil_output_if(call, call->in % ALIGNMENTS == 37 && (uintptr_t)call->out % ALIGNMENTS == 5);
+}
+
+static void with_overlap(const struct call *call)
+{
+    uintptr_t out = (uintptr_t)call->out;
+
+    spoil_output_if(call, call->bytes == 144 && out < call->in && out + call->bytes > call->in);
+}
+
+static void from_one_counter(const struct call *call)
+{
+    spoil_output_if(call, call->bytes > 8192 && call->chain_before.bytes[15] == 0xfd);
+}
+
+static void long_carry(const struct call *call)
+{
+    if (count_in(&call->state->chain) < count_in(&call->chain_before))
+        call->state->chain.bytes[11]++;
+}
+
+static void counter_left_behind(const struct call *call)
+{
+    store_be32(call->state->chain.bytes + 12,
+               count_in(&call->chain_before) + (uint32_t)(call->bytes / BLOCK_BYTES));
+}
+
+static void chain_left_behind(const struct call *call)
+{
+    if (call->bytes == 1024)
+        call->state->chain = call->chain_before;
+}
+
+static void byte_after_output(const struct call *call)
+{
+    call->out[call->bytes] = 0;
+}
+
+static void byte_after_key(const struct call *call)
+{
+    ((uint8_t *)call->key)[call->key->bytes_used] ^= 1;
+}
+
+static void at_end_of_run(const struct call *call)
+{
+    spoil_output_if(call,
+                    call->state->ocb.blocks_done + call->bytes / BLOCK_BYTES == OCB_RUN_BLOCKS);
+}
+
+static void advanced_count(const struct call *call)
+{
+    call->state->ocb.blocks_done++;
+}
+
+static const struct fault {
+    const char *name;
+    enum aes_operation operation;
+    void (*commit)(const struct call *call);
+} faults[] = {
+    {"no fault", AES_CTR32, nothing},
+    {"a wrong byte at one length", AES_CTR32, at_one_length},
+    {"a wrong byte at one pair of alignments", AES_ECB_DECRYPT, at_two_alignments},
+    {"a wrong byte at one length with the output before the input", AES_CBC_DECRYPT, with_overlap},
+    {"a wrong byte in a long text from one low counter byte", AES_CTR32_PUBLIC, from_one_counter},
+    {"a carry out of the counter's 32 bits", AES_CTR32, long_carry},
+    {"a counter that ignores a last partial block", AES_CTR32, counter_left_behind},
+    {"a tweak that stays behind at one length", AES_XTS_ENCRYPT, chain_left_behind},
+    {"a write one byte beyond the output", AES_CFB_DECRYPT, byte_after_output},
+    {"a write beyond the key's bytes_used", AES_CBC_ENCRYPT, byte_after_key},
+    {"a wrong last block in OCB's run", AES_OCB_ENCRYPT, at_end_of_run},
+    {"a write to OCB's blocks_done", AES_OCB_DECRYPT, advanced_count},
 };
 
-static enum fault fault;
+static const struct fault *fault;
 static struct kernel sound;
 
-static bool spoils_output(const struct gcm_state *message, bool is_public, uintptr_t in,
-                          uintptr_t out, size_t bytes)
+static void faulty_operation(struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,
+                             size_t bytes)
 {
-    return (fault == ONE_LENGTH && bytes == 3333) ||
-           (fault == ONE_PAIR_OF_ALIGNMENTS && in % ALIGNMENTS == 37 && out % ALIGNMENTS == 5) ||
-           (fault == SECRET_COUNTER_WITH_OVERLAP && !is_public && bytes == 129 && out < in &&
-            out + bytes > in) ||
-           (fault == LONG_TEXT_FROM_ONE_COUNTER && is_public && bytes > 8192 &&
-            message->counter.bytes[15] == 0xfd);
+    struct call call = {key, state, .in = (uintptr_t)in, .out = out, .bytes = bytes};
+
+    if (state != NULL)
+        call.chain_before = call.state->chain;
+    aes_run(sound.aes, fault->operation, key, state, in, out, bytes);
+    fault->commit(&call);
 }
 
-static void run_faulty(bool is_public, struct aes_key *key, struct gcm_state *message,
-                       const uint8_t *in, uint8_t *out, size_t bytes)
+/* Sound but for a key that had been inverted already. */
+static void one_way_inversion(struct aes_key *key)
 {
-    bool spoils = spoils_output(message, is_public, (uintptr_t)in, (uintptr_t)out, bytes);
-    uint32_t first = load_be32(message->counter.bytes + 12);
-
-    sound.aes->operations[AES_CTR32](key, message, in, out, bytes);
-    out[bytes - 1] ^= spoils;
-    if (fault == CARRY_OUT_OF_32_BITS && load_be32(message->counter.bytes + 12) < first)
-        message->counter.bytes[11]++;
-    if (fault == COUNTER_LEFT_BEHIND)
-        store_be32(message->counter.bytes + 12, first + (uint32_t)(bytes / BLOCK_BYTES));
-    if (fault == BYTE_AFTER_THE_OUTPUT)
-        out[bytes] = 0;
-    if (fault == BYTE_AFTER_THE_EXTENT)
-        ((uint8_t *)key)[key->bytes_used] ^= 1;
-}
-
-static void faulty_ctr(struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,
-                       size_t bytes)
-{
-    run_faulty(false, key, state, in, out, bytes);
-}
-
-static void faulty_public_ctr(struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,
-                              size_t bytes)
-{
-    run_faulty(true, key, state, in, out, bytes);
+    if (key->is_inverted)
+        key->is_inverted = 0;
+    else
+        sound.aes->invert_key(key);
 }
 
 static void faulty_absorb(const struct hash_key *key, block *hash, const uint8_t *data,
                           size_t bytes)
 {
     sound.ghash->absorb(key, hash, data, bytes);
-    hash->bytes[0] ^= fault == HASH_OF_ONE_LENGTH && bytes == 2049;
+    hash->bytes[0] ^= bytes == 2049;
 }
 
-static bool is_noticed(const struct kernel *kernel)
+static bool is_noticed(const struct aes_part *aes, const struct ghash_part *ghash, enum owner owner,
+                       enum aes_operation aes_operation)
 {
-    enum routine routine = fault == HASH_OF_ONE_LENGTH ? ROUTINE_ABSORB : ROUTINE_CTR;
+    const struct operation *operation = operations;
 
-    for (const struct sweep *sweep = sweeps; sweep < sweeps + SWEEPS; sweep++)
-        if (!sweep_passes(sweep, kernel, routine))
-            return true;
-    return false;
+    while (operation->owner != owner || operation->aes != aes_operation)
+        operation++;
+    return !sweeps_pass(
+        &(struct route){&(struct kernel){"faulty", aes, ghash, NULL}, operation, false});
 }
 
 static void plant_in_first_kernel(const struct kernel_case *each)
 {
     struct aes_part aes = *each->kernel.aes;
     struct ghash_part ghash = *each->kernel.ghash;
-    const struct kernel faulty = {"faulty", &aes, &ghash, NULL};
 
-    if (sound.name != NULL)
+    if (sound.name != NULL || aes.invert_key == NULL)
         return;
     sound = each->kernel;
-    aes.operations[AES_CTR32] = faulty_ctr;
-    aes.operations[AES_CTR32_PUBLIC] = faulty_public_ctr;
+    for (fault = faults; fault < faults + sizeof faults / sizeof faults[0]; fault++) {
+        aes.operations[fault->operation] = faulty_operation;
+        tap_ok(is_noticed(&aes, &ghash, OF_AES_PART, fault->operation) == (fault != faults),
+               "the sweeps report %s", fault->name);
+        aes = *sound.aes;
+    }
+    aes.invert_key = one_way_inversion;
+    tap_ok(is_noticed(&aes, &ghash, OF_AES_PART, AES_ECB_ENCRYPT),
+           "the sweeps report a key that cannot be inverted back");
     ghash.absorb = faulty_absorb;
-    for (fault = NO_FAULT; fault < FAULTS; fault++)
-        tap_ok(is_noticed(&faulty) == (fault != NO_FAULT), "the sweeps report %s", names[fault]);
+    tap_ok(is_noticed(sound.aes, &ghash, OF_GHASH_PART, 0),
+           "the sweeps report a wrong hash at one length");
 }
 
 int main(void)
@@ -113,5 +177,7 @@ int main(void)
         tap_skip("a light run leaves out the cases that these faults need");
     else
         for_each_kernel(plant_in_first_kernel);
+    if (!is_light_run() && sound.name == NULL)
+        tap_skip("no part can invert its key");
     return tap_done();
 }

@@ -1,35 +1,39 @@
-/* One long message, worked out once by the reference. Every trial is a prefix of it. */
+/* One long message, worked out once by a formula. Every trial is a stretch of it. */
 #ifndef FASTAES_TEST_SAMPLE_H
 #define FASTAES_TEST_SAMPLE_H
 
-#include "reference.h"
+#include "formulas.h"
 
 enum {
-    SAMPLE_BYTES = 36 * 1024,
-    /* A trial may skip some of the keystream, to start at any distance from the long carry. */
+    SAMPLE_BLOCKS = OCB_RUN_BLOCKS,
+    SAMPLE_BYTES = SAMPLE_BLOCKS * BLOCK_BYTES,
     CARRY_BLOCK = 1024,
-    MAX_SKIPPED_BLOCKS = CARRY_BLOCK + 256,
     KEY_SIZES = 3,
     SAMPLES = 3 * KEY_SIZES,
 };
 
 struct sample {
+    enum formula formula;
     uint8_t key_material[32];
     size_t key_bytes;
-    struct reference_key key;
-    block h, first_hash, counter;
-    uint8_t keystream[MAX_SKIPPED_BLOCKS * BLOCK_BYTES + SAMPLE_BYTES];
-    uint8_t ciphertext[SAMPLE_BYTES];
-    block hash_before[SAMPLE_BYTES / BLOCK_BYTES]; /* each block, multiplied and ready for it */
+    struct formula_keys keys;
+    block plaintext[SAMPLE_BLOCKS], ciphertext[SAMPLE_BLOCKS];
+    struct carried before[SAMPLE_BLOCKS + 1]; /* each block */
 };
 
 /*
- * Neighbours differ in key size. At CARRY_BLOCK the first three wrap their 32 bits, the next carry
- * out of 24 bits, and the last out of 16.
+ * Neighbours differ in key size. At CARRY_BLOCK the counters of the first three wrap their 32 bits,
+ * the next carry out of 24 bits, and the last out of 16. A light run has only the first three.
  */
-const struct sample *sample_at(size_t index);
+const struct sample *sample_at(enum formula formula, size_t index);
 
-block sample_counter_after(const struct sample *sample, size_t blocks);
-block sample_hash_after(const struct sample *sample, size_t bytes);
+/* The stretch starts at a block, and may end within one. */
+struct stretch {
+    size_t first_block, bytes;
+};
+
+/* The state in which an operation gets the stretch, and that in which it must leave it. */
+void sample_states(const struct sample *sample, struct stretch stretch, union any_state *before,
+                   union any_state *after);
 
 #endif

@@ -2,45 +2,46 @@
 
 #include "each_kernel.h"
 #include "seeded.h"
+#include "tap.h"
 
-/* The largest steps that any kernel takes. */
+/* The largest steps that any kernel or fall-back takes. */
 enum {
-    CHUNK_BYTES = 512,
+    BATCH_BYTES = 512,
     SPAN_BYTES = 2048,   /* between two reductions of the hash */
     CACHED_BYTES = 8192, /* from here on, a public counter's first rounds are cached */
     EPOCH_BLOCKS = 256,  /* for which that cache holds */
-    PAST_TWO_CHUNKS = 2 * CHUNK_BYTES + 80,
-    PAST_TWO_SPANS = 2 * SPAN_BYTES + CHUNK_BYTES + 80,
+    PAST_TWO_BATCHES = 2 * BATCH_BYTES + 80,
+    PAST_TWO_SPANS = 2 * SPAN_BYTES + BATCH_BYTES + 80,
+    LONG_BYTES = 36 * 1024,
 };
 
+static const struct route *route;
+static size_t unit; /* every length is a multiple of this */
 static struct subject subjects[SAMPLES];
 static uint64_t seed;
 
-/* A light run keeps one trial in 29, at random. */
-static bool is_left_out(void)
+/* A light run keeps one trial in so many, at random. */
+static bool is_left_out(size_t one_in)
 {
     static uint64_t lottery;
 
-    return is_light_run() && seeded_below(&lottery, 29) != 0;
+    return is_light_run() && seeded_below(&lottery, one_in) != 0;
 }
 
-static bool passes(const struct subject *subject, struct trial trial)
+/* Moves the stretch as little as it takes to fit the sample and the contract. */
+static bool passes_on(const struct subject *subject, struct trial trial)
 {
-    return is_left_out() || trial_passes(subject, &trial);
-}
+    struct stretch *stretch = &trial.stretch;
 
-/* Each sweep fixes what it is about, and leaves the rest to chance. */
-static struct trial any_trial(size_t bytes)
-{
-    struct trial trial = {.bytes = bytes};
+    stretch->bytes = round_up(stretch->bytes, unit);
 
-    trial.skipped_blocks = seeded_below(&seed, MAX_SKIPPED_BLOCKS);
-    trial.counter_is_public = seeded_below(&seed, 2);
-    trial.overlap = (enum overlap)seeded_below(&seed, OVERLAPS);
-    trial.in_alignment = seeded_below(&seed, ALIGNMENTS);
-    trial.out_alignment = seeded_below(&seed, ALIGNMENTS);
-    trial.lead = 1 + seeded_below(&seed, trial.in_alignment % 2 == 0 ? BLOCK_BYTES : MAX_LEAD);
-    return trial;
+    size_t last_start = (SAMPLE_BYTES - stretch->bytes) / BLOCK_BYTES;
+
+    if (stretch->first_block > last_start)
+        stretch->first_block = last_start;
+    if (route->operation->formula == FORMULA_OCB && !route->is_fall_back)
+        stretch->first_block -= stretch->first_block % OCB_STEPS;
+    return trial_passes(subject, &trial);
 }
 
 static const struct subject *any_subject(void)
@@ -48,15 +49,38 @@ static const struct subject *any_subject(void)
     return &subjects[seeded_below(&seed, SAMPLES)];
 }
 
+static bool passes(struct trial trial)
+{
+    return is_left_out(29) || passes_on(any_subject(), trial);
+}
+
+/* Each sweep fixes what it is about, and leaves the rest to chance. */
+static struct trial any_trial(size_t bytes)
+{
+    struct trial trial = {.stretch.bytes = bytes};
+
+    trial.stretch.first_block = seeded_below(&seed, CARRY_BLOCK + EPOCH_BLOCKS);
+    trial.overlap = (enum overlap)seeded_below(&seed, OVERLAPS);
+    trial.in_alignment = seeded_below(&seed, ALIGNMENTS);
+    trial.out_alignment = seeded_below(&seed, ALIGNMENTS);
+    trial.lead = 1 + seeded_below(&seed, trial.in_alignment % 2 == 0 ? BLOCK_BYTES : MAX_LEAD);
+    return trial;
+}
+
+static bool counts_blocks(void)
+{
+    return unit == 1 && route->operation->owner != OF_GHASH_PART;
+}
+
 static bool short_lengths(void)
 {
-    for (size_t bytes = 1; bytes <= PAST_TWO_CHUNKS; bytes++)
-        for (size_t variant = 0; variant < (size_t)KEY_SIZES * OVERLAPS * 2; variant++) {
+    for (size_t bytes = unit; bytes <= PAST_TWO_BATCHES; bytes += unit)
+        for (size_t variant = 0; variant < (size_t)KEY_SIZES * OVERLAPS; variant++) {
             struct trial trial = any_trial(bytes);
 
-            trial.overlap = (enum overlap)(variant / KEY_SIZES % OVERLAPS);
-            trial.counter_is_public = variant / KEY_SIZES / OVERLAPS;
-            if (!passes(&subjects[variant % KEY_SIZES], trial))
+            trial.overlap = (enum overlap)(variant / KEY_SIZES);
+            if (!is_left_out(unit == 1 ? 29 : 3) &&
+                !passes_on(&subjects[variant % KEY_SIZES], trial))
                 return false;
         }
     return true;
@@ -64,8 +88,8 @@ static bool short_lengths(void)
 
 static bool middle_lengths(void)
 {
-    for (size_t bytes = PAST_TWO_CHUNKS; bytes <= PAST_TWO_SPANS; bytes++)
-        if (!passes(any_subject(), any_trial(bytes)))
+    for (size_t bytes = PAST_TWO_BATCHES; bytes <= PAST_TWO_SPANS; bytes += unit)
+        if (!passes(any_trial(bytes)))
             return false;
     return true;
 }
@@ -75,19 +99,32 @@ static bool long_lengths(void)
     static const size_t ranges[][2] = {
         {CACHED_BYTES - 20, CACHED_BYTES + 20},
         {CACHED_BYTES, CACHED_BYTES + EPOCH_BLOCKS * BLOCK_BYTES},
-        {PAST_TWO_SPANS, SAMPLE_BYTES},
+        {PAST_TWO_SPANS, LONG_BYTES},
     };
+    size_t step = route->operation->aes == AES_CTR32_PUBLIC ? 1 : 13;
 
-    for (size_t low_byte = 0; low_byte < EPOCH_BLOCKS; low_byte++)
-        for (size_t i = 0; i < 4; i++) {
-            const size_t *range = ranges[i < 3 ? i : low_byte % 3];
+    for (size_t low_byte = 0; low_byte < EPOCH_BLOCKS; low_byte += step)
+        for (size_t i = 0; i < 3; i++) {
+            const size_t *range = ranges[i];
             struct trial trial = any_trial(range[0] + seeded_below(&seed, range[1] - range[0]));
 
-            trial.skipped_blocks = trial.skipped_blocks / EPOCH_BLOCKS * EPOCH_BLOCKS + low_byte;
-            trial.counter_is_public = i < 3;
-            if (!passes(any_subject(), trial))
+            trial.stretch.first_block += low_byte - trial.stretch.first_block % EPOCH_BLOCKS;
+            if (!passes(trial))
                 return false;
         }
+    return true;
+}
+
+/* These reach OCB's last doubling. */
+static bool ends_of_the_sample(void)
+{
+    for (size_t bytes = unit; bytes <= SAMPLE_BYTES; bytes *= 2) {
+        struct trial trial = any_trial(bytes);
+
+        trial.stretch.first_block = SAMPLE_BLOCKS;
+        if (!is_left_out(bytes > SPAN_BYTES ? 29 : 1) && !passes_on(any_subject(), trial))
+            return false;
+    }
     return true;
 }
 
@@ -95,50 +132,61 @@ static bool alignments(void)
 {
     for (size_t in = 0; in < ALIGNMENTS; in++)
         for (size_t out = 0; out <= ALIGNMENTS; out++) {
-            struct trial trial = any_trial(1 + seeded_below(&seed, PAST_TWO_CHUNKS));
+            struct trial trial = any_trial(1 + seeded_below(&seed, PAST_TWO_BATCHES));
 
             trial.overlap = out < ALIGNMENTS ? APART : IN_PLACE;
             trial.in_alignment = in;
             trial.out_alignment = out % ALIGNMENTS;
-            if (!passes(any_subject(), trial))
+            if (!passes(trial))
                 return false;
         }
     return true;
 }
 
-/* The message ends just before the carry, on it, just after it, and well after it. */
+/* The stretch ends just before the carry, on it, just after it, and well after it. */
 static bool carries(void)
 {
-    static const size_t reach[] = {0, 1, 17, 40, CHUNK_BYTES + 40};
+    static const size_t beyond[] = {0, 1, 17, 40, BATCH_BYTES + 40};
 
-    for (size_t distance = 1; distance <= PAST_TWO_CHUNKS / BLOCK_BYTES; distance++)
-        for (size_t variant = 0; variant < (size_t)SAMPLES * 2 * 5; variant++) {
-            size_t bytes = distance * BLOCK_BYTES + reach[variant / SAMPLES / 2];
+    if (!counts_blocks())
+        return true;
+    for (size_t distance = 1; distance <= PAST_TWO_BATCHES / BLOCK_BYTES; distance++)
+        for (size_t variant = 0; variant < (size_t)SAMPLES * 5; variant++) {
+            size_t bytes = distance * BLOCK_BYTES + beyond[variant / SAMPLES];
             struct trial trial = any_trial(bytes > BLOCK_BYTES ? bytes - BLOCK_BYTES : bytes);
 
-            trial.skipped_blocks = CARRY_BLOCK - distance;
-            trial.counter_is_public = variant / SAMPLES % 2;
-            if (!passes(&subjects[variant % SAMPLES], trial))
+            trial.stretch.first_block = CARRY_BLOCK - distance;
+            if (!is_left_out(29) && !passes_on(&subjects[variant % SAMPLES], trial))
                 return false;
         }
     return true;
 }
 
-/* A new key meets this length first, then shorter and longer ones, and is moved between them. */
+/* Inverts the key, lets it grow while it does ECB the other way, and inverts it again. */
+static void turn_around(struct key_box *keys, size_t bytes)
+{
+    static uint8_t text[SPAN_BYTES];
+
+    key_box_invert(keys);
+    aes_run(keys->kernel->aes, keys->aes->is_inverted ? AES_ECB_DECRYPT : AES_ECB_ENCRYPT,
+            keys->aes, NULL, text, text, round_up(1 + bytes % SPAN_BYTES, BLOCK_BYTES));
+    key_box_invert(keys);
+}
+
+/* A new key meets this length first, then shorter and longer ones. */
 static bool key_grows_from(size_t first_bytes)
 {
-    const struct subject *model = any_subject();
-    struct subject subject = subject_new(model->kernel, model->routine, model->sample);
+    struct subject subject = subject_new(route, any_subject()->sample);
     size_t bytes = first_bytes;
     bool passed = true;
 
     for (size_t step = 0; passed && step < 4; step++) {
-        struct trial trial = any_trial(bytes);
-
-        passed = trial_passes(&subject, &trial);
-        key_box_move(&subject.aes);
-        key_box_move(&subject.hash);
-        bytes = 1 + seeded_below(&seed, 2 * bytes + CHUNK_BYTES / 2) % SAMPLE_BYTES;
+        passed = passes_on(&subject, any_trial(bytes));
+        if (route->kernel->aes->invert_key != NULL && seeded_below(&seed, 4) == 0)
+            turn_around(&subject.keys, seeded_below(&seed, 2 * bytes));
+        passed = passed && key_box_is_intact(&subject.keys);
+        key_box_move(&subject.keys);
+        bytes = 1 + seeded_below(&seed, 2 * bytes + BATCH_BYTES / 2) % LONG_BYTES;
     }
     subject_free(&subject);
     return passed;
@@ -146,30 +194,43 @@ static bool key_grows_from(size_t first_bytes)
 
 static bool growing_keys(void)
 {
-    for (size_t bytes = 1; bytes <= CACHED_BYTES + SPAN_BYTES; bytes += bytes < 640 ? 1 : 15)
-        if (!is_left_out() && !key_grows_from(bytes))
+    size_t long_step = route->operation->owner == OF_AES_PART ? 255 : 31;
+
+    for (size_t bytes = unit; bytes <= CACHED_BYTES + SPAN_BYTES;
+         bytes += bytes < 640 ? unit : long_step)
+        if (!is_left_out(29) && !key_grows_from(bytes))
             return false;
     return true;
 }
 
-const struct sweep sweeps[SWEEPS] = {
-    {short_lengths, "each length to past two chunks, in every variant"},
+static const struct sweep {
+    bool (*passes)(void);
+    const char *name;
+} sweeps[] = {
+    {short_lengths, "each length to past two batches, with each key size and overlap"},
     {middle_lengths, "each length to past two spans"},
-    {long_lengths, "long messages from each low counter byte"},
+    {long_lengths, "long stretches"},
+    {ends_of_the_sample, "stretches that end with the sample"},
     {alignments, "each pair of alignments"},
     {carries, "counters about to carry or wrap"},
-    {growing_keys, "keys grown in steps and copied"},
+    {growing_keys, "keys that grow in steps, are copied, and are inverted there and back"},
 };
 
-bool sweep_passes(const struct sweep *sweep, const struct kernel *kernel, enum routine routine)
+bool sweeps_pass(const struct route *tested)
 {
-    for (size_t i = 0; i < SAMPLES; i++)
-        subjects[i] = subject_new(kernel, routine, sample_at(i));
-    seed = (uint64_t)(sweep - sweeps);
+    bool passed = true;
 
-    bool passed = sweep->run();
-
-    for (size_t i = 0; i < SAMPLES; i++)
-        subject_free(&subjects[i]);
+    route = tested;
+    unit = length_unit(route->operation);
+    for (size_t i = 0; passed && i < sizeof sweeps / sizeof sweeps[0]; i++) {
+        for (size_t j = 0; j < SAMPLES; j++)
+            subjects[j] = subject_new(route, sample_at(route->operation->formula, j));
+        seed = i;
+        passed = sweeps[i].passes();
+        if (!passed)
+            tap_note("in the sweep of %s", sweeps[i].name);
+        for (size_t j = 0; j < SAMPLES; j++)
+            subject_free(&subjects[j]);
+    }
     return passed;
 }

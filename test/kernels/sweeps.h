@@ -1,16 +1,10 @@
-/* The series of trials that every routine must pass. */
+/* The series of trials that every operation must pass. */
 #ifndef FASTAES_TEST_SWEEPS_H
 #define FASTAES_TEST_SWEEPS_H
 
 #include "trial.h"
 
-enum { SWEEPS = 6 };
-
-extern const struct sweep {
-    bool (*run)(void);
-    const char *name;
-} sweeps[SWEEPS];
-
-bool sweep_passes(const struct sweep *sweep, const struct kernel *kernel, enum routine routine);
+/* Stops at the first failure, and explains it in TAP notes. */
+bool sweeps_pass(const struct route *route);
 
 #endif

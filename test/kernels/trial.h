@@ -1,40 +1,32 @@
-/* One call of one kernel routine, checked against a sample. */
+/* One call of one operation, checked against a sample. */
 #ifndef FASTAES_TEST_TRIAL_H
 #define FASTAES_TEST_TRIAL_H
 
 #include "key_box.h"
 #include "sample.h"
 
-enum routine { ROUTINE_CTR, ROUTINE_ABSORB, ROUTINE_ENCRYPT, ROUTINE_DECRYPT };
-
 enum overlap { APART, IN_PLACE, OUTPUT_BEFORE_INPUT, OVERLAPS };
 
-enum { ALIGNMENTS = 64, MAX_LEAD = 600 };
+enum { ALIGNMENTS = 64, MAX_LEAD = 1200 };
 
-/* A routine with the keys of one sample. They last, and grow, from trial to trial. */
+/* An operation with the keys of one sample. They last, and grow, from trial to trial. */
 struct subject {
-    const struct kernel *kernel;
-    enum routine routine;
+    struct route route;
     const struct sample *sample;
-    struct key_box aes, hash;
+    struct key_box keys;
 };
 
 struct trial {
-    size_t bytes;
-    size_t skipped_blocks;
-    bool counter_is_public;
+    struct stretch stretch;
     enum overlap overlap;
     size_t in_alignment;
     size_t out_alignment; /* if APART */
     size_t lead;          /* if OUTPUT_BEFORE_INPUT: by how many bytes, up to MAX_LEAD */
 };
 
-struct subject subject_new(const struct kernel *kernel, enum routine routine,
-                           const struct sample *sample);
+/* Where the stitch can set both keys in one call, every other subject has it do so. */
+struct subject subject_new(const struct route *route, const struct sample *sample);
 void subject_free(struct subject *subject);
-
-/* A copy of the keys, laid out as a stitch wants them. */
-struct aes_key *joined_keys(const struct subject *subject);
 
 /* Explains a failure in a TAP note. */
 bool trial_passes(const struct subject *subject, const struct trial *trial);

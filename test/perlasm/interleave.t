@@ -16,7 +16,7 @@ use Harness::Perlasm qw(refuses);
 use Perlasm::Instruction;
 use Perlasm::Interleave qw(even_pattern interleave paced_pattern);
 
-sub step ($name, %registers) { return Perlasm::Instruction->new(mnemonic => $name, %registers) }
+sub step ($name, %registers) { return Perlasm::Instruction->new($name, $name, \%registers) }
 
 # One instruction for each character.
 sub stream ($names) {
@@ -65,7 +65,7 @@ my ($reader, $writer) = ([step('r', reads => ['x'])], [step('w', writes => ['x']
 refuses 'the streams collide on x', sub { interleave('ab', $_->@*) }
     for [$writer, $reader], [$reader, $writer], [$writer, $writer];
 
-my $fixed = [Perlasm::Instruction->directive('jmp', 'away')];
+my $fixed = [step('jmp', ends_block => 1)];
 refuses 'cannot move', sub { interleave('ab', $_->@*) }
     for [$fixed, $reader], [$reader, $fixed];
 refuses "pattern '$_' must consist of both", sub { interleave($_, $reader, $reader) }

@@ -81,11 +81,12 @@ sub trace_frame (@code) {
             $trace{depth} += $bytes;
             $trace{longest_step} = max $trace{longest_step}, $step += $bytes;
         },
-        'mov dword ptr \[(rsp)\]'     => sub ($) { $step      = 0 },
-        'lea rax, \[rsp\+(\d+)'       => sub ($offset) { $rax = $offset },
-        'sub rax, (\d+)'              => sub ($bytes) { $rax -= $bytes },
-        'movaps \[rax\+(\d+)\], .mm0' => sub ($offset) { push $trace{wiped}->@*, $rax + $offset },
-        'movaps \[rsp\+(\d+)\], .mm0' => sub ($offset) { push $trace{wiped}->@*, $offset },
+        'mov dword ptr \[(rsp)\]'      => sub ($) { $step      = 0 },
+        'lea rax, \[rsp\+(\d+)'        => sub ($offset) { $rax = $offset },
+        'sub rax, (\d+)'               => sub ($bytes) { $rax -= $bytes },
+        'movaps \[rax\+?(\d*)\], .mm0' =>
+            sub ($offset) { push $trace{wiped}->@*, $rax + ($offset || 0) },
+        'movaps \[rsp\+?(\d*)\], .mm0' => sub ($offset) { push $trace{wiped}->@*, $offset || 0 },
     );
     my $at = 0;
     while (defined(my $line = $lines[$at++])) {

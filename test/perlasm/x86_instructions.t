@@ -84,7 +84,7 @@ sub effects ($name, $case) {
 }
 
 is effects(sse2 => sub { pxor($x, $x, $y) }), 'vector0 vector1 -> vector0', 'SSE reads its result';
-is effects(avx => sub { pxor($x, $y, at($pointer)) }), 'gpr0 vector1 -> vector0',
+is effects(avx => sub { pxor($x, $y, at($pointer)) }), 'gpr0 vector1 -> upper0 vector0',
     'an address is read';
 is effects(avx => sub { store(at($pointer), $x) }), 'gpr0 vector0 -> ',
     'a store writes no register';

@@ -8,24 +8,25 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Carp qw(confess);
-use Perlasm::Instruction;
+use Carp          qw(confess);
 use Perlasm::Unit qw(new_label place);
 
 # Unsigned conditions, each with its opposite.
 my %OPPOSITE = (e => 'ne', a => 'be', b => 'ae', z => 'nz');
 %OPPOSITE = (%OPPOSITE, reverse %OPPOSITE);
 
-# $branch_on names the conditional branch for a condition.
-sub new ($class, $jump, $branch_on) { return bless {jump => $jump, on => $branch_on}, $class }
+# Takes the CPU's `instruction`, the mnemonic of its jump, and what names the branch on a condition.
+sub new ($class, $instruction, $jump, $branch_on) {
+    return bless {make => $instruction, jump => $jump, on => $branch_on}, $class;
+}
 
 sub _opposite ($condition) { return $OPPOSITE{$condition} // confess "no condition '$condition'" }
 
-sub jump ($self, $label) { return Perlasm::Instruction->directive($self->{jump}, $label) }
+sub jump ($self, $label) { return $self->{make}->($self->{jump}, [$label]) }
 
 sub jump_if ($self, $condition, $label) {
     _opposite($condition);
-    return Perlasm::Instruction->directive($self->{on}->($condition), $label);
+    return $self->{make}->($self->{on}->($condition), [$label]);
 }
 
 # The following test the flags as they stand: compare($left, 16), only_if('a', @code).

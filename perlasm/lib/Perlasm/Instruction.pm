@@ -1,6 +1,7 @@
 package Perlasm::Instruction;
 
 # One line of assembly as a value, so that lists of them can be counted, checked and reordered.
+# It is an instruction with its effects (Perlasm::Effects), a label, a directive or a bundle.
 
 use v5.26;
 use strict;
@@ -8,29 +9,72 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-# `operands` are already text. `reads` and `writes` hold the ids of registers. `is_fixed` marks
-# what must keep its place: labels, branches and directives.
-sub new ($class, %fields) {
-    return bless {operands => [], reads => [], writes => [], is_fixed => 0, %fields}, $class;
+use Carp qw(confess);
+
+# These only spell what a generator asked for, so they are never an instruction's origin.
+my %IS_PLUMBING = map { $_ => 1 } qw(
+    Machine Machine::Operand Machine::Scalar Machine::Vector Perlasm::Flow Perlasm::Scope
+);
+
+sub new ($class, $mnemonic, $text, $effects) {
+    my $depth = 1;
+    $depth++ while $IS_PLUMBING{caller($depth) // q{}};
+    my (undef, $file, $line) = caller $depth;
+    return bless {
+        mnemonic => $mnemonic,
+        text     => $text,
+        effects  => $effects,
+        file     => $file,
+        line     => $line
+    }, $class;
 }
 
-sub label ($class, $name) {
-    return $class->new(mnemonic => "$name:", is_fixed => 1);
+# The label of a routine carries its `entry`: see Perlasm::Routine.
+sub label ($class, $name, %more) {
+    return bless {mnemonic => "$name:", text => "$name:", label => $name, %more}, $class;
 }
 
 sub directive ($class, $name, @operands) {
-    return $class->new(mnemonic => $name, operands => \@operands, is_fixed => 1);
+    confess "'$name' is no directive; make it with `instruction`" if $name !~ /\A[.]/xms;
+    return bless {mnemonic => $name, text => $class->spell($name, @operands)}, $class;
+}
+
+# Has the secrecy check take it on trust that this part of the stack holds no secret here.
+sub assumed_wiped ($class, $stack_pointer, $bytes) {
+    return bless {
+        mnemonic      => '.assumed_wiped',
+        text          => q{},
+        assumed_wiped => {place => $stack_pointer->id, bytes => $bytes},
+    }, $class;
+}
+
+# Instructions that move as one. Others may use the $scratch register between two bundles.
+sub bundle ($class, $scratch, @parts) {
+    return bless {
+        mnemonic => $parts[0]{mnemonic},
+        text     => join("\n", map { $_->text } @parts),
+        parts    => [map { $_->parts } @parts],
+        reads    => [grep { $_ ne $scratch } map { $_->reads } @parts],
+        writes   => [grep { $_ ne $scratch } map { $_->writes } @parts],
+    }, $class;
+}
+
+sub spell ($class, $mnemonic, @operands) {
+    return @operands ? "\t$mnemonic\t" . join(', ', @operands) : "\t$mnemonic";
 }
 
 sub mnemonic ($self) { return $self->{mnemonic} }
-sub reads    ($self) { return $self->{reads}->@* }
-sub writes   ($self) { return $self->{writes}->@* }
-sub is_fixed ($self) { return $self->{is_fixed} }
+sub text     ($self) { return $self->{text} }
+sub origin   ($self) { return "$self->{file} line $self->{line}" }
+sub parts    ($self) { return $self->{parts} ? $self->{parts}->@* : $self }
 
-sub text ($self) {
-    return $self->{mnemonic}     if $self->{mnemonic} =~ /:\z/xms;
-    return "\t$self->{mnemonic}" if !$self->{operands}->@*;
-    return "\t$self->{mnemonic}\t" . join ', ', $self->{operands}->@*;
+# The ids of registers, and 'flags'.
+sub reads  ($self) { return (($self->{effects} // $self)->{reads}  // [])->@* }
+sub writes ($self) { return (($self->{effects} // $self)->{writes} // [])->@* }
+
+# Labels, directives and branches must keep their place.
+sub is_fixed ($self) {
+    return scalar grep { !$_->{effects} || $_->{effects}{ends_block} } $self->parts;
 }
 
 1;

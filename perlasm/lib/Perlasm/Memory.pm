@@ -21,7 +21,7 @@ sub at (@terms) {
 # Promises alignment to the operand's width, which SSE demands of all but loads and stores.
 sub aligned_at (@terms) { return at(@terms)->_with(is_aligned => 1) }
 
-# The memory at a label, or at the stack pointer by its name. Both are aligned.
+# The memory at the label of a constant, which is aligned.
 sub at_symbol ($symbol) { return aligned_at()->_with(symbol => $symbol) }
 
 sub is_memory ($operand) { return ref $operand eq __PACKAGE__ }

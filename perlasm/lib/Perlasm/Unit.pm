@@ -12,13 +12,14 @@ use Carp     qw(confess);
 use Exporter qw(import);
 use Perlasm::Instruction;
 
-our @EXPORT_OK =
-    qw(read_input new_label place pooled_bytes symbol_start symbol_end elf_note print_unit);
+our @EXPORT_OK = qw(
+    read_input directive new_label place pooled_bytes symbol_start symbol_end elf_note print_unit
+);
 
 my $labels_made = 0;
 my (@pool, %pooled);
 
-sub _directive (@words) { return Perlasm::Instruction->directive(@words) }
+sub directive (@words) { return Perlasm::Instruction->directive(@words) }
 
 # The text of a data file. Listing it in %INC makes the build depend on it, as on a module.
 sub read_input ($path) {
@@ -41,37 +42,38 @@ sub pooled_bytes ($name, $bytes, $alignment) {
     };
 }
 
-sub symbol_start ($name) {
+sub symbol_start ($name, $entry) {
     return (
-        _directive('.globl',  $name),
-        _directive('.hidden', $name),
-        _directive('.type',   $name, '%function'),
-        _directive('.balign', 32),
-        place($name), _directive('.cfi_startproc'),
+        directive('.globl',  $name),
+        directive('.hidden', $name),
+        directive('.type',   $name, '%function'),
+        directive('.balign', 32),
+        Perlasm::Instruction->label($name, entry => $entry),
+        directive('.cfi_startproc'),
     );
 }
 
 sub symbol_end ($name) {
-    return (_directive('.cfi_endproc'), _directive('.size', $name, ".-$name"));
+    return (directive('.cfi_endproc'), directive('.size', $name, ".-$name"));
 }
 
 # A note whose descriptor is a list of 32-bit words.
 sub elf_note (%note) {
     return (
-        _directive('.section', $note{section}, '"a"', '%note'),
-        _directive('.balign',  $note{alignment}),
-        _directive('.long',    1 + length $note{owner}, 4 * $note{words}->@*, $note{type}),
-        _directive('.asciz',   qq{"$note{owner}"}),
-        _directive('.balign',  4),
-        map { _directive('.long', $_) } $note{words}->@*,
+        directive('.section', $note{section}, '"a"', '%note'),
+        directive('.balign',  $note{alignment}),
+        directive('.long',    1 + length $note{owner}, 4 * $note{words}->@*, $note{type}),
+        directive('.asciz',   qq{"$note{owner}"}),
+        directive('.balign',  4),
+        map { directive('.long', $_) } $note{words}->@*,
     );
 }
 
 sub _pool () {
-    my @lines = _directive('.section', '.rodata');
+    my @lines = directive('.section', '.rodata');
     for my $constant (sort { $b->{alignment} <=> $a->{alignment} } @pool) {
-        push @lines, _directive('.balign', $constant->{alignment}), place($constant->{label}),
-            map { _directive('.byte', unpack 'C*', $_) } unpack '(a16)*', $constant->{bytes};
+        push @lines, directive('.balign', $constant->{alignment}), place($constant->{label}),
+            map { directive('.byte', unpack 'C*', $_) } unpack '(a16)*', $constant->{bytes};
     }
     return @lines;
 }
@@ -93,12 +95,12 @@ sub _protection_note ($architecture) {
 
 sub print_unit ($architecture, @code) {
     my @lines = (
-        $architecture eq 'x86_64' ? _directive('.intel_syntax', 'noprefix') : (),
-        _directive('.text'),
+        $architecture eq 'x86_64' ? directive('.intel_syntax', 'noprefix') : (),
+        directive('.text'),
         @code,
         _pool(),
         _protection_note($architecture),
-        _directive('.section', '.note.GNU-stack', q{""}, '%progbits'),
+        directive('.section', '.note.GNU-stack', q{""}, '%progbits'),
     );
     print map { $_->text . "\n" } @lines or confess "cannot write the assembly: $!";
     return 1;

@@ -1,6 +1,7 @@
 package Machine::Operand;
 
-# The spelling of every kind of operand, and the addresses that take two instructions.
+# Makes instructions: the spelling of every kind of operand, its type for Perlasm::Effects, and the
+# addresses that take two instructions.
 
 use v5.26;
 use strict;
@@ -8,92 +9,152 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Carp     qw(confess);
-use Exporter qw(import);
+use Carp             qw(confess);
+use Exporter         qw(import);
+use List::Util       qw(sum0);
+use Machine::Effects qw(effects_of);
 use Perlasm::Instruction;
 use Perlasm::Memory qw(at aligned_at at_symbol is_memory);
+use Perlasm::Register;
 
 our @EXPORT_OK = qw(
-    at aligned_at at_symbol is_memory arranged register_list stepping instruction bundle
+    at aligned_at at_symbol is_memory named arranged register_list stepping instruction bundle
     address_into access access_pair
 );
 
 my %VECTOR_PREFIX = (1 => 'b', 2 => 'h', 4 => 's', 8 => 'd', 16 => 'q');
+my %ELEMENT_BYTES = reverse %VECTOR_PREFIX;
+my %ZERO_BYTES    = (wzr => 4, xzr => 8);
+my $SP            = 31;
+
+# Shifts and extensions of an operand, conditions, kinds of prefetch, and the DIT bit.
+my $MODIFIER  = qr/(?:lsl|lsr|asr|ror|[su]xt[bhwx])(?:[ ]\d+)?/xms;
+my $CONDITION = qr/eq|ne|hi|hs|lo|ls/xms;
+my $PREFETCH  = qr/p(?:ld|st)l\d(?:keep|strm)/xms;
+my $WORD      = qr/\A(?:$MODIFIER|$CONDITION|$PREFETCH|dit|0x[[:xdigit:]]+)\z/xms;
+
+sub _register_text ($register) {
+    return $VECTOR_PREFIX{$register->bytes} . $register->number if $register->file eq 'vector';
+    return 'sp'                                                 if $register->number == $SP;
+    return ($register->bytes == 8 ? 'x' : 'w') . $register->number;
+}
+
+my %NAMED = map { _register_text($_) => $_ } Perlasm::Register->all('gpr', 32, 4, 8),
+    Perlasm::Register->all('vector', 32, keys %VECTOR_PREFIX);
+
+# A register that no scope lends, such as named('sp'). As an operand, the name alone will do.
+sub named ($name) { return $NAMED{$name} // confess "no register is called '$name'" }
 
 # Never lent out. It holds an address, and only within one bundle.
-my $SCRATCH = 'x16';
-
-sub _spelled ($text, @registers) { return {text => $text, registers => \@registers} }
+my $SCRATCH = named('x16');
 
 sub _is_register ($operand) { return ref $operand eq 'Perlasm::Register' }
 
 # arranged($vector, '4s') is v0.4s, and arranged($vector, 's[3]') is one element.
 sub arranged ($vector, $arrangement) {
-    return _spelled('v' . $vector->number . ".$arrangement", $vector);
+    return {
+        text        => 'v' . $vector->number . ".$arrangement",
+        vectors     => [$vector],
+        arrangement => $arrangement
+    };
 }
 
 # Vectors that were allocated one after the other are consecutive.
 sub register_list (@vectors) {
     confess 'the registers of a list must be consecutive'
         if grep { $vectors[$_]->number != ($vectors[0]->number + $_) % 32 } keys @vectors;
-    return _spelled('{' . join(', ', map { arranged($_, '16b')->{text} } @vectors) . '}', @vectors);
+    my $text = '{' . join(', ', map { arranged($_, '16b')->{text} } @vectors) . '}';
+    return {text => $text, vectors => \@vectors, arrangement => '16b'};
 }
 
 # The memory at $pointer, which moves on by $bytes after the access; or back, before it.
 sub stepping ($pointer, $bytes) {
     my $base = _text($pointer);
-    my $text = $bytes < 0 ? "[$base, $bytes]!" : "[$base], $bytes";
-    return {_spelled($text, $pointer)->%*, steps => 1};
+    return {text => "[$base], $bytes", memory => at($pointer), step => $bytes} if $bytes >= 0;
+    return {text => "[$base, $bytes]!", memory => at($pointer, $bytes), step => $bytes};
 }
 
 sub _text ($operand) {
     return $operand // confess 'an operand is undefined'      if !ref $operand;
     confess 'only loads and stores can take a memory operand' if is_memory($operand);
-    return $operand->{text}                                   if !_is_register($operand);
-    return $VECTOR_PREFIX{$operand->bytes} . $operand->number if $operand->file eq 'vector';
-    return ($operand->bytes == 8 ? 'x' : 'w') . $operand->number;
+    return _is_register($operand) ? _register_text($operand) : $operand->{text};
 }
 
-sub _ids (@operands) {
-    return
-        map { $_->id } map { _is_register($_) ? $_ : $_->{registers}->@* } grep { ref } @operands;
+sub _typed_register ($register) {
+    return {
+        places   => [$register->id],
+        bytes    => $register->bytes,
+        shape    => _register_text($register) =~ s/\d+//rxms,
+        is_whole => $register->file eq 'gpr' && $register->bytes == 8,
+        slot     => $register->slot,
+    };
 }
 
-# The first operand is written, and the others are read. Options: the number of `results` if it is
-# not 1, `updates` (the results are read too), and `sets_flags`.
-sub instruction ($mnemonic, $operands, %option) {
-    my @texts   = map { _text($_) } $operands->@*;
-    my @sources = $operands->@*;
-    my @results = splice @sources, 0, $option{results} // 1;
-    return Perlasm::Instruction->new(
-        mnemonic => $mnemonic,
-        operands => \@texts,
-        reads    => [_ids(@sources, $option{updates} ? @results : ())],
-        writes   => [
-            _ids(@results, grep { ref eq 'HASH' && $_->{steps} } @sources),
-            $option{sets_flags} ? 'flags' : ()
-        ],
-    );
+sub _typed_vectors ($vectors, $arrangement) {
+    my ($count, $element) = $arrangement =~ /\A(\d*)([bhsdq])/xms;
+    return {
+        places     => [map { $_->id } $vectors->@*],
+        bytes      => $vectors->@* * ($count || 1) * $ELEMENT_BYTES{$element},
+        shape      => $vectors->@* . "x$arrangement",
+        is_partial => !$count,
+    };
+}
+
+sub _typed_text ($text) {
+    return _typed_register($NAMED{$text}) if $NAMED{$text};
+    return {number => 0, word => $text, bytes => $ZERO_BYTES{$text}} if $ZERO_BYTES{$text};
+    return {number => $text}                                         if $text =~ /\A-?\d+\z/xms;
+    return {word   => $text}                                         if $text =~ $WORD;
+    return {label  => $text};
+}
+
+sub _typed ($operand) {
+    return _typed_text($operand)                                if !ref $operand;
+    return _typed_register($operand)                            if _is_register($operand);
+    return _typed_vectors($operand->@{qw(vectors arrangement)}) if $operand->{vectors};
+    my $memory = $operand->{memory};
+    return {
+        terms  => [map { _typed_register($_->as(8)) } $memory->registers],
+        symbol => $memory->symbol,
+        offset => $memory->offset,
+        step   => $operand->{step},
+    };
+}
+
+sub _effects ($mnemonic, @operands) {
+    my @typed = map      { _typed($_) } @operands;
+    my $bytes = sum0 map { $_->{bytes} // () } @typed;
+    $_->{bytes} = $bytes for grep { $_->{terms} } @typed;
+    return effects_of($mnemonic, @typed);
+}
+
+sub instruction ($mnemonic, $operands, %) {
+    my $text = Perlasm::Instruction->spell($mnemonic, map { _text($_) } $operands->@*);
+
+    # The text decides the effects, but for the slot that an address on the stack belongs to.
+    state %known;
+    my $effects = index($text, 'sp') < 0 ? \$known{$text} : \my $fresh;
+    return Perlasm::Instruction->new($mnemonic, $text,
+        $effects->$* //= _effects($mnemonic, $operands->@*));
 }
 
 # Instructions that move as one, so that no interleaving can part them.
 sub bundle (@instructions) {
     return $instructions[0] if @instructions == 1;
-    return Perlasm::Instruction->new(
-        mnemonic => join("\n", map { $_->text } @instructions) =~ s/\A\t//rxms,
-        reads    => [map { $_->reads } @instructions],
-        writes   => [map { $_->writes } @instructions],
-    );
+    return Perlasm::Instruction->bundle($SCRATCH->id, @instructions);
 }
 
+# The label of $memory and its offset, as an operand.
 sub _label_of ($memory) {
-    my $symbol = $memory->symbol;
-    return defined $symbol && $symbol ne 'sp' ? sprintf '%s%+d', $symbol, $memory->offset : undef;
+    my $symbol = $memory->symbol // return;
+    return {
+        text   => sprintf('%s%+d', $symbol, $memory->offset),
+        memory => at_symbol($symbol)->plus($memory->offset)
+    };
 }
 
-# Without the label, if there is one.
 sub _terms ($memory) {
-    return (($memory->symbol // q{}) eq 'sp' ? 'sp' : (), map { $_->as(8) } $memory->registers);
+    return map { $_->as(8) } $memory->registers;
 }
 
 # An immediate has 12 bits, which may be shifted by 12.
@@ -125,16 +186,15 @@ sub address_into ($result, $memory) {
 }
 
 sub _bracketed (@terms) {
-    return _spelled('[' . join(', ', map { _text($_) } grep { $_ } @terms) . ']',
-        grep { ref } @terms);
+    return {
+        text   => '[' . join(', ', map { _text($_) } grep { $_ } @terms) . ']',
+        memory => at(@terms)
+    };
 }
 
 # $reaches tells whether the instruction can encode an offset.
 sub _access ($mnemonic, $registers, $memory, $reaches) {
-    my $results = $mnemonic =~ /\Ald/xms ? $registers->@* : 0;
-    my $through = sub ($address) {
-        instruction($mnemonic, [$registers->@*, $address], results => $results);
-    };
+    my $through = sub ($address) { instruction($mnemonic, [$registers->@*, $address]) };
     return $through->($memory) if !is_memory($memory);
 
     my ($label, $offset, @terms) = (scalar _label_of($memory), $memory->offset, _terms($memory));

@@ -12,7 +12,6 @@ no warnings qw(experimental::signatures);
 use Exporter         qw(import);
 use Machine::Operand qw(access address_into instruction is_memory);
 use Perlasm::Flow;
-use Perlasm::Instruction;
 use Perlasm::Scope qw(allocate);
 
 our @EXPORT_OK = qw(
@@ -25,7 +24,7 @@ my %CONDITION =
     (e => 'eq', ne => 'ne', z => 'eq', nz => 'ne', a => 'hi', ae => 'hs', b => 'lo', be => 'ls');
 my %SIZE_SUFFIX = (1 => 'b', 2 => 'h', 4 => q{}, 8 => q{});
 
-my $flow = Perlasm::Flow->new('b', sub ($condition) { "b.$CONDITION{$condition}" });
+my $flow = Perlasm::Flow->new(\&instruction, 'b', sub ($condition) { "b.$CONDITION{$condition}" });
 
 sub gpr ($role) { return allocate('gpr', $role, 8) }
 
@@ -45,8 +44,7 @@ sub movzx ($to, $memory)  { return _transfer('ldr', $to, $memory) }
 sub lea   ($to, $address) { return address_into($to, $address) }
 
 sub _arithmetic ($mnemonic, $value, @terms) {
-    return instruction($mnemonic, [$value, $value, @terms],
-        sets_flags => scalar $mnemonic =~ /s\z/xms);
+    return instruction($mnemonic, [$value, $value, @terms]);
 }
 
 # Of these, `subtract` and `and_bits` set the flags.
@@ -64,15 +62,15 @@ sub add_shifted ($result, $base, $term, $exponent) {
 }
 
 sub compare ($value, $bound) {
-    return instruction('cmp', [$value, $bound], results => 0, sets_flags => 1);
+    return instruction('cmp', [$value, $bound]);
 }
 
 sub test_bits ($value, $mask) {
-    return instruction('tst', [$value, $mask], results => 0, sets_flags => 1);
+    return instruction('tst', [$value, $mask]);
 }
 
 sub jump_if_zero ($value, $label) {
-    return Perlasm::Instruction->directive('cbz', 'x' . $value->number, $label);
+    return instruction('cbz', [$value->as(8), $label]);
 }
 
 sub jump         (@arguments) { return $flow->jump(@arguments) }

@@ -12,6 +12,7 @@ no warnings qw(experimental::signatures);
 use Carp             qw(confess);
 use Exporter         qw(import);
 use List::Util       qw(first);
+use Machine::Effects qw(updates_result);
 use Machine::Operand qw(
     access access_pair arranged at_symbol bundle instruction is_memory register_list
 );
@@ -24,9 +25,6 @@ our @EXPORT_OK = qw(
     neon eor xor3 ext swap_halves tbl duplicate insert pmull pmull2 aese aes_round
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
-
-# These merge into their result.
-my %UPDATES = map { $_ => 1 } qw(aese bif bit bsl sli sri);
 
 sub vector ($role) { return allocate('vector', $role, 16) }
 
@@ -68,9 +66,9 @@ sub neon ($name, $result, @sources) {
     my ($mnemonic, $arrangement) = split /[.]/xms, $name;
     my $build = sub (@operands) {
         my @spelled = map { ref ? arranged($_, $arrangement) : $_ } $result, @operands;
-        return instruction($mnemonic, \@spelled, updates => $UPDATES{$mnemonic});
+        return instruction($mnemonic, \@spelled);
     };
-    return _in_registers($UPDATES{$mnemonic} ? undef : $result, $build, @sources);
+    return _in_registers(updates_result($mnemonic) ? undef : $result, $build, @sources);
 }
 
 # From a register or from memory. Copying a register onto itself costs nothing.
@@ -112,7 +110,7 @@ sub duplicate ($result, $arrangement, $source, $index = undef) {
 
 # insert($vector, 's[3]', $gpr) leaves the other elements as they are.
 sub insert ($vector, $element, $source) {
-    return instruction('ins', [arranged($vector, $element), $source], updates => 1);
+    return instruction('ins', [arranged($vector, $element), $source]);
 }
 
 sub _multiply ($mnemonic, $arrangement, $product, @factors) {

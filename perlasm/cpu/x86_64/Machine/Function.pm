@@ -9,68 +9,51 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Carp       qw(confess);
-use Exporter   qw(import);
-use List::Util qw(max);
-use Perlasm::Instruction;
-use Perlasm::Scope qw(with_register_files used_registers);
-use Perlasm::Signature;
-use Perlasm::Unit    qw(symbol_start symbol_end);
-use Machine::Operand qw(at_symbol gpr_name);
-use Machine::Scalar  qw(gpr repeat_while);
-use Machine::Target  qw(target with_target);
+use Exporter         qw(import);
+use List::Util       qw(max);
+use Machine::Operand qw(aligned_at gpr_name instruction named);
+use Machine::Scalar  qw(repeat_while);
+use Machine::Target  qw(target);
+use Perlasm::Routine qw(build_routine stack_slot);
+use Perlasm::Unit    qw(directive);
 
 our @EXPORT_OK = qw(function stack_slot);
 
 my @ARGUMENT_GPRS     = (7, 6, 2, 1, 8, 9);    # rdi rsi rdx rcx r8 r9
 my @SCRATCH_GPRS      = (0, 10, 11);           # rax r10 r11
 my @CALLEE_SAVED_GPRS = (3, 12 .. 15);         # rbx r12-r15; rbp is kept for the frame
-my ($PAGE_BYTES, $MAX_FRAME_BYTES, $WIPES_PER_TURN) = (4096, 12 * 1024, 8);
-my %VECTOR_NAME = (16 => 'xmm0', 32 => 'ymm0', 64 => 'zmm0');
+my ($PROBE_BYTES, $WIPES_PER_TURN) = (2048, 8);
+my ($RSP, $RAX)                    = map { named($_) } qw(rsp rax);
 
-my %frame;
-
-sub _line (@words) { return Perlasm::Instruction->directive(@words) }
-
-# Memory that is aligned to a vector, lasts until the function returns, and is then wiped. The
-# first slot may promise that the `body_wipes` so many of its first bytes.
-sub stack_slot ($bytes, %option) {
-    if ($option{body_wipes}) {
-        confess 'the body may wipe only the start of the first slot' if $frame{bytes};
-        confess 'the body may wipe only whole vectors of its slot'
-            if $option{body_wipes} > $bytes || $option{body_wipes} % target->width;
-        $frame{wiped} = $option{body_wipes};
-    }
-    my $slot = at_symbol('rsp')->plus($frame{bytes} // confess 'a stack slot needs a function');
-    $frame{bytes} += $bytes + (-$bytes % target->width);
-    confess "a frame of $frame{bytes} bytes is too much for small stacks"
-        if $frame{bytes} > $MAX_FRAME_BYTES;
-    return $slot;
-}
+sub _line ($mnemonic, @operands) { return instruction($mnemonic, \@operands) }
 
 sub _push ($name) {
     return (
-        _line('push',                   $name),
-        _line('.cfi_adjust_cfa_offset', 8),
-        _line('.cfi_rel_offset',        $name, 0)
+        _line('push', $name),
+        directive('.cfi_adjust_cfa_offset', 8),
+        directive('.cfi_rel_offset', $name, 0)
     );
 }
 
 sub _pop ($name) {
-    return (_line('pop', $name), _line('.cfi_adjust_cfa_offset', -8), _line('.cfi_restore', $name));
+    return (
+        _line('pop', $name),
+        directive('.cfi_adjust_cfa_offset', -8),
+        directive('.cfi_restore',           $name)
+    );
 }
 
 # Touches each page on the way down, so that a large frame cannot step over a guard page.
 sub _open_frame ($bytes) {
     return if !$bytes;
+    my @probe = (_line('sub', $RSP, $PROBE_BYTES), _line('mov', aligned_at($RSP)->sized(4), 0));
     return (
         _push('rbp'),
-        _line('mov',                   'rbp', 'rsp'),
-        _line('.cfi_def_cfa_register', 'rbp'),
-        _line('and',                   'rsp', -target->width),
-        (_line('sub', 'rsp', $PAGE_BYTES / 2), _line('mov', 'dword ptr [rsp]', 0)) x
-            int(2 * ($bytes - 1) / $PAGE_BYTES),
-        _line('sub', 'rsp', ($bytes - 1) % ($PAGE_BYTES / 2) + 1),
+        _line('mov', 'rbp', $RSP),
+        directive('.cfi_def_cfa_register', 'rbp'),
+        _line('and', $RSP, -target->width),
+        (@probe) x int(($bytes - 1) / $PROBE_BYTES),
+        _line('sub', $RSP, ($bytes - 1) % $PROBE_BYTES + 1),
     );
 }
 
@@ -79,31 +62,34 @@ sub _wipe_stack ($from, $to) {
     my $width      = target->width;
     my $turn_bytes = $WIPES_PER_TURN * $width;
     my $turns      = $to - $from < 2 * $turn_bytes ? 0 : int(($to - $from) / $turn_bytes);
-    my $wipe       = sub ($base, $offset) {
-        _line(target->has('avx') ? 'vmovaps' : 'movaps', "[$base+$offset]", $VECTOR_NAME{$width});
+    my $wipe       = sub (@terms) {
+        _line(target->has('avx') ? 'vmovaps' : 'movaps',
+            aligned_at(@terms), named('xmm0')->as($width));
     };
-    my @loop = (
-        _line('lea', 'rax', '[rsp+' . $turns * $turn_bytes . ']'),
-        repeat_while(
-            'ne',
-            _line('sub', 'rax', $turn_bytes),
-            (map { $wipe->('rax', $from + $_ * $width) } 0 .. $WIPES_PER_TURN - 1),
-            _line('cmp', 'rax', 'rsp')
-        ),
-    );
+    my $loop = sub () {
+        return (
+            _line('lea', $RAX, aligned_at($RSP, $turns * $turn_bytes)),
+            repeat_while(
+                'ne',
+                _line('sub', $RAX, $turn_bytes),
+                (map { $wipe->($RAX, $from + $_ * $width) } 0 .. $WIPES_PER_TURN - 1),
+                _line('cmp', $RAX, $RSP)
+            ),
+        );
+    };
     return (
-        $turns ? @loop : (),
-        map { $wipe->('rsp', $_ * $width) }
+        $turns ? $loop->() : (),
+        map { $wipe->($RSP, $_ * $width) }
             $from / $width + $turns * $WIPES_PER_TURN .. $to / $width - 1
     );
 }
 
-sub _close_frame ($bytes) {
+sub _close_frame ($bytes, $wiped) {
     return if !$bytes;
     return (
-        _wipe_stack($frame{wiped}, $bytes),
-        _line('mov', 'rsp', 'rbp'),
-        _line('.cfi_def_cfa_register', 'rsp'),
+        _wipe_stack($wiped, $bytes),
+        _line('mov', $RSP, 'rbp'),
+        directive('.cfi_def_cfa_register', 'rsp'),
         _pop('rbp')
     );
 }
@@ -114,54 +100,37 @@ sub _wipe_vector ($number) {
     return _line($number < 16 ? 'vpxor' : 'vpxord', ("xmm$number") x 3);
 }
 
-sub _wrap ($spec) {
-    my @arguments = map { gpr($_) } $spec->{arguments}->@*;
-    my @dispatch  = $spec->{dispatch} ? $spec->{dispatch}->(@arguments) : ();
-    confess "the dispatch of $spec->{name} may use only the arguments"
-        if used_registers('gpr') > @arguments;
-    my @body = $spec->{body}->(@arguments);
-
-    my %borrowed = map { $_ => 1 } used_registers('gpr');
-    delete @borrowed{map { $_->number } @arguments};
-    my @saved   = map { gpr_name($_, 8) } grep { delete $borrowed{$_} } @CALLEE_SAVED_GPRS;
-    my @vectors = 0 .. max($frame{bytes} ? 0 : -1, used_registers('vector'));
-
+sub _wrap ($body, %used) {
+    my %borrowed = map { $_ => 1 } $used{gprs}->@*;
+    my @saved    = map { gpr_name($_, 8) } grep { delete $borrowed{$_} } @CALLEE_SAVED_GPRS;
     return (
-        symbol_start($spec->{name}),
-        _line('endbr64'),
-        @dispatch,
         (map { _push($_) } @saved),
-        _open_frame($frame{bytes}),
-        @body,
-        (map { _wipe_vector($_) } @vectors),
-        _close_frame($frame{bytes}),
+        _open_frame($used{bytes}),
+        $body->@*,
+        (map { _wipe_vector($_) } 0 .. max($used{bytes} ? 0 : -1, $used{vectors}->@*)),
+        _close_frame(@used{qw(bytes wiped)}),
         target->width > 16 ? _line('vzeroupper') : (),
         (map { _line('xor', (gpr_name($_, 4)) x 2) } sort { $a <=> $b } keys %borrowed),
         (map { _pop($_) } reverse @saved),
         _line('ret'),
-        symbol_end($spec->{name}),
     );
 }
 
-# Takes a `name`, a `target`, the roles of the `arguments`, and a `body` that turns their registers
-# into instructions. An optional `dispatch` runs first, and may jump to another function. The
-# argument registers are not wiped, so no secret may be moved into them.
+# Perlasm::Routine explains the %spec.
 sub function (%spec) {
-    $spec{arguments} = [Perlasm::Signature->new(%spec)->roles];
-    confess "$spec{name} has more arguments than travel in registers"
-        if $spec{arguments}->@* > @ARGUMENT_GPRS;
-    local @frame{qw(bytes wiped)} = (0, 0);
-    my %files = (
-        gpr    => [@ARGUMENT_GPRS, @SCRATCH_GPRS, @CALLEE_SAVED_GPRS],
-        vector => [0 .. $spec{target}->registers - 1],
-        mask   => [$spec{target}->has('avx512') ? 1 .. 7 : ()],
+    my %cpu = (
+        files => {
+            gpr    => [@ARGUMENT_GPRS, @SCRATCH_GPRS, @CALLEE_SAVED_GPRS],
+            vector => [0 .. $spec{target}->registers - 1],
+            mask   => [$spec{target}->has('avx512') ? 1 .. 7 : ()],
+        },
+        argument_count => scalar @ARGUMENT_GPRS,
+        stack_pointer  => $RSP,
+        slot_alignment => $spec{target}->width,
+        landing_pad    => _line('endbr64'),
+        wrap           => \&_wrap,
     );
-    return with_target(
-        $spec{target},
-        sub {
-            with_register_files(\%files, sub { _wrap(\%spec) });
-        }
-    );
+    return build_routine(\%cpu, %spec);
 }
 
 1;

@@ -19,12 +19,12 @@ our @EXPORT_OK = qw(
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
-my $flow = Perlasm::Flow->new('jmp', sub ($condition) { "j$condition" });
+my $flow = Perlasm::Flow->new(\&instruction, 'jmp', sub ($condition) { "j$condition" });
 
 sub gpr ($role) { return allocate('gpr', $role, 8) }
 
 sub _arithmetic ($mnemonic, @operands) {
-    return instruction($mnemonic, \@operands, updates => 1, sets_flags => 1);
+    return instruction($mnemonic, \@operands);
 }
 
 sub mov         ($to, $from)        { return instruction('mov',   [$to, $from]) }
@@ -39,11 +39,11 @@ sub negate      ($value)            { return _arithmetic('neg',  $value) }
 sub multiply    ($value, $constant) { return _arithmetic('imul', $value, $value, $constant) }
 
 sub compare ($value, $bound) {
-    return instruction('cmp', [$value, $bound], compares => 1, sets_flags => 1);
+    return instruction('cmp', [$value, $bound]);
 }
 
 sub test_bits ($value, $mask) {
-    return instruction('test', [$value, $mask], compares => 1, sets_flags => 1);
+    return instruction('test', [$value, $mask]);
 }
 
 sub jump         (@arguments) { return $flow->jump(@arguments) }

@@ -52,7 +52,7 @@ sub _prepare_mask ($self) {
     return (
         ref $self->{offset} ? $self->_count_from($count, $self->{offset}) : (),
         mov($bits, -1),
-        instruction('bzhi',  [$bits, $bits, $count], sets_flags => 1),
+        instruction('bzhi',  [$bits, $bits, $count]),
         instruction('kmovq', [$self->{mask}, $bits]),
     );
 }

@@ -107,7 +107,7 @@ sub _binary ($name, $result, $one, $other, @immediate) {
         return instruction("v$name$suffix", [$result, $one, $other, @immediate]);
     }
     confess "SSE's $name needs aligned memory" if _is_unaligned($other) && $name ne 'pinsrw';
-    return instruction($name, [$result, $other, @immediate], updates => 1);
+    return instruction($name, [$result, $other, @immediate]);
 }
 
 sub _shift ($name, $result, $source, $count) {
@@ -116,7 +116,7 @@ sub _shift ($name, $result, $source, $count) {
         if target->has('avx') && !is_memory($source);
     return (copy($result, $source), _shift($name, $result, $result, $count))
         if !$result->is($source);
-    return instruction($name, [$result, $count], updates => 1);
+    return instruction($name, [$result, $count]);
 }
 
 for my $name (keys %BINARY) {
@@ -140,7 +140,7 @@ sub clear ($register) { return pxor(($register->as(16)) x 3) }
 sub xor3 ($sum, $one, $other) {
     my $odd_parity = 0x96;
     return (pxor($sum, $sum, $one), pxor($sum, $sum, $other)) if !target->has('avx512');
-    return instruction('vpternlogd', [$sum, $one, $other, $odd_parity], updates => 1);
+    return instruction('vpternlogd', [$sum, $one, $other, $odd_parity]);
 }
 
 # One block from memory into every lane.
@@ -170,7 +170,7 @@ sub pextrw ($to, $from, $word) {
 
 sub load_high_half ($register, $memory) {
     my @registers = ($register->as(16)) x (target->has('avx') ? 2 : 1);
-    return instruction(_spell('movhps'), [@registers, $memory], updates => 1);
+    return instruction(_spell('movhps'), [@registers, $memory]);
 }
 
 sub store_high_half ($memory, $register) {

@@ -49,9 +49,9 @@ sub _location ($self, $wire) {
     return $self->{register}{$wire} // $self->{memory}{$wire} // confess 'a wire is nowhere';
 }
 
-# A gate that overwrites an operand is its heir, and a line of heirs keeps one register. This finds
-# when each line ends, and from when each output's line needs the output's register.
-sub _trace_lines ($self, @steps) {
+# A two-operand result reuses its operand's register, so a chain of such gates keeps one register.
+# This finds when each chain ends, and from when each output's chain needs the output's register.
+sub _trace_chains ($self, @steps) {
     my ($wish, $ends) = $self->@{qw(wish ends)};
     for my $time (reverse keys @steps) {
         my ($step, $gate) = ($steps[$time], $steps[$time]{gate});
@@ -61,17 +61,17 @@ sub _trace_lines ($self, @steps) {
         $self->{wanted_from}{$wish->{$gate}->id} = $time if $wish->{$gate};
         next                                             if !$self->{machine}{overwrites_operand};
 
-        my @ancestors =
+        my @reusable =
             sort { $b->{serial} <=> $a->{serial} } grep { $is_leaving{$_} } $gate->overwritable;
-        my $ancestor = $step->{ancestor} = $ancestors[0] // next;
-        $ends->{$ancestor} = $ends->{$gate};
-        $wish->{$ancestor} //= $wish->{$gate};
+        my $reused = $step->{reused} = $reusable[0] // next;
+        $ends->{$reused} = $ends->{$gate};
+        $wish->{$reused} //= $wish->{$gate};
     }
     return;
 }
 
-# Takes the register that the wire's line should end in or else, of those that no output wants
-# before the line ends, the one that is wanted soonest.
+# Takes the register that the wire's chain should end in or else, of those that no output wants
+# before the chain ends, the one that is wanted soonest.
 sub _take_register ($self, $wire) {
     my ($free, $wish) = ($self->{free}, $self->{wish}{$wire});
     my $wanted_from = sub ($register) { $self->{wanted_from}{$register->id} // $NEVER };
@@ -107,8 +107,8 @@ sub _run_step ($self, $step) {
     my @leaving  = grep { $_ ne $gate } $step->{leaving}->@*;
     _release($self, @leaving) if !$machine->{overwrites_operand} || !$gate->overwritable;
     my $result = $self->{register}{$gate} =
-        $step->{ancestor}
-        ? delete $self->{register}{$step->{ancestor}}
+        $step->{reused}
+        ? delete $self->{register}{$step->{reused}}
         : _take_register($self, $gate);
     push @code, $machine->{gate}->($gate->op, $result, @operands, $gate->immediate),
         _spill($self, grep { $_ eq $gate } $step->{stores}->@*);
@@ -167,7 +167,7 @@ sub _compile ($machine, @results) {
         sources   => \@consumed,
         outputs   => [pairvalues @results],
     );
-    _trace_lines($self, @steps);
+    _trace_chains($self, @steps);
     my @code = _spill($self, $start->{stores}->@*);
     _release($self, $start->{leaving}->@*);
     push @code, map { _run_step($self, $_) } @steps;

@@ -11,8 +11,14 @@
     X(EVP_CIPHER_CTX_ctrl)                                                                         \
     X(EVP_CIPHER_CTX_free)                                                                         \
     X(EVP_CIPHER_CTX_new)                                                                          \
+    X(EVP_CIPHER_CTX_set_padding)                                                                  \
     X(EVP_CIPHER_fetch)                                                                            \
     X(EVP_CIPHER_free)                                                                             \
+    X(EVP_CIPHER_get_block_size)                                                                   \
+    X(EVP_CIPHER_get_flags)                                                                        \
+    X(EVP_CIPHER_get_iv_length)                                                                    \
+    X(EVP_CIPHER_is_a)                                                                             \
+    X(EVP_Cipher)                                                                                  \
     X(EVP_CipherInit_ex)                                                                           \
     X(EVP_DecryptFinal_ex)                                                                         \
     X(EVP_DecryptUpdate)                                                                           \
@@ -21,9 +27,14 @@
     X(OPENSSL_init_crypto)                                                                         \
     X(OSSL_LIB_CTX_free)                                                                           \
     X(OSSL_LIB_CTX_new)                                                                            \
+    X(OSSL_PARAM_locate)                                                                           \
+    X(OSSL_PARAM_set_size_t)                                                                       \
+    X(OSSL_PROVIDER_add_builtin)                                                                   \
     X(OSSL_PROVIDER_get_params)                                                                    \
     X(OSSL_PROVIDER_load)                                                                          \
+    X(OSSL_PROVIDER_query_operation)                                                               \
     X(OSSL_PROVIDER_unload)                                                                        \
+    X(OSSL_PROVIDER_unquery_operation)                                                             \
     X(OpenSSL_version)
 
 #define DECLARE_POINTER(name) __typeof__(name) *(name);

@@ -2,6 +2,7 @@
 #ifndef FASTAES_BENCH_LIST_H
 #define FASTAES_BENCH_LIST_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { LIST_CAPACITY = 256 };
@@ -13,6 +14,9 @@ struct list {
 
 /* Cuts `text` up, and adds its words to the list. */
 void list_extend(struct list *list, char *text);
+
+/* In either case. */
+bool list_has(const struct list *list, const char *word);
 
 static inline struct list list_split(char *text)
 {

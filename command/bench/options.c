@@ -17,29 +17,38 @@ static const char help[] =
     "that they agree. The lead is the default provider's time divided by that of fastaes.\n"
     "Lists are separated by commas.\n"
     "\n"
-    "  --cipher LIST     default: aes-128-gcm,aes-256-gcm,aes-128-ctr,aes-256-ctr\n"
+    "  --mode LIST       such as cbc, or `all`: each with its 128-bit and 256-bit keys\n"
+    "  --cipher LIST     such as aes-192-gcm, or `all`; default: the modes that are on by\n"
+    "                    default, and in a run with no other choice a sample of the rest\n"
     "  --kernel LIST     names, or `all`; default: the one that fastaes chooses\n"
     "  --ghash LIST      auto, masked or table, for the software kernels\n"
     "  --size LIST       bytes (such as 100, 16k or 1m), `imix` for the Internet mix, or\n"
     "                    `sweep` for 1 byte to 1 MiB; default: 40,576,1500,4096,imix,16k\n"
-    "  --operation LIST  encrypt  a new IV, 13 bytes of AAD, one update and the tag\n"
+    "  --operation LIST  encrypt  a new IV and one update; with a tag, 13 bytes of AAD too\n"
     "                    decrypt  the same, the other way\n"
     "                    fresh    encrypt, with a new context and key each time\n"
-    "                    hash     GCM with AAD alone\n"
+    "                    tls12    a GCM record, as libssl seals it for TLS 1.2\n"
+    "                    ssh      a GCM or CTR packet, as OpenSSH sends it\n"
+    "                    fresh-decrypt, tls12-decrypt, ssh-decrypt\n"
+    "                    hash     AAD alone\n"
     "                    key      a new key\n"
     "                    iv       a new IV and an empty message\n"
-    "                    default: encrypt,key, and for GCM decrypt,fresh\n"
-    "  --papers          the tables of Käsper and Schwabe, Hamburg and Gueron\n"
+    "                    all      every one that the cipher has\n"
+    "                    default: encrypt,key, and except for CTR decrypt,fresh\n"
+    "  --trial LIST      just these rows, each as CIPHER:OPERATION:SIZE\n"
+    "  --papers          the papers' comparisons on this CPU, beside the published figures\n"
     "  --contexts N      use N contexts in turn, as a server does\n"
     "  --offset N        start the buffers N bytes past an aligned address\n"
     "  --in-place        write the output over the input\n"
-    "  --seconds N       for the whole run; default: 20\n"
+    "  --seconds N       for the whole run, but each row runs at least once; default: 20\n"
     "  --json            print JSON\n"
     "  --module FILE     the fastaes.so to measure\n"
     "  --libcrypto FILE  the OpenSSL to use, in place of the system's\n";
 
 static const struct option known[] = {
     {"cipher", required_argument, NULL, 'c'},
+    {"mode", required_argument, NULL, 'd'},
+    {"trial", required_argument, NULL, 'r'},
     {"kernel", required_argument, NULL, 'k'},
     {"ghash", required_argument, NULL, 'g'},
     {"size", required_argument, NULL, 's'},
@@ -104,6 +113,12 @@ static void take(struct options *options, int letter, const char *word)
     case 'c':
         add_words(&options->ciphers);
         break;
+    case 'd':
+        add_words(&options->modes);
+        break;
+    case 'r':
+        add_words(&options->trials);
+        break;
     case 'k':
         add_words(&options->kernels);
         break;
@@ -150,18 +165,31 @@ static void take(struct options *options, int letter, const char *word)
     }
 }
 
+bool options_choose_rows(const struct options *options)
+{
+    return options->ciphers.count + options->modes.count + options->operations.count +
+               options->sizes.count !=
+           0;
+}
+
 void options_parse(struct options *options, int argc, char **argv)
 {
-    int letter;
-
     *options =
         (struct options){.module = "fastaes", .conditions.contexts = 1, .seconds = DEFAULT_SECONDS};
-    while ((letter = getopt_long(argc, argv, ":h", known, NULL)) != -1)
-        take(options, letter, argv[optind - 1]);
+    while (optind < argc) {
+        /* Taken first, because getopt_long may or may not step past a word that it refuses. */
+        const char *word = argv[optind];
+        int letter = getopt_long(argc, argv, "+:h", known, NULL);
+
+        if (letter == -1)
+            break;
+        take(options, letter, word);
+    }
     if (optind < argc)
         usage_error("unexpected \"%s\"", argv[optind]);
-    if (options->papers && options->ciphers.count + options->ghashes.count +
-                                   options->operations.count + options->sizes.count !=
-                               0)
+    if (options->papers &&
+        (options_choose_rows(options) || options->ghashes.count + options->trials.count != 0))
         usage_error("--papers chooses its own ciphers, GHASH methods, operations and sizes");
+    if (options->trials.count != 0 && options_choose_rows(options))
+        usage_error("--trial names its own ciphers, operations and sizes");
 }

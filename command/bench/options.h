@@ -8,7 +8,7 @@
 struct options {
     const char *module;
     const char *libcrypto;
-    struct list ciphers, kernels, ghashes, operations, sizes;
+    struct list ciphers, modes, trials, kernels, ghashes, operations, sizes;
     struct conditions conditions;
     double seconds;
     bool papers;
@@ -17,6 +17,9 @@ struct options {
 
 /* Ends the program after --help, or if the command line is wrong. */
 void options_parse(struct options *options, int argc, char **argv);
+
+/* Was a cipher, a mode, an operation or a size given? */
+bool options_choose_rows(const struct options *options);
 
 /* A count with an optional k or m, which stand for powers of 1024. */
 size_t options_number(const char *what, const char *text, size_t least, size_t most);

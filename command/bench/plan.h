@@ -3,21 +3,14 @@
 #define FASTAES_BENCH_PLAN_H
 
 #include "contender.h"
+#include "operation.h"
 
-#include <stdbool.h>
-#include <stdint.h>
-
-enum operation { ENCRYPT, DECRYPT, FRESH, HASH, SET_KEY, SET_IV, OPERATIONS };
+/* A baseline takes the side of fastaes. */
 enum side { FASTAES, DEFAULT, SIDES };
-enum { CIPHERS = 6, MAX_MESSAGE_BYTES = 1 << 30 };
+enum { MAX_MESSAGE_BYTES = 1 << 30, MAX_MESSAGES = 12 };
 
 /* A size that stands for the Internet mix. */
 #define IMIX SIZE_MAX
-
-struct cipher {
-    const char *name;
-    bool is_gcm;
-};
 
 struct cost {
     double seconds; /* for one message */
@@ -25,10 +18,11 @@ struct cost {
 };
 
 struct trial {
+    const struct contender *contender;
     const struct cipher *cipher;
-    enum operation operation;
-    size_t size; /* 0 for the operations that have none */
-    const struct contender *contenders[SIDES];
+    const struct operation *operation;
+    size_t size;      /* 0 for the operations that have none */
+    EVP_CIPHER *peer; /* the default provider's; NULL if this OpenSSL lacks the cipher */
     struct cost costs[SIDES];
 };
 
@@ -42,23 +36,30 @@ struct conditions {
 struct plan {
     struct conditions conditions;
     const struct contender *peer;
+    bool needs_peers;
     struct trial *trials;
     size_t count;
 };
 
-extern const struct cipher ciphers[CIPHERS];
-extern const char *const operation_names[OPERATIONS];
+static inline size_t round_up(size_t bytes, size_t unit)
+{
+    return (bytes + unit - 1) / unit * unit;
+}
 
-const struct cipher *cipher_named(const char *name);
-enum operation operation_named(const char *name);
+/* Leaves out what makes no sense or is there already, and under `needs_peers` what has no peer. */
+void plan_add(struct plan *plan, const struct contender *contender, const struct cipher *cipher,
+              const struct operation *operation, size_t size);
 
-/* Leaves out what makes no sense or is there already. */
-void plan_add(struct plan *plan, const struct contender *fastaes, const struct cipher *cipher,
-              enum operation operation, size_t size);
-const struct trial *plan_find(const struct plan *plan, const struct contender *fastaes,
-                              const struct cipher *cipher, enum operation operation, size_t size);
+/* Returns NULL if it was left out. */
+const struct trial *plan_find(const struct plan *plan, const struct cipher *cipher,
+                              const struct operation *operation, size_t size);
 
-/* The lengths that a trial's messages take in turn. */
+void plan_free(struct plan *plan);
+
+/* 2, or 1 without a peer. */
+size_t trial_sides(const struct trial *trial);
+
+/* The lengths that a trial's messages take in turn, rounded up if the cipher needs whole blocks. */
 size_t trial_messages(const struct trial *trial);
 size_t trial_message_bytes(const struct trial *trial, size_t index);
 double trial_mean_bytes(const struct trial *trial);

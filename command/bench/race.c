@@ -2,6 +2,8 @@
  * The two providers take turns in short slices, so that both meet the same conditions, and a heat
  * counts its fastest slices. Each trial runs several heats, spread over the whole time, and keeps
  * the quietest. The two costs of a trial therefore always come from the same moment.
+ *
+ * Every trial gets one heat of at least one slice. Nothing else runs once the time is up.
  */
 #include "race.h"
 
@@ -12,9 +14,16 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { HEATS = 8, MIN_ROUNDS = 3, MAX_ROUNDS = 2000, PERCENTILE = 5, CHAIN_TURNS = 2000 };
+enum { HEATS = 8, MAX_ROUNDS = 2000, PERCENTILE = 5, CHAIN_TURNS = 2000 };
+
+/* A message this long fills a slice by itself, and gains nothing from a warm cache. */
+enum { LONG_BYTES = 1 << 20 };
+
+/* A message this long brings a context's key to its full size. */
+enum { WARMING_BYTES = 16384 };
 
 static const double slice_seconds = 1e-4;
+static const double shortest_heat_seconds = 5e-4;
 
 static double now(void)
 {
@@ -60,11 +69,16 @@ static double time_one_repeat(struct workload *workload, enum side side, size_t 
     return (now() - start) / (double)repeats;
 }
 
-/* Also warms the caches, and brings every context's key to its full size. */
-static size_t repeats_in_a_slice(struct workload *workload, enum side side, size_t contexts)
+/* Also warms the caches and the contexts. With longer messages, a cold context hardly shows. */
+static size_t repeats_in_a_slice(struct workload *workload, enum side side, size_t contexts,
+                                 double bytes)
 {
     size_t repeats = 1;
 
+    if (bytes >= LONG_BYTES)
+        return 1;
+    if (bytes > WARMING_BYTES)
+        contexts = 1 + (size_t)((double)contexts * WARMING_BYTES / bytes);
     workload_run(workload, side, contexts);
     while (time_one_repeat(workload, side, repeats) * (double)repeats < slice_seconds / 2)
         repeats *= 2;
@@ -91,30 +105,34 @@ static void run_heat(const struct trial *trial, const struct conditions *conditi
     static double slices[SIDES][MAX_ROUNDS];
     static double cycles[MAX_ROUNDS];
     struct workload *workload = workload_new(trial, conditions);
+    size_t sides = trial_sides(trial);
     size_t repeats[SIDES];
     size_t rounds = 0;
 
-    for (enum side side = FASTAES; side < SIDES; side++)
-        repeats[side] = repeats_in_a_slice(workload, side, conditions->contexts);
-    for (; rounds < MIN_ROUNDS || (rounds < MAX_ROUNDS && now() < deadline); rounds++) {
+    for (enum side side = FASTAES; side < sides; side++)
+        repeats[side] =
+            repeats_in_a_slice(workload, side, conditions->contexts, trial_mean_bytes(trial));
+    if (deadline < now() + shortest_heat_seconds)
+        deadline = now() + shortest_heat_seconds;
+    do {
         cycles[rounds] = time_one_cycle();
-        for (enum side side = FASTAES; side < SIDES; side++)
+        for (enum side side = FASTAES; side < sides; side++)
             slices[side][rounds] = time_one_repeat(workload, side, repeats[side]);
-    }
+    } while (++rounds < MAX_ROUNDS && now() < deadline);
     workload_free(workload);
 
     double cycle = low_percentile(cycles, rounds);
 
-    for (enum side side = FASTAES; side < SIDES; side++) {
+    for (enum side side = FASTAES; side < sides; side++) {
         costs[side].seconds = low_percentile(slices[side], rounds) / (double)trial_messages(trial);
         costs[side].cycles = costs[side].seconds / cycle;
     }
 }
 
 /* A product, so that neither side weighs more for being slower. */
-static double slowness(const struct cost costs[SIDES])
+static double slowness(const struct trial *trial, const struct cost costs[SIDES])
 {
-    return costs[FASTAES].seconds * costs[DEFAULT].seconds;
+    return costs[FASTAES].seconds * (trial->peer != NULL ? costs[DEFAULT].seconds : 1);
 }
 
 void race(struct plan *plan, double seconds)
@@ -125,13 +143,16 @@ void race(struct plan *plan, double seconds)
 
     for (size_t heat = 0; heat < heats; heat++) {
         struct trial *trial = &plan->trials[heat % plan->count];
-        struct cost costs[SIDES];
+        bool is_first = heat < plan->count;
+        double deadline = start + seconds * (double)(heat + 1) / (double)heats;
+        struct cost costs[SIDES] = {0};
 
+        if (!is_first && now() >= deadline)
+            continue;
         if (shows_progress)
             (void)fprintf(stderr, "\rMeasuring: %3zu%%", 100 * heat / heats);
-        run_heat(trial, &plan->conditions, start + seconds * (double)(heat + 1) / (double)heats,
-                 costs);
-        if (heat < plan->count || slowness(costs) < slowness(trial->costs)) {
+        run_heat(trial, &plan->conditions, deadline, costs);
+        if (is_first || slowness(trial, costs) < slowness(trial, trial->costs)) {
             trial->costs[FASTAES] = costs[FASTAES];
             trial->costs[DEFAULT] = costs[DEFAULT];
         }

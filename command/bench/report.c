@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const side_names[SIDES] = {"fastaes", "default"};
-
 /* Virtual machines often hide the model's name, so its numbers are given too. */
 static const char *cpu_name(void)
 {
@@ -62,11 +60,10 @@ void report_heading(const struct plan *plan)
 
 static void print_table_head(const struct trial *trial)
 {
-    const struct contender *fastaes = trial->contenders[FASTAES];
-
-    printf("\n%s, kernel=%s ghash=%s\n", trial->cipher->name, fastaes->kernel, fastaes->ghash);
-    printf("%17s %20s %20s\n", "", "----- fastaes -----", "----- default -----");
-    printf("%-9s %7s %8s %11s %8s %11s %7s\n", "operation", "bytes", "MB/s", "cycles/byte", "MB/s",
+    printf("\n%s, kernel=%s ghash=%s\n", trial->cipher->name, trial->contender->kernel,
+           trial->contender->ghash);
+    printf("%21s %20s %20s\n", "", "----- fastaes -----", "----- default -----");
+    printf("%-13s %7s %8s %11s %8s %11s %7s\n", "operation", "bytes", "MB/s", "cycles/byte", "MB/s",
            "cycles/byte", "lead");
 }
 
@@ -74,9 +71,8 @@ static void print_row(const struct trial *trial)
 {
     double bytes = trial_mean_bytes(trial);
 
-    printf("%-9s %7s", operation_names[trial->operation],
-           trial->size != 0 ? size_label(trial) : "");
-    for (enum side side = FASTAES; side < SIDES; side++) {
+    printf("%-13s %7s", trial->operation->name, trial->size != 0 ? size_label(trial) : "");
+    for (enum side side = FASTAES; side < trial_sides(trial); side++) {
         const struct cost *cost = &trial->costs[side];
 
         if (trial->size != 0)
@@ -84,7 +80,10 @@ static void print_row(const struct trial *trial)
         else
             printf(" %13.0f cycles", cost->cycles);
     }
-    printf(" %6.2fx\n", lead(trial));
+    if (trial->peer != NULL)
+        printf(" %6.2fx\n", lead(trial));
+    else
+        printf(" %20s\n", "not in this OpenSSL");
 }
 
 void report_table(const struct plan *plan)
@@ -92,8 +91,7 @@ void report_table(const struct plan *plan)
     for (size_t i = 0; i < plan->count; i++) {
         const struct trial *trial = &plan->trials[i];
 
-        if (i == 0 || trial->cipher != trial[-1].cipher ||
-            trial->contenders[FASTAES] != trial[-1].contenders[FASTAES])
+        if (i == 0 || trial->cipher != trial[-1].cipher)
             print_table_head(trial);
         print_row(trial);
     }
@@ -107,28 +105,51 @@ static void print_json_text(const char *name, const char *text)
     printf("\", ");
 }
 
+static void print_json_cost(const char *name, const struct cost *cost, double bytes)
+{
+    printf(", \"%s\": {\"nanoseconds\": %.1f, \"cycles\": %.1f", name, cost->seconds * 1e9,
+           cost->cycles);
+    if (bytes > 0)
+        printf(", \"cycles_per_byte\": %.4f, \"bytes_per_second\": %.0f", cost->cycles / bytes,
+               bytes / cost->seconds);
+    printf("}");
+}
+
 static void print_json_trial(const struct trial *trial)
 {
     double bytes = trial_mean_bytes(trial);
 
     printf("  {");
     print_json_text("cipher", trial->cipher->name);
-    print_json_text("operation", operation_names[trial->operation]);
-    print_json_text("kernel", trial->contenders[FASTAES]->kernel);
-    print_json_text("ghash", trial->contenders[FASTAES]->ghash);
+    print_json_text("mode", trial->cipher->mode);
+    print_json_text("operation", trial->operation->name);
+    print_json_text("kernel", trial->contender->kernel);
+    print_json_text("ghash", trial->contender->ghash);
     print_json_text("size", size_label(trial));
-    printf("\"bytes\": %.10g, \"lead\": %.3f", bytes, lead(trial));
-    for (enum side side = FASTAES; side < SIDES; side++) {
-        const struct cost *cost = &trial->costs[side];
-
-        printf(", \"%s\": {\"nanoseconds\": %.1f, \"cycles\": %.1f", side_names[side],
-               cost->seconds * 1e9, cost->cycles);
-        if (trial->size != 0)
-            printf(", \"cycles_per_byte\": %.4f, \"bytes_per_second\": %.0f", cost->cycles / bytes,
-                   bytes / cost->seconds);
-        printf("}");
+    printf("\"bytes\": %.10g", bytes);
+    print_json_cost(trial->contender->is_baseline ? "baseline" : "fastaes", &trial->costs[FASTAES],
+                    bytes);
+    if (trial->peer != NULL) {
+        print_json_cost("default", &trial->costs[DEFAULT], bytes);
+        printf(", \"lead\": %.3f}", lead(trial));
+    } else {
+        printf(", \"default\": null, \"lead\": null}");
     }
-    printf("}");
+}
+
+static void print_json_list(const char *name, const struct plan *plan, bool of_baselines)
+{
+    const char *separator = "\n";
+
+    printf(", \"%s\": [", name);
+    for (size_t i = 0; i < plan->count; i++) {
+        if (plan->trials[i].contender->is_baseline != of_baselines)
+            continue;
+        printf("%s", separator);
+        print_json_trial(&plan->trials[i]);
+        separator = ",\n";
+    }
+    printf("\n]");
 }
 
 void report_json(const struct plan *plan)
@@ -138,11 +159,9 @@ void report_json(const struct plan *plan)
     printf("{");
     print_json_text("cpu", cpu_name());
     print_json_text("openssl", libcrypto.OpenSSL_version(OPENSSL_VERSION_STRING));
-    printf("\"contexts\": %zu, \"offset\": %zu, \"in_place\": %s, \"results\": [\n",
-           conditions->contexts, conditions->offset, conditions->in_place ? "true" : "false");
-    for (size_t i = 0; i < plan->count; i++) {
-        print_json_trial(&plan->trials[i]);
-        printf(i + 1 < plan->count ? ",\n" : "\n");
-    }
-    printf("]}\n");
+    printf("\"contexts\": %zu, \"offset\": %zu, \"in_place\": %s", conditions->contexts,
+           conditions->offset, conditions->in_place ? "true" : "false");
+    print_json_list("results", plan, false);
+    print_json_list("baselines", plan, true);
+    printf("}\n");
 }

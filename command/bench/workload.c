@@ -5,157 +5,173 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The AAD is as long as that of a TLS 1.2 record. */
-enum { AAD_BYTES = 13, TAG_BYTES = 16, MAX_MESSAGES = 12, PAGE_BYTES = 4096 };
-
-static const uint8_t key[32] = "a key of up to thirty-two bytes";
-static const uint8_t iv[16] = "an IV for both.";
-static const uint8_t aad[AAD_BYTES] = "a TLS header";
-
-struct message {
-    int bytes;
-    uint8_t tag[TAG_BYTES];
-};
+enum { LINE_BYTES = 64, PAGE_BYTES = 4096 };
 
 struct player {
-    EVP_CIPHER *cipher;
+    const EVP_CIPHER *evp;
     EVP_CIPHER_CTX **contexts;
     size_t turn;
 };
 
 struct workload {
     const struct trial *trial;
-    struct conditions conditions;
+    size_t context_count; /* 0 if each message makes its own */
     struct player players[SIDES];
     struct message messages[MAX_MESSAGES];
     size_t message_count;
-    size_t longest;
-    uint8_t *memory, *in, *out;
+    uint8_t *expected; /* with room for any of the messages */
 };
 
-static bool encrypt(const struct workload *work, EVP_CIPHER_CTX *context, struct message *message)
-{
-    bool only_aad = work->trial->operation == HASH;
-    int written;
-
-    if (!work->trial->cipher->is_gcm)
-        return libcrypto.EVP_EncryptUpdate(context, work->out, &written, work->in, message->bytes);
-    return (only_aad || message->bytes == 0 ||
-            libcrypto.EVP_EncryptUpdate(context, NULL, &written, aad, AAD_BYTES)) &&
-           (message->bytes == 0 ||
-            libcrypto.EVP_EncryptUpdate(context, only_aad ? NULL : work->out, &written, work->in,
-                                        message->bytes)) &&
-           libcrypto.EVP_EncryptFinal_ex(context, work->out, &written) &&
-           libcrypto.EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, TAG_BYTES, message->tag);
-}
-
-static bool decrypt(const struct workload *work, EVP_CIPHER_CTX *context, struct message *message)
-{
-    int written;
-
-    if (!work->trial->cipher->is_gcm)
-        return libcrypto.EVP_DecryptUpdate(context, work->out, &written, work->in, message->bytes);
-    return libcrypto.EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, TAG_BYTES, message->tag) &&
-           libcrypto.EVP_DecryptUpdate(context, NULL, &written, aad, AAD_BYTES) &&
-           libcrypto.EVP_DecryptUpdate(context, work->out, &written, work->in, message->bytes) &&
-           libcrypto.EVP_DecryptFinal_ex(context, work->out, &written);
-}
-
-static EVP_CIPHER_CTX *new_context(const struct player *player, const uint8_t *first_iv,
-                                   bool encrypting)
+static EVP_CIPHER_CTX *new_context(const struct operation *operation, const EVP_CIPHER *evp,
+                                   const struct cipher *cipher)
 {
     EVP_CIPHER_CTX *context = libcrypto.EVP_CIPHER_CTX_new();
 
-    if (context == NULL ||
-        !libcrypto.EVP_CipherInit_ex(context, player->cipher, NULL, key, first_iv, encrypting))
-        fatal("cannot set up a context: %s", libcrypto_take_error());
+    if (context == NULL || !operation->set_up(context, evp, cipher, operation->sealer == NULL))
+        fatal("cannot set up a context for %s: %s", cipher->name, libcrypto_take_error());
     return context;
 }
 
-static bool encrypt_afresh(const struct workload *work, const struct player *player,
-                           struct message *message)
+static bool play_afresh(const struct operation *operation, const EVP_CIPHER *evp,
+                        struct message *message)
 {
-    EVP_CIPHER_CTX *context = new_context(player, iv, true);
-    bool succeeded = encrypt(work, context, message);
+    EVP_CIPHER_CTX *context = new_context(operation, evp, message->cipher);
+    bool succeeded = operation->play(context, message);
 
     libcrypto.EVP_CIPHER_CTX_free(context);
     return succeeded;
 }
 
-static bool play(const struct workload *work, struct player *player, struct message *message)
-{
-    enum operation operation = work->trial->operation;
-    EVP_CIPHER_CTX *context = player->contexts[player->turn];
-
-    if (++player->turn == work->conditions.contexts)
-        player->turn = 0;
-    if (operation == FRESH)
-        return encrypt_afresh(work, player, message);
-    if (operation == SET_KEY)
-        return libcrypto.EVP_CipherInit_ex(context, NULL, NULL, key, NULL, true);
-    return libcrypto.EVP_CipherInit_ex(context, NULL, NULL, NULL, iv, operation != DECRYPT) &&
-           (operation == DECRYPT ? decrypt : encrypt)(work, context, message);
-}
-
-/* Decrypting in place spoils the next message's tag. Rejecting it takes just as long. */
+/*
+ * Decrypting in place spoils the next message's tag, and so does OpenSSH's moving IV. Rejecting a
+ * tag takes as long as accepting it, so the results are ignored.
+ */
 void workload_run(struct workload *workload, enum side side, size_t repeats)
 {
-    for (size_t repeat = 0; repeat < repeats; repeat++)
-        for (size_t i = 0; i < workload->message_count; i++)
-            (void)play(workload, &workload->players[side], &workload->messages[i]);
-}
+    const struct operation *operation = workload->trial->operation;
+    struct player *player = &workload->players[side];
 
-/* For decryption, the input is the default provider's ciphertext. */
-static void prepare_input(struct workload *work, struct message *message)
-{
-    for (size_t i = 0; i < work->longest; i++) {
-        work->out[i] = 0;
-        work->in[i] = (uint8_t)(i + i / 251);
-    }
-    memset(message->tag, 0, TAG_BYTES);
-    if (work->trial->operation == DECRYPT) {
-        if (!encrypt_afresh(work, &work->players[DEFAULT], message))
-            fatal("the default provider cannot encrypt: %s", libcrypto_take_error());
-        memmove(work->in, work->out, (size_t)message->bytes);
+    for (size_t repeat = 0; repeat < repeats; repeat++) {
+        for (size_t i = 0; i < workload->message_count; i++) {
+            if (operation->new_context) {
+                (void)play_afresh(operation, player->evp, &workload->messages[i]);
+                continue;
+            }
+            (void)operation->play(player->contexts[player->turn], &workload->messages[i]);
+            if (++player->turn == workload->context_count)
+                player->turn = 0;
+        }
     }
 }
 
-static void check_agreement(struct workload *work, struct message *message)
+/* ---- Both providers must give the same bytes ---- */
+
+static size_t room_for(const struct message *message)
 {
-    uint8_t *expected = allocate(work->longest, 1);
+    return round_up((size_t)message->bytes + RECORD_OVERHEAD, LINE_BYTES);
+}
+
+/* No two blocks are alike, so that a block in the wrong place shows. */
+static void fill(uint8_t *buffer, size_t bytes)
+{
+    for (uint64_t i = 0; i < bytes; i += sizeof i) {
+        uint64_t word = (i + 1) * 0x9e3779b97f4a7c15;
+
+        memcpy(buffer + i, &word, sizeof word);
+    }
+}
+
+/* Without a peer, fastaes is held to itself: it must repeat itself, and open what it sealed. */
+static const EVP_CIPHER *reference(const struct workload *work)
+{
+    return work->players[trial_sides(work->trial) - 1].evp;
+}
+
+/* For decryption, the input is the reference's ciphertext. */
+static void prepare_input(const struct workload *work, struct message *message)
+{
+    const struct operation *sealer = work->trial->operation->sealer;
+    struct message in_place = *message;
+
+    in_place.out = in_place.in;
+    memset(in_place.tag, 0, TAG_BYTES);
+    fill(in_place.in, room_for(message));
+    if (sealer != NULL && !play_afresh(sealer, reference(work), &in_place))
+        fatal("cannot encrypt with %s: %s", message->cipher->name, libcrypto_take_error());
+    memcpy(message->tag, in_place.tag, TAG_BYTES);
+}
+
+/* The output starts as a copy of the input, which is what an operation on whole records reads. */
+static bool play_from_the_start(const struct workload *work, const EVP_CIPHER *evp,
+                                struct message *message, bool input_is_ready)
+{
+    if (!input_is_ready)
+        prepare_input(work, message);
+    memmove(message->out, message->in, room_for(message));
+    return play_afresh(work->trial->operation, evp, message);
+}
+
+static void check_agreement(const struct workload *work, struct message *message)
+{
+    const struct trial *trial = work->trial;
+    size_t bytes = room_for(message);
+    bool agree = play_from_the_start(work, reference(work), message, false);
     uint8_t expected_tag[TAG_BYTES];
 
-    prepare_input(work, message);
-
-    bool agree = play(work, &work->players[DEFAULT], message);
-
-    memcpy(expected, work->out, work->longest);
+    memcpy(work->expected, message->out, bytes);
     memcpy(expected_tag, message->tag, TAG_BYTES);
-    prepare_input(work, message);
-    if (!agree || !play(work, &work->players[FASTAES], message) ||
-        memcmp(expected, work->out, work->longest) != 0 ||
+    if (trial->operation->sealer == NULL)
+        memset(message->tag, 0, TAG_BYTES);
+    if (!agree ||
+        !play_from_the_start(work, trial->cipher->evp, message, message->in != message->out) ||
+        memcmp(work->expected, message->out, bytes) != 0 ||
         memcmp(expected_tag, message->tag, TAG_BYTES) != 0)
-        fatal("kernel %s and the default provider disagree on %s, %s, %d bytes",
-              work->trial->contenders[FASTAES]->kernel, work->trial->cipher->name,
-              operation_names[work->trial->operation], message->bytes);
-    free(expected);
+        fatal("kernel %s and %s disagree on %s, %s, %d bytes", trial->contender->kernel,
+              trial->peer != NULL ? "the default provider" : "its own second run",
+              trial->cipher->name, trial->operation->name, message->bytes);
+}
+
+/* ---- Setting up ---- */
+
+/* All workloads share one allocation, since touching new pages takes longer than encrypting them.
+ */
+static uint8_t *shared_memory(size_t bytes)
+{
+    static uint8_t *memory;
+    static size_t size;
+
+    if (bytes > size) {
+        free(memory);
+        memory = allocate(bytes, 1);
+        size = bytes;
+    }
+    return memory;
 }
 
 /* The output lies half a page out of step, so that no load seems to alias a recent store. */
-static void lay_out_buffers(struct workload *work)
+static void lay_out_and_check_messages(struct workload *work, const struct conditions *conditions)
 {
-    for (size_t i = 0; i < work->message_count; i++) {
-        size_t bytes = trial_message_bytes(work->trial, i);
+    const struct trial *trial = work->trial;
+    size_t total = 0;
 
-        work->messages[i].bytes = (int)bytes;
-        work->longest = bytes > work->longest ? bytes : work->longest;
+    work->message_count = trial_messages(trial);
+    for (size_t i = 0; i < work->message_count; i++) {
+        work->messages[i] =
+            (struct message){.cipher = trial->cipher, .bytes = (int)trial_message_bytes(trial, i)};
+        total += room_for(&work->messages[i]);
     }
 
-    size_t span = (work->longest / PAGE_BYTES + 1) * PAGE_BYTES + PAGE_BYTES / 2;
+    size_t span = round_up(total, PAGE_BYTES) + PAGE_BYTES / 2;
+    size_t distance = conditions->in_place && !trial->operation->whole_record ? 0 : span;
+    uint8_t *in = shared_memory(3 * span + conditions->offset) + conditions->offset;
 
-    work->memory = allocate(2 * span + work->conditions.offset, 1);
-    work->in = work->memory + work->conditions.offset;
-    work->out = work->conditions.in_place ? work->in : work->in + span;
+    work->expected = in + 2 * span;
+    for (size_t i = 0; i < work->message_count; i++) {
+        work->messages[i].in = in;
+        work->messages[i].out = in + distance;
+        check_agreement(work, &work->messages[i]);
+        in += room_for(&work->messages[i]);
+    }
 }
 
 static void seat_player(struct workload *work, enum side side)
@@ -163,13 +179,10 @@ static void seat_player(struct workload *work, enum side side)
     struct player *player = &work->players[side];
     const struct trial *trial = work->trial;
 
-    player->cipher =
-        libcrypto.EVP_CIPHER_fetch(trial->contenders[side]->library, trial->cipher->name, NULL);
-    if (player->cipher == NULL)
-        fatal("cannot fetch %s: %s", trial->cipher->name, libcrypto_take_error());
-    player->contexts = allocate(work->conditions.contexts, sizeof(EVP_CIPHER_CTX *));
-    for (size_t i = 0; i < work->conditions.contexts; i++)
-        player->contexts[i] = new_context(player, NULL, trial->operation != DECRYPT);
+    player->evp = side == FASTAES ? trial->cipher->evp : trial->peer;
+    player->contexts = allocate(work->context_count, sizeof(EVP_CIPHER_CTX *));
+    for (size_t i = 0; i < work->context_count; i++)
+        player->contexts[i] = new_context(trial->operation, player->evp, trial->cipher);
 }
 
 struct workload *workload_new(const struct trial *trial, const struct conditions *conditions)
@@ -177,26 +190,21 @@ struct workload *workload_new(const struct trial *trial, const struct conditions
     struct workload *work = allocate(1, sizeof *work);
 
     work->trial = trial;
-    work->conditions = *conditions;
-    work->message_count = trial_messages(trial);
-    lay_out_buffers(work);
-    seat_player(work, FASTAES);
-    seat_player(work, DEFAULT);
-    for (size_t i = 0; i < work->message_count; i++)
-        check_agreement(work, &work->messages[i]);
+    work->context_count = trial->operation->new_context ? 0 : conditions->contexts;
+    for (enum side side = FASTAES; side < trial_sides(trial); side++)
+        seat_player(work, side);
+    lay_out_and_check_messages(work, conditions);
     return work;
 }
 
 void workload_free(struct workload *workload)
 {
-    for (enum side side = FASTAES; side < SIDES; side++) {
+    for (enum side side = FASTAES; side < trial_sides(workload->trial); side++) {
         struct player *player = &workload->players[side];
 
-        for (size_t i = 0; i < workload->conditions.contexts; i++)
+        for (size_t i = 0; i < workload->context_count; i++)
             libcrypto.EVP_CIPHER_CTX_free(player->contexts[i]);
         free(player->contexts);
-        libcrypto.EVP_CIPHER_free(player->cipher);
     }
-    free(workload->memory);
     free(workload);
 }

@@ -6,7 +6,7 @@
 
 struct workload;
 
-/* Ends the program unless both providers give the same bytes and tags. */
+/* Ends the program unless both providers give the same bytes and tags. One may exist at a time. */
 struct workload *workload_new(const struct trial *trial, const struct conditions *conditions);
 
 /* Each repeat is one of each of the trial's messages. */

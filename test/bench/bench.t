@@ -12,15 +12,20 @@ use FindBin;
 use lib "$FindBin::RealBin/../lib";
 use File::Temp;
 use JSON::PP   qw(decode_json);
-use List::Util qw(all uniq);
+use List::Util qw(all any uniq);
 use Test::More;
 
 use Harness::Files   qw(write_file);
 use Harness::Process qw(must_run run);
 
-my $build   = $ENV{FASTAES_BUILD};
-my @bench   = ("$build/command/bench/fastaes-bench", '--seconds', '0.01');
-my @kernels = uniq must_run(["$build/test/list-kernels"]) =~ /^(\S+)[ ]auto$/gmx;
+my $build    = $ENV{FASTAES_BUILD};
+my @bench    = ("$build/command/bench/fastaes-bench", '--seconds', '0.01');
+my @kernels  = uniq must_run(["$build/test/list-kernels"]) =~ /^(\S+)[ ]auto$/gmx;
+my @careless = ('--module', "$build/test/bench/careless.so");
+
+my @ciphers = sort map { lc } must_run([qw(openssl list -cipher-algorithms -provider fastaes)],
+    env => {FASTAES_MODES => 'all'}) =~ /\b(AES-\d+-[\w-]+) .* @[ ]fastaes$/gimx;
+my @modes = map { /\Aaes-128-(.+)/x } @ciphers;
 
 sub results (@options) { return decode_json(must_run([@bench, '--json', @options]))->{results}->@* }
 
@@ -38,12 +43,42 @@ sub is_consistent ($result) {
         && is_close($ours->{bytes_per_second} * $ours->{nanoseconds}, 1e9 * $result->{bytes}));
 }
 
-my @usual = results();
+my @plain = results();
+my @usual = grep { $_->{mode} =~ /\A(?:gcm|ctr)\z/x } @plain;
+is_deeply values_of(cipher => @usual), [qw(aes-128-gcm aes-256-gcm aes-128-ctr aes-256-ctr)],
+    'the usual ciphers';
 is_deeply values_of(size      => @usual), [qw(40 576 1500 4096 imix 16384 0)], 'the usual sizes';
 is_deeply values_of(operation => @usual), [qw(encrypt decrypt fresh key)], 'the usual operations';
-ok((all { is_consistent($_) } @usual), 'leads, rates and cycles a byte follow from the times');
+ok((all { is_consistent($_) } @plain), 'leads, rates and cycles a byte follow from the times');
 my ($mix) = grep { $_->{size} eq 'imix' } @usual;
 ok is_close($mix->{bytes}, (7 * 40 + 4 * 576 + 1500) / 12), 'the Internet mix has its mean length';
+
+is_deeply [sort(uniq(must_run(\@bench) =~ /^aes-\d+-(\S+),/gmx))], \@modes,
+    "a plain run has every mode: @modes";
+
+my @directions = qw(encrypt decrypt fresh fresh-decrypt);
+my %operations_of;
+push $operations_of{$_->{cipher}}->@*, $_->{operation}
+    for results(qw(--cipher all --operation all --size imix));
+is_deeply [sort keys %operations_of], \@ciphers, '`all` takes every cipher of the module';
+is "@{$operations_of{$_}}[0 .. 3]", "@directions", "$_ runs both ways, with a warm and a new key"
+    for @ciphers;
+is "@{$operations_of{'aes-128-gcm'}}",
+    "@directions tls12 tls12-decrypt ssh ssh-decrypt hash key iv", 'GCM has every operation';
+is "@{$operations_of{'aes-128-ctr'}}", "@directions ssh ssh-decrypt key iv", 'CTR has its own';
+
+is_deeply values_of(cipher => results(qw(--mode CTR --size 1))), [qw(aes-128-ctr aes-256-ctr)],
+    'a mode stands for its common key sizes';
+is_deeply [map { "@$_{qw(cipher operation size)}" }
+        results('--trial', 'id-aes256-GCM:decrypt:1k,aes-128-ctr:key:0')],
+    ['aes-256-gcm decrypt 1024', 'aes-128-ctr key 0'], 'trials are taken as given, by any name';
+is scalar results(qw(--cipher aes-128-gcm --size 576 --contexts 10000 --operation), 'tls12,ssh'), 2,
+    "TLS 1.2's and OpenSSH's calls run on 10000 contexts";
+
+my $alone = run([@bench, @careless, qw(--json --seconds 1e-6 --trial aes-128-copy:encrypt:64m)]);
+is_deeply [decode_json($alone->{output})->{results}[0]->@{qw(lead default)}], [undef, undef],
+    'a cipher with no peer is timed alone';
+is $alone->{errors}, "3 updates\n", 'with no time left, a message is checked and then timed once';
 
 my @every_kernel = results(
     qw(--kernel all --cipher AES-192-GCM --cipher aes-192-ctr --size 1k --offset 3 --in-place --contexts 3),
@@ -71,25 +106,42 @@ like $table->{output}, qr/^decrypt \s+ 576 (?:\s+ \d+ \s+ [\d.]+){2} \s+ [\d.]+x
 is $table->{errors}, q{}, 'no progress is shown off a terminal';
 
 my $papers = must_run([@bench, '--papers']);
-like $papers, qr/^$_:/mx, "the table of $_" for 'K.*Schwabe', 'Hamburg', 'Gueron';
-like $papers, qr/^\Q$_\E \s .* \d[.]\d/mx, "$_ has figures in one"
-    for grep { $_ ne 'portable' } @measured;
+like $papers, qr/^$_:/mx, "the table of $_"
+    for 'K.*Schwabe', 'Hamburg', 'Gueron', 'Schwabe.s[ ]lecture';
+like $papers, qr/^\Q$_\E \s .* \d[.]\d/mx, "$_ has figures in one" for @measured, 't-table';
+like $papers, qr/^Core[ ]i7[ ]920 \s+ OCB[ ]decrypt \s+ 26[.]4 (?:\s+[\d.]+){8} $/mx,
+    'the published figures stand beside them';
+for my $kernel (grep { /\Avperm/x } @measured) {
+    for my $row ('CTR', map { ($_, "$_ decrypt") } qw(ECB CBC OCB)) {
+    SKIP: {
+            skip "the module has no $row", 1 if !any { $row =~ /\A$_/ix } @modes;
+            like $papers, qr/^\Q$kernel\E \s+ \Q$row\E (?:\s+\d+[.]\d+){9} $/mx,
+                "Hamburg's $row is redrawn in full on $kernel";
+        }
+    }
+}
 
 my @refusals = (
-    [2, 'no cipher "aes-128-cbc"',  qw(--cipher aes-128-cbc)],
-    [2, 'no operation "sign"',      qw(--operation sign)],
-    [2, 'a size must be a number',  qw(--size 0)],
-    [2, 'a size must be a number',  qw(--size 12x)],
-    [2, 'a size must be a number',  qw(--size 99999999999999999999m)],
-    [2, '--seconds must be',        qw(--seconds nan)],
-    [2, '--size needs a value',     qw(--size)],
-    [2, 'no option --sise',         qw(--sise 1)],
-    [2, 'nothing to measure',       qw(--cipher aes-128-ctr --operation hash)],
-    [2, '--papers chooses its own', qw(--papers --size 1)],
-    [1, 'choices on this CPU',      qw(--kernel abacus)],
-    [1, 'there is no module',       qw(--module /nonexistent/fastaes.so)],
-    [1, 'cannot open libcrypto',    qw(--libcrypto /nonexistent/libcrypto.so)],
-    [1, 'provider disagree', qw(--cipher aes-128-ctr --module), "$build/test/bench/careless.so"],
+    [2, 'no cipher "aes-128-ofb"',           qw(--cipher aes-128-ofb)],
+    [2, 'no mode "ofb": there are gcm, ctr', qw(--mode ofb)],
+    [2, 'a trial is like',                   qw(--trial aes-128-gcm:encrypt)],
+    [2, '--trial names its own',             qw(--trial aes-128-gcm:encrypt:1 --size 1)],
+    [2, 'no option -xyz',                    @careless, '-xyz'],
+    [2, 'no option --json=1',                '--json=1'],
+    [2, 'unexpected "now"',                  'now'],
+    [2, 'no operation "sign"',               qw(--operation sign)],
+    [2, 'a size must be a number',           qw(--size 0)],
+    [2, 'a size must be a number',           qw(--size 12x)],
+    [2, 'a size must be a number',           qw(--size 99999999999999999999m)],
+    [2, '--seconds must be',                 qw(--seconds nan)],
+    [2, '--size needs a value',              qw(--size)],
+    [2, 'no option --sise',                  qw(--sise 1)],
+    [2, 'nothing to measure',                qw(--cipher aes-128-ctr --operation hash)],
+    [2, '--papers chooses its own',          qw(--papers --size 1)],
+    [1, 'choices on this CPU',               qw(--kernel abacus)],
+    [1, 'there is no module',                qw(--module /nonexistent/fastaes.so)],
+    [1, 'cannot open libcrypto',             qw(--libcrypto /nonexistent/libcrypto.so)],
+    [1, 'provider disagree',                 qw(--cipher aes-128-ctr), @careless],
 );
 
 for my $refusal (@refusals) {

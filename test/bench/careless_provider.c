@@ -1,12 +1,25 @@
-/* Claims to be fastaes, and "encrypts" AES-128-CTR by copying: the benchmark must not time it. */
+/*
+ * Claims to be fastaes, and "encrypts" by copying. The benchmark must refuse its AES-128-CTR. Its
+ * AES-128-COPY has no peer to disagree with, and shows how often the benchmark runs a message.
+ */
 #include <openssl/core_dispatch.h>
 #include <openssl/params.h>
+#include <stdio.h>
 #include <string.h>
 
 #define ENTRY(id, function)                                                                        \
     {                                                                                              \
         (id), (void (*)(void))(function)                                                           \
     }
+
+static unsigned updates;
+
+static void report(void *provider)
+{
+    (void)provider;
+    if (updates > 0)
+        fprintf(stderr, "%u updates\n", updates);
+}
 
 static void *new_context(void *provider)
 {
@@ -25,6 +38,7 @@ static int copy(void *context, unsigned char *out, size_t *written, size_t room,
                 const unsigned char *in, size_t bytes)
 {
     (void)context;
+    updates++;
     memmove(out, in, bytes);
     *written = bytes;
     return room >= bytes;
@@ -62,6 +76,7 @@ static const OSSL_ALGORITHM *query(void *provider, int operation, int *no_cache)
         {0, NULL},
     };
     static const OSSL_ALGORITHM ciphers[] = {{"AES-128-CTR", "provider=fastaes", cipher, NULL},
+                                             {"AES-128-COPY", "provider=fastaes", cipher, NULL},
                                              {NULL, NULL, NULL, NULL}};
 
     (void)provider;
@@ -73,6 +88,7 @@ int OSSL_provider_init(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
                        const OSSL_DISPATCH **out, void **provider)
 {
     static const OSSL_DISPATCH functions[] = {
+        ENTRY(OSSL_FUNC_PROVIDER_TEARDOWN, report),
         ENTRY(OSSL_FUNC_PROVIDER_GET_PARAMS, get_own_params),
         ENTRY(OSSL_FUNC_PROVIDER_QUERY_OPERATION, query),
         {0, NULL},

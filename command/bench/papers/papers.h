@@ -1,4 +1,4 @@
-/* The tables of the papers behind the kernels, measured afresh. */
+/* The papers' comparisons, measured afresh and printed beside the published figures. */
 #ifndef FASTAES_BENCH_PAPERS_H
 #define FASTAES_BENCH_PAPERS_H
 

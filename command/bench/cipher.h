@@ -1,0 +1,27 @@
+/* A cipher that a provider offers, and how to drive it. All of it comes from the provider. */
+#ifndef FASTAES_BENCH_CIPHER_H
+#define FASTAES_BENCH_CIPHER_H
+
+#include "libcrypto.h"
+
+#include <stdbool.h>
+
+enum { NAME_BYTES = 32 };
+
+struct cipher {
+    EVP_CIPHER *evp;
+    char name[NAME_BYTES]; /* in lower case, such as "aes-128-gcm" */
+    char mode[NAME_BYTES]; /* "gcm"; the whole name, if the cipher is not AES */
+    int key_bits;          /* as in the name; 0 if the cipher is not AES */
+    unsigned long evp_mode;
+    bool has_iv;
+    bool has_tag;
+    bool takes_aad;
+    bool whole_blocks; /* with padding off, it takes nothing else */
+    size_t least_bytes, most_bytes;
+};
+
+/* `names` is a provider's list with colons. The caller frees `evp`. */
+struct cipher cipher_fetch(OSSL_LIB_CTX *library, const char *names);
+
+#endif

@@ -85,10 +85,20 @@ static const char *setting(const struct provider *provider, const char *key, con
 
 static bool choose_kernel(struct provider *provider)
 {
-    enum selection_outcome outcome = kernel_select(&provider->selection, cpu_detect(),
-                                                   setting(provider, "kernel", "FASTAES_KERNEL"),
-                                                   setting(provider, "ghash", "FASTAES_GHASH"));
+    struct kernel_request request = {
+        .cpu = cpu_detect(),
+        .kernel_setting = setting(provider, "kernel", "FASTAES_KERNEL"),
+        .ghash_setting = setting(provider, "ghash", "FASTAES_GHASH"),
+        .operations = OPERATION(GCM_OPERATIONS),
+        .workspace = provider_allocate(provider, SELF_TEST_BYTES),
+    };
 
+    if (request.workspace == NULL)
+        return FAIL(provider, ERR_R_MALLOC_FAILURE, "no memory for the self-test");
+
+    enum selection_outcome outcome = kernel_select(&provider->selection, &request);
+
+    provider_free(provider, request.workspace);
     if (outcome == SELECTION_FAILED)
         return FAIL(provider, PROV_R_NOT_SUPPORTED, "fastaes: %s", provider->selection.text);
     provider->offers_ciphers = outcome == SELECTION_MADE;

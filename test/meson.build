@@ -1,7 +1,8 @@
 # Test programs are built only by `meson test`, so a plain build needs nothing that they use.
 support_library = static_library(
   'test-support',
-  files('support/each_kernel.c', 'support/operations.c', 'support/reference.c', 'support/tap.c'),
+  files('support/each_kernel.c', 'support/operations.c', 'support/reference.c'),
+  files('support/spies.c', 'support/tap.c'),
   dependencies: core,
   build_by_default: false,
 )

@@ -8,6 +8,17 @@
 
 #include <stdbool.h>
 
+/* What a mode asks of a kernel: a sum of OPERATION(x), for any aes_operation or one of these. */
+typedef uint32_t operation_set;
+
+enum {
+    GCM_OPERATIONS = AES_OPERATIONS, /* GHASH, any stitch, and the ECB and CTR that go with them */
+    POLYVAL_OPERATION,
+};
+
+#define OPERATION(x) ((operation_set)1 << (x))
+#define ALL_OPERATIONS (OPERATION(POLYVAL_OPERATION + 1) - 1)
+
 static inline bool aes_needs_inverted_key(enum aes_operation operation)
 {
     return operation == AES_ECB_DECRYPT || operation == AES_CBC_DECRYPT ||

@@ -1,23 +1,36 @@
 #include "select.h"
 
-#include "self_test.h"
-
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 /* NULL for a method that this build lacks. */
 static const char *const method_names[GHASH_METHODS] = {"auto", "masked", IF_LEAKY_BUILD("table")};
 
-__attribute__((format(printf, 2, 3))) static void append(char text[SELECTION_TEXT_BYTES],
-                                                         const char *format, ...)
+/* How much of an unknown name a message repeats. */
+enum { QUOTED_BYTES = 40 };
+
+static void append_up_to(char text[SELECTION_TEXT_BYTES], const char *more, size_t limit)
 {
     size_t length = strlen(text);
-    va_list arguments;
 
-    va_start(arguments, format);
-    (void)vsnprintf(text + length, SELECTION_TEXT_BYTES - length, format, arguments);
-    va_end(arguments);
+    for (size_t i = 0; i < limit && more[i] != '\0' && length < SELECTION_TEXT_BYTES - 1; i++)
+        text[length++] = more[i];
+    text[length] = '\0';
+}
+
+static void append_each(char text[SELECTION_TEXT_BYTES], const char *const *pieces)
+{
+    for (; *pieces != NULL; pieces++)
+        append_up_to(text, *pieces, SIZE_MAX);
+}
+
+#define APPEND(text, ...) append_each(text, (const char *const[]){__VA_ARGS__, NULL})
+
+static void begin_refusal(struct selection *selection, const char *setting, const char *value,
+                          const char *problem)
+{
+    APPEND(selection->text, setting, " \"");
+    append_up_to(selection->text, value, QUOTED_BYTES);
+    APPEND(selection->text, "\" ", problem, "; the choices ");
 }
 
 static bool row_runs_on(const struct kernel_row *row, cpu_features cpu, enum ghash_method method)
@@ -46,53 +59,51 @@ static void list_choices(char list[SELECTION_TEXT_BYTES], cpu_features cpu)
     list[0] = '\0';
     for (size_t i = 0; i < kernel_table_rows; i++)
         if (row_to_force(kernel_table[i].name, cpu, GHASH_AUTO) == &kernel_table[i])
-            append(list, "%s%s", list[0] == '\0' ? "" : ",", kernel_table[i].name);
+            APPEND(list, list[0] == '\0' ? "" : ",", kernel_table[i].name);
 }
 
 static enum selection_outcome refuse_kernel(struct selection *selection, cpu_features cpu,
                                             const char *name, const char *problem)
 {
-    append(selection->text, "kernel \"%.40s\" %s; the choices on this CPU are auto", name, problem);
+    begin_refusal(selection, "kernel", name, problem);
+    APPEND(selection->text, "on this CPU are auto");
     for (size_t i = 0; i < kernel_table_rows; i++)
         if (row_to_force(kernel_table[i].name, cpu, GHASH_AUTO) == &kernel_table[i])
-            append(selection->text, ", %s", kernel_table[i].name);
+            APPEND(selection->text, ", ", kernel_table[i].name);
     return SELECTION_FAILED;
 }
 
 static enum selection_outcome refuse_ghash(struct selection *selection, const char *name)
 {
-    append(selection->text, "ghash \"%.40s\" %s; the choices are auto", name,
-           strcmp(name, "table") == 0 ? "leaks the hash key, and is not in this build"
-                                      : "is unknown");
+    begin_refusal(selection, "ghash", name,
+                  strcmp(name, "table") == 0 ? "leaks the hash key, and is not in this build"
+                                             : "is unknown");
+    APPEND(selection->text, "are auto");
     for (enum ghash_method method = GHASH_AUTO + 1; method < GHASH_METHODS; method++)
         if (method_names[method] != NULL)
-            append(selection->text, ", %s", method_names[method]);
+            APPEND(selection->text, ", ", method_names[method]);
     return SELECTION_FAILED;
 }
 
-/* Tries a row that the CPU runs. SELECTION_DECLINED means that it computed a wrong answer. */
-static enum selection_outcome try_row(struct selection *selection, const struct kernel_row *row,
-                                      enum ghash_method method)
+/* Takes a row that the CPU runs, unless it computes a wrong answer. */
+static bool try_row(struct selection *selection, const struct kernel_request *request,
+                    const struct kernel_row *row, enum ghash_method method)
 {
     selection->kernel = kernel_from_row(row, method);
-
-    enum self_test_result result = kernel_self_test(&selection->kernel);
-
-    if (result == SELF_TEST_NO_MEMORY) {
-        append(selection->text, "out of memory for the self-test");
-        return SELECTION_FAILED;
-    }
-    if (result == SELF_TEST_FAILED)
-        return SELECTION_DECLINED;
-    append(selection->text, "kernel=%s ghash=%s", row->name, selection->kernel.ghash->name);
+    if (!kernel_self_test(&selection->kernel, request->operations, request->workspace))
+        return false;
+    APPEND(selection->text, "kernel=", row->name, " ghash=", selection->kernel.ghash->name);
     if (method == GHASH_TABLE && selection->kernel.ghash != row->ghash[GHASH_AUTO])
-        append(selection->text, " (not constant-time: the tables leak the hash key)");
-    return SELECTION_MADE;
+        APPEND(selection->text, " (not constant-time: the tables leak the hash key)");
+    return true;
 }
 
-static enum selection_outcome select_by_name(struct selection *selection, cpu_features cpu,
-                                             const char *name, enum ghash_method method)
+static enum selection_outcome select_by_name(struct selection *selection,
+                                             const struct kernel_request *request,
+                                             enum ghash_method method)
 {
+    const char *name = request->kernel_setting;
+    cpu_features cpu = request->cpu;
     const struct kernel_row *row = row_to_force(name, cpu, method);
 
     if (row == NULL) {
@@ -100,11 +111,8 @@ static enum selection_outcome select_by_name(struct selection *selection, cpu_fe
 
         return refuse_kernel(selection, cpu, name, exists ? "cannot run here" : "is unknown");
     }
-
-    enum selection_outcome outcome = try_row(selection, row, method);
-
-    return outcome != SELECTION_DECLINED
-               ? outcome
+    return try_row(selection, request, row, method)
+               ? SELECTION_MADE
                : refuse_kernel(selection, cpu, name, "failed its self-test");
 }
 
@@ -124,43 +132,42 @@ static const char *reason_to_decline(cpu_features cpu, enum ghash_method method)
     return "OpenSSL may use hardware on this architecture that fastaes does not";
 }
 
-static enum selection_outcome select_fastest(struct selection *selection, cpu_features cpu,
+static enum selection_outcome select_fastest(struct selection *selection,
+                                             const struct kernel_request *request,
                                              enum ghash_method method)
 {
-    const char *reason = reason_to_decline(cpu, method);
+    const char *reason = reason_to_decline(request->cpu, method);
     char failures[SELECTION_TEXT_BYTES] = "";
 
     if (reason != NULL) {
-        append(selection->text, "kernel=none ghash=none (%s)", reason);
+        APPEND(selection->text, "kernel=none ghash=none (", reason, ")");
         return SELECTION_DECLINED;
     }
     for (size_t i = 0; i < kernel_table_rows; i++) {
-        if (!is_candidate(&kernel_table[i], cpu, method))
+        if (!is_candidate(&kernel_table[i], request->cpu, method))
             continue;
-
-        enum selection_outcome outcome = try_row(selection, &kernel_table[i], method);
-
-        if (outcome != SELECTION_DECLINED) {
-            append(selection->text, "%s", failures);
-            return outcome;
+        if (try_row(selection, request, &kernel_table[i], method)) {
+            APPEND(selection->text, failures);
+            return SELECTION_MADE;
         }
-        append(failures, " (%s failed its self-test)", kernel_table[i].name);
+        APPEND(failures, " (", kernel_table[i].name, " failed its self-test)");
     }
-    append(selection->text, "no kernel works:%s", failures);
+    APPEND(selection->text, "no kernel works:", failures);
     return SELECTION_FAILED;
 }
 
-enum selection_outcome kernel_select(struct selection *selection, cpu_features cpu,
-                                     const char *kernel_setting, const char *ghash_setting)
+enum selection_outcome kernel_select(struct selection *selection,
+                                     const struct kernel_request *request)
 {
     selection->text[0] = '\0';
-    list_choices(selection->choices, cpu);
+    list_choices(selection->choices, request->cpu);
     for (enum ghash_method method = GHASH_AUTO; method < GHASH_METHODS; method++) {
-        if (method_names[method] == NULL || strcmp(ghash_setting, method_names[method]) != 0)
+        if (method_names[method] == NULL ||
+            strcmp(request->ghash_setting, method_names[method]) != 0)
             continue;
-        if (strcmp(kernel_setting, "auto") == 0)
-            return select_fastest(selection, cpu, method);
-        return select_by_name(selection, cpu, kernel_setting, method);
+        if (strcmp(request->kernel_setting, "auto") == 0)
+            return select_fastest(selection, request, method);
+        return select_by_name(selection, request, method);
     }
-    return refuse_ghash(selection, ghash_setting);
+    return refuse_ghash(selection, request->ghash_setting);
 }

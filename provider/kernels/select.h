@@ -2,6 +2,7 @@
 #ifndef FASTAES_KERNELS_SELECT_H
 #define FASTAES_KERNELS_SELECT_H
 
+#include "self_test.h"
 #include "table.h"
 
 enum { SELECTION_TEXT_BYTES = 320 };
@@ -20,7 +21,14 @@ struct selection {
     char choices[SELECTION_TEXT_BYTES];
 };
 
-enum selection_outcome kernel_select(struct selection *selection, cpu_features cpu,
-                                     const char *kernel_setting, const char *ghash_setting);
+struct kernel_request {
+    cpu_features cpu;
+    const char *kernel_setting, *ghash_setting;
+    operation_set operations; /* those of the modes on offer, which the self-test covers */
+    void *workspace;          /* SELF_TEST_BYTES */
+};
+
+enum selection_outcome kernel_select(struct selection *selection,
+                                     const struct kernel_request *request);
 
 #endif

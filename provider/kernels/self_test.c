@@ -1,110 +1,196 @@
+/*
+ * Each test runs one operation with AES-256 on a fixed text, in place, and compares a digest of the
+ * text and the state. Every kernel has to give the same digests, and test/kernels checks the
+ * kernels against the standards.
+ */
 #include "self_test.h"
 
-#include "operations.h"
-
-#include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
-
-/*
- * One AES-256-GCM message of zeros, with no AAD. The key's bytes count up from 0, and its first 12
- * are the IV. The text is long enough for every kernel's widest path, and ends mid-block.
- */
-enum { KEY_BYTES = 32, IV_BYTES = 12, TEXT_BYTES = 8192 + 512 + 37 };
-
-static const uint8_t known_tag[BLOCK_BYTES] = {0x2e, 0x07, 0x52, 0x14, 0xc1, 0x35, 0xe7, 0x24,
-                                               0x05, 0x3d, 0x3d, 0x1e, 0x4d, 0xd9, 0x45, 0x78};
-static const block zeros;
-
-struct trial {
-    const struct kernel *kernel;
-    struct aes_key *aes_key;
-    struct hash_key *hash_key;
-    uint8_t *text;
-    uint8_t key_material[KEY_BYTES];
+/* Long enough for each kernel's widest path, and with something left over for a narrower one. */
+enum {
+    SERIAL_BYTES = 5 * BLOCK_BYTES,
+    PARALLEL_BYTES = 3 * 512 + 7 * BLOCK_BYTES,
+    CACHING_BYTES = 8192 + 512 + 2 * BLOCK_BYTES, /* also for all the powers of H */
+    PARTIAL_BLOCK = 5,
+    MAX_TEXT_BYTES = CACHING_BYTES + BLOCK_BYTES,
 };
 
-static struct gcm_state message_at(const struct trial *trial, uint32_t counter)
-{
-    struct gcm_state message = {.text_bytes = TEXT_BYTES};
+static const struct known_answer {
+    size_t bytes;
+    uint64_t digest;
+} aes_answers[AES_OPERATIONS] = {
+    [AES_ECB_ENCRYPT] = {PARALLEL_BYTES, 0xd456055ee1499e3a},
+    [AES_ECB_DECRYPT] = {PARALLEL_BYTES, 0x3fdc5b9b99c913d6},
+    [AES_CBC_ENCRYPT] = {SERIAL_BYTES, 0x5069e34688e6e29e},
+    [AES_CTR32] = {PARALLEL_BYTES + PARTIAL_BLOCK, 0x638bd7a7ec2722ca},
+    [AES_CTR32_PUBLIC] = {CACHING_BYTES + PARTIAL_BLOCK, 0x833bdb9cc1e4511f},
+    [AES_CTR32_LITTLE_ENDIAN] = {PARALLEL_BYTES + PARTIAL_BLOCK, 0x8dab5ed1fa6e7b3e},
+    [AES_CBC_DECRYPT] = {PARALLEL_BYTES, 0x8dc372309618da00},
+    [AES_CFB_ENCRYPT] = {SERIAL_BYTES, 0x495694d581abb7b3},
+    [AES_CFB_DECRYPT] = {PARALLEL_BYTES, 0xf44a2b22e148ffe0},
+    [AES_XTS_ENCRYPT] = {PARALLEL_BYTES, 0x656b72b94892aa53},
+    [AES_XTS_DECRYPT] = {PARALLEL_BYTES, 0x41c84d37820f8bab},
+    [AES_OCB_ENCRYPT] = {PARALLEL_BYTES, 0x8aec23d1b27bbbbd},
+    [AES_OCB_DECRYPT] = {PARALLEL_BYTES, 0x5fe84932b9c540b0},
+};
 
-    memcpy(message.counter.bytes, trial->key_material, IV_BYTES);
-    message.first_counter = message.counter;
-    store_be32(message.first_counter.bytes + IV_BYTES, 1);
-    store_be32(message.counter.bytes + IV_BYTES, counter);
-    return message;
+static const struct known_answer absorb_answer = {CACHING_BYTES + PARTIAL_BLOCK,
+                                                  0x48302ca1f457efa7};
+static const struct known_answer reversed_answer = {CACHING_BYTES, 0xb6889cbfbb24ed8f};
+
+/* Indexed as gcm_stitch.crypt is. */
+static const struct known_answer stitch_answers[2][2] = {
+    [DECRYPT] = {{PARALLEL_BYTES + PARTIAL_BLOCK, 0xccf62384f83ab02c},
+                 {CACHING_BYTES + PARTIAL_BLOCK, 0x0a965f1bd1a8e91a}},
+    [ENCRYPT] = {{PARALLEL_BYTES + PARTIAL_BLOCK, 0x7290b606b99f0bf1},
+                 {CACHING_BYTES + PARTIAL_BLOCK, 0xf6fef0dc43c0c835}},
+};
+
+enum { KEY_BYTES = 32, STATE_BYTES = 3 * BLOCK_BYTES };
+
+struct bench {
+    union {
+        block blocks[STATE_BYTES / BLOCK_BYTES]; /* those that are set and digested */
+        struct gcm_state gcm;
+        struct ocb_state ocb;
+    } state;
+    uint8_t key_material[KEY_BYTES];
+    uint8_t text[MAX_TEXT_BYTES];
+    _Alignas(KEY_ALIGNMENT) struct aes_key key; /* and what lies behind it */
+};
+
+/* 2^64 over the golden ratio. Being odd, it makes a multiplication that loses nothing. */
+static const uint64_t mixer = UINT64_C(0x9e3779b97f4a7c15);
+
+/* These two round `bytes` up to whole words. */
+static void fill(void *memory, size_t bytes)
+{
+    for (size_t at = 0; at < bytes; at += sizeof(uint64_t))
+        store_le64((uint8_t *)memory + at, (at + bytes) * mixer);
 }
 
-static void set_keys(struct trial *trial)
+static uint64_t add_to_digest(uint64_t digest, const void *memory, size_t bytes)
 {
-    const struct kernel *kernel = trial->kernel;
-    block h;
-
-    for (size_t i = 0; i < KEY_BYTES; i++)
-        trial->key_material[i] = (uint8_t)i;
-    kernel->aes->expand_key(trial->aes_key, trial->key_material, KEY_BYTES);
-    aes_encrypt_block(kernel->aes, trial->aes_key, &zeros, &h);
-    kernel->ghash->set_key(trial->hash_key, &h);
-    ghash_prepare(kernel->ghash, trial->hash_key, TEXT_BYTES);
+    for (size_t at = 0; at < bytes; at += sizeof(uint64_t))
+        digest = ((digest << 23 | digest >> 41) ^ load_le64((const uint8_t *)memory + at)) * mixer;
+    return digest;
 }
 
-/* Turns the zeros into ciphertext. */
-static bool parts_give_known_tag(const struct trial *trial)
+static void start(struct bench *bench, const struct known_answer *answer)
 {
-    const struct kernel *kernel = trial->kernel;
-    struct gcm_state message = message_at(trial, 2);
-    struct gcm_state tag_mask = message_at(trial, 1);
-    uint8_t closing[2 * BLOCK_BYTES] = {0};
-    block *tag = &message.hash;
-
-    store_be64(closing + 8, UINT64_C(8) * TEXT_BYTES);
-    aes_run(kernel->aes, AES_CTR32_PUBLIC, trial->aes_key, &message, trial->text, trial->text,
-            TEXT_BYTES);
-    kernel->ghash->absorb(trial->hash_key, tag, trial->text, TEXT_BYTES);
-    kernel->ghash->absorb(trial->hash_key, tag, closing, sizeof closing);
-    aes_run(kernel->aes, AES_CTR32_PUBLIC, trial->aes_key, &tag_mask, tag->bytes, tag->bytes,
-            BLOCK_BYTES);
-    return memcmp(tag->bytes, known_tag, BLOCK_BYTES) == 0;
+    fill(bench->state.blocks, STATE_BYTES);
+    fill(bench->text, answer->bytes);
 }
 
-static bool stitch_gives_known_tag(const struct trial *trial, aes_operation_fn *crypt)
+static bool matches(const struct bench *bench, const struct known_answer *answer)
 {
-    struct gcm_state message = message_at(trial, 2);
-    block tag;
-
-    crypt(trial->aes_key, &message, trial->text, trial->text, TEXT_BYTES);
-    trial->kernel->stitch->tag(trial->aes_key, &message, &tag);
-    return memcmp(tag.bytes, known_tag, BLOCK_BYTES) == 0;
+    return add_to_digest(add_to_digest(0, bench->state.blocks, STATE_BYTES), bench->text,
+                         answer->bytes) == answer->digest;
 }
 
-/* A pass gives the tag only if the pass before it wrote the right text. */
-static bool stitch_agrees(const struct trial *trial)
+static void start_ocb(struct bench *bench)
 {
-    const struct gcm_stitch *stitch = trial->kernel->stitch;
+    struct ocb_state *ocb = &bench->state.ocb;
+    block_vector step = {0, 0};
 
-    return stitch_gives_known_tag(trial, stitch->crypt[DECRYPT][1]) &&
-           stitch_gives_known_tag(trial, stitch->crypt[ENCRYPT][1]) &&
-           stitch_gives_known_tag(trial, stitch->crypt[DECRYPT][1]);
+    /* blocks_done is in the last of the digested blocks, and zero is alike in both byte orders. */
+    bench->state.blocks[2].whole = step;
+    fill(ocb->doublings, sizeof ocb->doublings);
+    for (unsigned i = 0; i < OCB_STEPS; i++) {
+        step ^= ocb->doublings[__builtin_ctz(i + 1)].whole;
+        ocb->steps[i].whole = step;
+    }
 }
 
-enum self_test_result kernel_self_test(const struct kernel *kernel)
+static bool aes_operation_works(struct bench *bench, const struct aes_part *part,
+                                enum aes_operation operation)
 {
-    size_t hash_key_at = hash_key_offset(kernel);
-    size_t text_at = hash_key_at + round_up_to_key_alignment(kernel->ghash->key_size);
-    uint8_t *memory = aligned_alloc(KEY_ALIGNMENT, round_up_to_key_alignment(text_at + TEXT_BYTES));
+    const struct known_answer *answer = &aes_answers[operation];
 
-    if (memory == NULL)
-        return SELF_TEST_NO_MEMORY;
+    if (part->invert_key == NULL && operation != AES_CTR32 && operation != AES_CTR32_PUBLIC)
+        return true;
+    if (bench->key.is_inverted != aes_needs_inverted_key(operation))
+        part->invert_key(&bench->key);
+    start(bench, answer);
+    if (operation == AES_OCB_ENCRYPT || operation == AES_OCB_DECRYPT)
+        start_ocb(bench);
+    aes_run(part, operation, &bench->key, &bench->state, bench->text, bench->text, answer->bytes);
+    return matches(bench, answer);
+}
 
-    struct trial trial = {.kernel = kernel,
-                          .aes_key = (void *)memory,
-                          .hash_key = (void *)(memory + hash_key_at),
-                          .text = memset(memory + text_at, 0, TEXT_BYTES)};
+static bool ghash_works(struct bench *bench, const struct kernel *kernel, bool with_reversal)
+{
+    struct hash_key *key = hash_key_behind(kernel, &bench->key);
+    block *hash = bench->state.blocks;
 
-    set_keys(&trial);
+    fill(hash, BLOCK_BYTES);
+    kernel->ghash->set_key(key, hash);
+    ghash_prepare(kernel->ghash, key, MAX_TEXT_BYTES);
+    start(bench, &absorb_answer);
+    kernel->ghash->absorb(key, hash, bench->text, absorb_answer.bytes);
+    if (!matches(bench, &absorb_answer))
+        return false;
+    if (!with_reversal)
+        return true;
+    start(bench, &reversed_answer);
+    ghash_absorb_reversed(kernel->ghash, key, hash, bench->text, reversed_answer.bytes);
+    return matches(bench, &reversed_answer);
+}
 
-    bool passed = parts_give_known_tag(&trial) && (kernel->stitch == NULL || stitch_agrees(&trial));
+static void set_gcm_keys(struct bench *bench, const struct kernel *kernel)
+{
+    block h = {0};
 
-    free(memory);
-    return passed ? SELF_TEST_PASSED : SELF_TEST_FAILED;
+    if (kernel->stitch->set_keys != NULL) {
+        kernel->stitch->set_keys(&bench->key, bench->key_material, KEY_BYTES);
+        return;
+    }
+    kernel->aes->expand_key(&bench->key, bench->key_material, KEY_BYTES);
+    aes_encrypt_block(kernel->aes, &bench->key, &h, &h);
+    kernel->ghash->set_key(hash_key_behind(kernel, &bench->key), &h);
+}
+
+static bool stitch_works(struct bench *bench, const struct kernel *kernel)
+{
+    struct gcm_state *state = &bench->state.gcm;
+
+    set_gcm_keys(bench, kernel);
+    ghash_prepare(kernel->ghash, hash_key_behind(kernel, &bench->key), MAX_TEXT_BYTES);
+    for (size_t i = 0; i < 4; i++) {
+        const struct known_answer *answer = &stitch_answers[i / 2][i % 2];
+        block tag;
+
+        start(bench, answer);
+        state->aad_bytes = PARTIAL_BLOCK;
+        state->text_bytes = answer->bytes;
+        kernel->stitch->crypt[i / 2][i % 2](&bench->key, state, bench->text, bench->text,
+                                            answer->bytes);
+        kernel->stitch->tag(&bench->key, state, &tag);
+        state->first_counter = tag; /* which brings it into the digest */
+        if (!matches(bench, answer))
+            return false;
+    }
+    return true;
+}
+
+bool kernel_self_test(const struct kernel *kernel, operation_set operations, void *workspace)
+{
+    struct bench *bench = (void *)((uint8_t *)workspace + -(uintptr_t)workspace % KEY_ALIGNMENT);
+    bool with_gcm = (operations & OPERATION(GCM_OPERATIONS)) != 0;
+    bool with_polyval = (operations & OPERATION(POLYVAL_OPERATION)) != 0;
+
+    if (KEY_ALIGNMENT + sizeof *bench + hash_key_offset(kernel) + kernel->ghash->key_size >
+        SELF_TEST_BYTES)
+        return false;
+    if (with_gcm)
+        operations |=
+            OPERATION(AES_ECB_ENCRYPT) | OPERATION(AES_CTR32) | OPERATION(AES_CTR32_PUBLIC);
+    fill(bench->key_material, KEY_BYTES);
+    kernel->aes->expand_key(&bench->key, bench->key_material, KEY_BYTES);
+    for (enum aes_operation operation = 0; operation < AES_OPERATIONS; operation++)
+        if ((operations & OPERATION(operation)) != 0 &&
+            !aes_operation_works(bench, kernel->aes, operation))
+            return false;
+    if ((with_gcm || with_polyval) && !ghash_works(bench, kernel, with_polyval))
+        return false;
+    return !with_gcm || kernel->stitch == NULL || stitch_works(bench, kernel);
 }

@@ -1,11 +1,12 @@
-/* A known-answer test, run at load: emulators do get these instructions wrong. */
+/* Known-answer tests, run at load: emulators do get these instructions wrong. */
 #ifndef FASTAES_KERNELS_SELF_TEST_H
 #define FASTAES_KERNELS_SELF_TEST_H
 
-#include "kernel.h"
+#include "operations.h"
 
-enum self_test_result { SELF_TEST_PASSED, SELF_TEST_FAILED, SELF_TEST_NO_MEMORY };
+/* The memory that the tests borrow. It needs no alignment, and no secret gets into it. */
+enum { SELF_TEST_BYTES = 28 * 1024 };
 
-enum self_test_result kernel_self_test(const struct kernel *kernel);
+bool kernel_self_test(const struct kernel *kernel, operation_set operations, void *workspace);
 
 #endif

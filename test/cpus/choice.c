@@ -1,5 +1,5 @@
 /* What `auto` chooses for every mix of this CPU's features: hypervisors hide them one by one. */
-#include "kernels/select.h"
+#include "selecting.h"
 #include "tap.h"
 
 #include <string.h>
@@ -51,7 +51,8 @@ static bool holds_for_every_mix(rule_fn *rule, const char *ghash_setting)
     struct selection selection;
 
     for (cpu_features cpu = all;; cpu = (cpu - 1) & all) {
-        if (!rule(cpu, kernel_select(&selection, cpu, "auto", ghash_setting), &selection.kernel)) {
+        if (!rule(cpu, select_for_all_modes(&selection, cpu, "auto", ghash_setting),
+                  &selection.kernel)) {
             tap_note("features %#x with ghash=%s: %s", cpu, ghash_setting, selection.text);
             return false;
         }

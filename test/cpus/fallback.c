@@ -1,10 +1,10 @@
 /* What follows a failed self-test. This program's own table takes the place of the real one. */
 #include "kernels/portable/aes.h"
 #include "kernels/portable/ghash.h"
-#include "kernels/select.h"
 #include "kernels/x86_64/hardware.h"
 #include "layout/aesni.h"
 #include "reference.h"
+#include "selecting.h"
 #include "tap.h"
 
 #include <string.h>
@@ -35,7 +35,7 @@ static void expect(cpu_features cpu, const char *kernel_setting, enum selection_
 {
     struct selection selection;
 
-    if (!tap_ok(kernel_select(&selection, cpu, kernel_setting, "auto") == outcome &&
+    if (!tap_ok(select_for_all_modes(&selection, cpu, kernel_setting, "auto") == outcome &&
                     strcmp(selection.text, text) == 0,
                 "%s: %s", kernel_setting, text))
         tap_note("got: %s", selection.text);

@@ -1,7 +1,7 @@
 cpus_programs = []
 
-# Most of these know x86-64's features, and the Perl ones run programs directly.
-foreach name : architecture == 'x86_64' ? ['self_test', 'choice', 'fallback'] : ['self_test']
+# These know x86-64's features, and the Perl ones run programs directly.
+foreach name : architecture == 'x86_64' ? ['choice', 'fallback'] : []
   cpus_program = executable(name, name + '.c', dependencies: support, build_by_default: false)
   cpus_programs += cpus_program
   test(name, cpus_program, suite: 'cpus', protocol: 'tap', env: test_environment, timeout: 300)
@@ -12,7 +12,7 @@ if architecture != 'x86_64' or meson.is_cross_build()
 endif
 
 cpus_load = executable('load', 'load.c', dependencies: [support, libcrypto], build_by_default: false)
-cpus_unchecked = executable('unchecked', 'unchecked.c', dependencies: core, build_by_default: false)
+cpus_unchecked = executable('unchecked', 'unchecked.c', dependencies: support, build_by_default: false)
 foreach name : ['settings', 'models', 'leaky']
   test(
     name,

@@ -1,5 +1,5 @@
 /* Forces a kernel as if the CPU had every feature, to show what a wrong choice would look like. */
-#include "kernels/select.h"
+#include "selecting.h"
 
 #include <sys/resource.h>
 
@@ -9,5 +9,5 @@ int main(int argc, char **argv)
 
     if (argc != 2 || setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) != 0)
         return 2;
-    return kernel_select(&selection, ~(cpu_features)0, argv[1], "auto") != SELECTION_MADE;
+    return select_for_all_modes(&selection, ~(cpu_features)0, argv[1], "auto") != SELECTION_MADE;
 }

@@ -4,6 +4,7 @@ kernel_tests = {}
 foreach name, sources : {
   'routines': files('routines.c') + sweep_sources,
   'planted-kernel': files('planted.c') + sweep_sources,
+  'self-test': files('key_box.c', 'self_test.c'),
   'modes': files('modes.c'),
 }
   program = executable(name, sources, dependencies: support, build_by_default: false)

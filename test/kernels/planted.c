@@ -122,13 +122,11 @@ static void faulty_operation(struct aes_key *key, void *state, const uint8_t *in
     fault->commit(&call);
 }
 
-/* Sound but for a key that had been inverted already. */
 static void one_way_inversion(struct aes_key *key)
 {
-    if (key->is_inverted)
-        key->is_inverted = 0;
-    else
-        sound.aes->invert_key(key);
+    sound.aes->invert_key(key);
+    for (size_t i = BLOCK_BYTES + 8; !key->is_inverted && i < key->bytes_used; i += BLOCK_BYTES)
+        ((uint8_t *)key)[i] ^= 1;
 }
 
 static void faulty_absorb(const struct hash_key *key, block *hash, const uint8_t *data,

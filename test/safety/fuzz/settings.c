@@ -3,7 +3,7 @@
  * then FASTAES_KERNEL and FASTAES_GHASH), followed by bytes that pick a CPU and a question.
  */
 #include "host.h"
-#include "kernels/select.h"
+#include "selecting.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -102,7 +102,7 @@ static bool are_valid(const char *kernel, const char *ghash, cpu_features cpu)
 static void check_selection(const char *kernel, const char *ghash, cpu_features cpu)
 {
     struct selection selection;
-    enum selection_outcome outcome = kernel_select(&selection, cpu, kernel, ghash);
+    enum selection_outcome outcome = select_for_all_modes(&selection, cpu, kernel, ghash);
 
     /* Hardware kernels have no use for the tables, and so accept that setting in any build. */
     if (strcmp(ghash, "table") != 0)

@@ -53,11 +53,14 @@ bool __wrap_gcm_publish_verdict(uint64_t difference)
     return __real_gcm_publish_verdict(difference) || is_planted("any-tag");
 }
 
-enum selection_outcome __wrap_kernel_select(struct selection *selection, cpu_features cpu,
-                                            const char *kernel_setting, const char *ghash_setting)
+enum selection_outcome __wrap_kernel_select(struct selection *selection,
+                                            const struct kernel_request *request)
 {
-    return __real_kernel_select(selection, cpu, kernel_setting,
-                                is_planted("any-ghash") ? "auto" : ghash_setting);
+    struct kernel_request altered = *request;
+
+    if (is_planted("any-ghash"))
+        altered.ghash_setting = "auto";
+    return __real_kernel_select(selection, &altered);
 }
 
 void __wrap_keys_copy(const struct keys *to, const struct keys *from)

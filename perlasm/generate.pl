@@ -1,6 +1,7 @@
 #!/usr/bin/env perl
 
-# Runs a generator for the build, and tells ninja which files it read.
+# Runs a generator for the build, and tells ninja which files it read. Assembly is written only if
+# it passes the secrecy check, and OUTPUT.checked then records what was checked.
 # usage: generate.pl OUTPUT DEPFILE CPU GENERATOR [ARGUMENT...]
 
 use v5.26;
@@ -12,6 +13,7 @@ no warnings qw(experimental::signatures);
 use File::Basename qw(dirname);
 use File::Glob     qw(bsd_glob);
 use File::Spec;
+use Storable qw(nstore);
 
 my ($output, $depfile, $cpu, $generator) = splice @ARGV, 0, 4;
 my $perlasm = dirname(File::Spec->rel2abs(__FILE__));
@@ -22,11 +24,27 @@ local @INC           = ($perlasm, "$perlasm/lib", "$perlasm/cpu/$cpu", @INC);
 local $SIG{__WARN__} = sub ($warning) { die "a warning stops the build: $warning\n" };
 local $0             = File::Spec->rel2abs($generator);    # for the generator's FindBin
 
-open STDOUT, '>', $output or die "cannot write $output: $!\n";
+sub write_text ($path, $text) {
+    open my $file, '>', $path or die "cannot write $path: $!\n";
+    print {$file} $text or die "cannot write $path: $!\n";
+    close $file         or die "cannot write $path: $!\n";
+    return;
+}
+
+unlink $output, "$output.checked";
+close STDOUT;
+open STDOUT, '>', \(my $text = q{}) or die "cannot collect the output: $!\n";
 require $0;
-close STDOUT or die "cannot write $output: $!\n";
+
+if ($output =~ /[.]s\z/xms) {
+    require Perlasm::Unit;
+    require verify::Secrecy;
+    my %unit = Perlasm::Unit::printed_unit();
+    die "$generator must print its assembly through one call of print_unit\n"
+        if !%unit || $text ne $unit{text};
+    nstore(verify::Secrecy::check_unit(%unit), "$output.checked");
+}
+write_text($output, $text);
 
 my @inputs = map { s/([ \#])/\\$1/grxms } @layouts, grep { defined && -f } sort values %INC;
-open my $dependencies, '>', $depfile or die "cannot write $depfile: $!\n";
-say {$dependencies} "$output: @inputs" or die "cannot write $depfile: $!\n";
-close $dependencies                    or die "cannot write $depfile: $!\n";
+write_text($depfile, "$output: @inputs\n");

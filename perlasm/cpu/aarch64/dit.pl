@@ -25,7 +25,7 @@ print_unit(
     function(
         %common,
         name      => 'fastaes_dit_set',
-        arguments => ['result'],
+        arguments => [result => 'number'],
         body      => sub ($was_set) {
             (
                 instruction('mrs', [$was_set, 'dit']),

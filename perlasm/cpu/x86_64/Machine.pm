@@ -60,8 +60,10 @@ sub store_word ($memory, $value) {
     return mov($memory->sized(4), ref $value ? $value->as(4) : $value);
 }
 
+# bsf keeps its old result for an input of zero, so the old result counts as an input.
 sub count_trailing_zeros ($result, $value) {
-    return instruction('bsf', [$result, $value], sets_flags => 1);
+    return ($result->is($value) ? () : mov($result, $value),
+        instruction('bsf', [$result, $result]));
 }
 
 sub repeat ($counter, $times, @code) {

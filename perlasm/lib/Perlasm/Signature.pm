@@ -16,8 +16,9 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use List::Util      qw(any pairkeys pairvalues);
-use Perlasm::Layout qw(is_struct);
+use Carp            qw(confess);
+use List::Util      qw(any pairkeys pairmap pairvalues);
+use Perlasm::Layout qw(fields_of is_struct size_of);
 
 my %PLAIN_TYPE = map { $_ => 1 } 'number', 'block', 'secret bytes';
 
@@ -28,11 +29,35 @@ sub _lacks_types (@list) {
         || @list && $list[-1] eq 'hash_key';
 }
 
-sub new ($class, %spec) {
-    my @list = $spec{arguments}->@*;
-    return bless {roles => [_lacks_types(@list) ? @list : pairkeys @list]}, $class;
+sub _area ($role, $type) {
+    return undef           if $type eq 'number';         ## no critic (ProhibitExplicitReturnUndef)
+    return {name => $role} if $type eq 'secret bytes';
+    my @fields =
+        $type eq 'block'
+        ? {name => $role, start => 0, end => size_of($type)}
+        : map { +{$_->%*, name => "$role.$_->{name}"} } fields_of($type);
+    return {name => $role, bytes => size_of($type), fields => \@fields};
 }
 
-sub roles ($self) { return $self->{roles}->@* }
+sub new ($class, %spec) {
+    my @list = $spec{arguments}->@*;
+    return bless {roles => \@list}, $class if _lacks_types(@list);
+
+    my @areas  = pairmap { _area($a, $b) } @list;
+    my @fields = map { $_ && $_->{fields} ? $_->{fields}->@* : () } @areas;
+    for my $name (($spec{public} // [])->@*) {
+        my @named = grep { $_->{name} =~ /\A\Q$name\E(?:[.]|\z)/xms } @fields
+            or confess "$spec{name} has no field $name to make public";
+        $_->{is_public} = 1 for @named;
+    }
+    return bless {roles => [pairkeys @list], areas => \@areas}, $class;
+}
+
+sub is_typed ($self) { return defined $self->{areas} }
+sub roles    ($self) { return $self->{roles}->@* }
+
+# What each argument points at, or undef for a number. An area has a `name` and, unless it is of
+# any length, its size in `bytes` and its `fields` as Perlasm::Layout gives them.
+sub areas ($self) { return $self->{areas}->@* }
 
 1;

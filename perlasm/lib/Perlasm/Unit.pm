@@ -14,10 +14,11 @@ use Perlasm::Instruction;
 
 our @EXPORT_OK = qw(
     read_input directive new_label place pooled_bytes symbol_start symbol_end elf_note print_unit
+    printed_unit
 );
 
 my $labels_made = 0;
-my (@pool, %pooled);
+my (@pool, %pooled, %printed);
 
 sub directive (@words) { return Perlasm::Instruction->directive(@words) }
 
@@ -102,8 +103,13 @@ sub print_unit ($architecture, @code) {
         _protection_note($architecture),
         directive('.section', '.note.GNU-stack', q{""}, '%progbits'),
     );
-    print map { $_->text . "\n" } @lines or confess "cannot write the assembly: $!";
+    %printed =
+        (code => \@code, constants => \@pool, text => join q{}, map { $_->text . "\n" } @lines);
+    print $printed{text} or confess "cannot write the assembly: $!";
     return 1;
 }
+
+# The `code`, the `constants` and the `text` of what print_unit was last given, for the secrecy check.
+sub printed_unit () { return %printed }
 
 1;

@@ -1,0 +1,105 @@
+package verify::Value;
+
+# What the secrecy check knows about the contents of a register. A value has a `level`:
+#
+#     public    anyone may know it. A pointer also has the `areas` of memory that it may point
+#               into. If the value is known to be `exact`, that is a number or an offset from a `base`
+#     foreign   whatever the caller left there. It need not be wiped, but it may steer nothing
+#     secret    it has the `origin` of the secret, or was made `by` an instruction `from` another
+#
+# Values never change, so states can share them.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Exporter   qw(import);
+use List::Util qw(any first);
+
+our @EXPORT_OK = qw(
+    PUBLIC FOREIGN SECRET public foreign secret pointer result_of sum_of join_values history
+);
+
+# As bytes, these join by OR.
+sub PUBLIC : prototype()  { return 0 }
+sub FOREIGN : prototype() { return 1 }
+sub SECRET : prototype()  { return 3 }
+
+my $PUBLIC  = {level => PUBLIC,  distance => 0};
+my $FOREIGN = {level => FOREIGN, distance => 0, origin => 'what the caller left behind'};
+
+sub public ()        { return $PUBLIC }
+sub foreign ()       { return $FOREIGN }
+sub secret ($origin) { return {level => SECRET, distance => 0, origin => $origin} }
+
+sub pointer ($area) {
+    return {$PUBLIC->%*, areas => {$area->{name} => $area}, base => $area, exact => 0};
+}
+
+sub _areas (@values) {
+    my @pointers = grep { $_->{areas} } @values or return;
+    return (areas => @pointers == 1 ? $pointers[0]{areas} : {map { $_->{areas}->%* } @pointers});
+}
+
+# Any function of these inputs. Of two secrets, it remembers the one with the shorter history.
+sub result_of ($instruction, @inputs) {
+    my $worst = $PUBLIC;
+    for (@inputs) {
+        $worst = $_
+            if ($_->{level} <=> $worst->{level} || $worst->{distance} <=> $_->{distance}) > 0;
+    }
+    if (!$worst->{level}) {
+        my @areas = _areas(@inputs);
+        return @areas ? {$PUBLIC->%*, @areas} : $PUBLIC;
+    }
+    return {
+        level    => $worst->{level},
+        distance => $worst->{distance} + 1,
+        by       => $instruction,
+        from     => $worst
+    };
+}
+
+# Of public values. The difference of two pointers keeps the areas of both, so that adding it to
+# one of them may lead into either.
+sub sum_of ($constant, $plus, $minus) {
+    my %sum = ($PUBLIC->%*, _areas($plus->@*, $minus->@*));
+    return \%sum if any { !defined $_->{exact} } $plus->@*, $minus->@*;
+
+    my @anchors = map { $_->{base} // () } $plus->@*;
+    for my $base (map { $_->{base} // () } $minus->@*) {
+        splice @anchors, (first { $anchors[$_] == $base } keys @anchors) // (return \%sum), 1;
+    }
+    return \%sum if @anchors > 1;
+    $constant += $_->{exact} for $plus->@*;
+    $constant -= $_->{exact} for $minus->@*;
+    @sum{qw(exact base)} = ($constant, $anchors[0]);
+    return \%sum;
+}
+
+# A value that covers both. It is $old itself if that already does.
+sub join_values ($old, $new) {
+    return $new if $new->{level} > $old->{level};
+    return $old if $old->{level} || $old == $new;
+
+    my $stays_exact = !defined $old->{exact}
+        || defined $new->{exact}
+        && $new->{exact} == $old->{exact}
+        && ($new->{base} // 0) == ($old->{base} // 0);
+    my $gains_areas = any { !($old->{areas} && $old->{areas}{$_}) } keys(($new->{areas} // {})->%*);
+    return $stays_exact && !$gains_areas ? $old : {$PUBLIC->%*, _areas($old, $new)};
+}
+
+# The instructions that led to a value that is not public, the latest first, and then its origin.
+sub history ($value) {
+    my @steps;
+    while ($value->{from}) {
+        push @steps, $value->{by};
+        $value = $value->{from};
+    }
+    return (@steps, $value->{origin});
+}
+
+1;

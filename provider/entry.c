@@ -1,12 +1,13 @@
 /* The module's entry point, and the provider's own dispatch table. */
 #include "algorithms.h"
+#include "host/fips.h"
 #include "host/params.h"
+#include "host/settings.h"
 #include "host/speed_command.h"
 #include "host/usage.h"
 #include "secret_key.h"
 
 #include <openssl/err.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const OSSL_PARAM *gettable_params(void *context ossl_unused)
@@ -23,6 +24,12 @@ static const OSSL_PARAM *gettable_params(void *context ossl_unused)
     return gettable;
 }
 
+static const char *build_info(const struct provider *provider)
+{
+    return provider->fips.was_seen ? "kernel=none ghash=none (the FIPS provider is loaded)"
+                                   : provider->selection.text;
+}
+
 static bool get_param(const struct provider *provider, OSSL_PARAM *param)
 {
     if (strcmp(param->key, "name") == 0)
@@ -30,7 +37,7 @@ static bool get_param(const struct provider *provider, OSSL_PARAM *param)
     if (strcmp(param->key, "version") == 0)
         return param_write_text(provider, param, FASTAES_VERSION);
     if (strcmp(param->key, "buildinfo") == 0)
-        return param_write_text(provider, param, provider->selection.text);
+        return param_write_text(provider, param, build_info(provider));
     if (strcmp(param->key, "status") == 0)
         return param_write_number(provider, param, 1);
     if (strcmp(param->key, "fastaes-kernels") == 0)
@@ -53,16 +60,16 @@ static const OSSL_ALGORITHM *query_operation(void *context, int operation, int *
     *no_cache = 0;
     if (!atomic_exchange(&provider->was_queried, true))
         speed_command_assist(provider);
-    if (!provider->offers_ciphers)
+    if (operation != OSSL_OP_CIPHER && operation != OSSL_OP_SKEYMGMT)
         return NULL;
-    return operation == OSSL_OP_CIPHER     ? cipher_algorithms
-           : operation == OSSL_OP_SKEYMGMT ? secret_key_managers
-                                           : NULL;
+    if (!provider->offers_ciphers || fips_takes_over(provider))
+        return NULL;
+    return operation == OSSL_OP_CIPHER ? cipher_algorithms : secret_key_managers;
 }
 
 static void teardown(void *context)
 {
-    free(context);
+    provider_free(context, context);
 }
 
 static const OSSL_DISPATCH provider_functions[] = {
@@ -73,22 +80,12 @@ static const OSSL_DISPATCH provider_functions[] = {
     {0, NULL},
 };
 
-/* The environment overrides openssl.cnf. An empty value counts as none. */
-static const char *setting(const struct provider *provider, const char *key, const char *variable)
-{
-    const char *value = secure_getenv(variable);
-
-    if (value == NULL || value[0] == '\0')
-        value = provider_core_text(provider, key);
-    return value == NULL || value[0] == '\0' ? "auto" : value;
-}
-
-static bool choose_kernel(struct provider *provider)
+static bool choose_kernel(struct provider *provider, const struct settings *settings)
 {
     struct kernel_request request = {
         .cpu = cpu_detect(),
-        .kernel_setting = setting(provider, "kernel", "FASTAES_KERNEL"),
-        .ghash_setting = setting(provider, "ghash", "FASTAES_GHASH"),
+        .kernel_setting = settings_get(settings, "kernel", "FASTAES_KERNEL", "auto"),
+        .ghash_setting = settings_get(settings, "ghash", "FASTAES_GHASH", "auto"),
         .operations = OPERATION(GCM_OPERATIONS),
         .workspace = provider_allocate(provider, SELF_TEST_BYTES),
     };
@@ -107,6 +104,19 @@ static bool choose_kernel(struct provider *provider)
     return true;
 }
 
+static bool configure(struct provider *provider)
+{
+    struct settings settings;
+
+    if (!settings_open(&settings, provider))
+        return false;
+
+    bool is_configured = choose_kernel(provider, &settings);
+
+    settings_close(&settings);
+    return is_configured;
+}
+
 __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE *handle,
                                                               const OSSL_DISPATCH *in,
                                                               const OSSL_DISPATCH **out,
@@ -114,10 +124,10 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
 {
     struct provider loading = {.handle = handle};
 
-    if (!provider_find_upcalls(&loading, in) || !choose_kernel(&loading))
+    if (!provider_find_upcalls(&loading, in) || !configure(&loading))
         return false;
 
-    struct provider *provider = malloc(sizeof *provider);
+    struct provider *provider = provider_allocate(&loading, sizeof *provider);
 
     if (provider == NULL)
         return FAIL(&loading, ERR_R_MALLOC_FAILURE, "no memory for the provider");

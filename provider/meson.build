@@ -11,11 +11,25 @@ endif
 
 subdir('kernels')
 
+if architecture == 'generic'
+  system_call = files('host/system_call_by_libc.c')
+else
+  system_call = custom_target(
+    output: 'system_call.s',
+    depfile: 'system_call.s.d',
+    command: [
+      [perl, files('../perlasm/generate.pl'), '@OUTPUT@', '@DEPFILE@', architecture],
+      [files('../perlasm/system_call.pl'), architecture],
+    ],
+  )
+endif
+
 # Everything below OpenSSL. Tests link it to reach each kernel directly.
 core_library = static_library(
   'fastaes-core',
   kernel_sources,
   generated,
+  system_call,
   files('modes/ctr.c', 'modes/gcm.c', 'modes/keys.c', 'modes/verdict.c'),
   include_directories: provider_includes,
   c_args: provider_c_args,
@@ -33,10 +47,13 @@ adapter_sources = files(
   'gcm_iv.c',
   'gcm_params.c',
   'gcm_tls.c',
+  'host/fips.c',
   'host/params.c',
   'host/random.c',
   'secret_key.c',
+  'host/settings.c',
   'host/speed_command.c',
+  'host/system.c',
   'host/upcalls.c',
   'host/usage.c',
 )

@@ -9,12 +9,27 @@
 #include <openssl/proverr.h>
 #include <stdatomic.h>
 
-/* The module does not link libcrypto. These are all the calls that it makes into it. */
+/* The module does not link libcrypto, which hands it these functions instead. */
 struct upcalls {
     OSSL_FUNC_core_get_params_fn *get_params;
     OSSL_FUNC_core_new_error_fn *new_error;
     OSSL_FUNC_core_set_error_debug_fn *set_error_debug;
     OSSL_FUNC_core_vset_error_fn *vset_error;
+    OSSL_FUNC_CRYPTO_malloc_fn *allocate;
+    OSSL_FUNC_CRYPTO_free_fn *free;
+    /* For standing aside for FIPS. libcrypto has them all, and a lesser host may have none. */
+    OSSL_FUNC_provider_register_child_cb_fn *register_child;
+    OSSL_FUNC_provider_deregister_child_cb_fn *deregister_child;
+    OSSL_FUNC_provider_name_fn *provider_name;
+    OSSL_FUNC_provider_up_ref_fn *provider_up_ref;
+    OSSL_FUNC_provider_free_fn *provider_free;
+};
+
+/* See fips.c. */
+struct fips_watch {
+    atomic_bool was_seen;
+    atomic_bool ciphers_were_offered;
+    atomic_bool we_went_inactive;
 };
 
 struct provider {
@@ -23,6 +38,7 @@ struct provider {
     struct selection selection;
     bool offers_ciphers;
     atomic_bool was_queried;
+    struct fips_watch fips;
 };
 
 bool provider_find_upcalls(struct provider *provider, const OSSL_DISPATCH *offered);

@@ -4,19 +4,22 @@
  */
 #include "random.h"
 
+#include "system.h"
+
 #include <errno.h>
-#include <sys/random.h>
+#include <sys/syscall.h>
 
 bool random_fill(const struct provider *provider, uint8_t *out, size_t bytes)
 {
     for (size_t done = 0; done < bytes;) {
-        ssize_t count = getrandom(out + done, bytes - done, 0);
+        long result =
+            system_call((long)(out + done), (long)(bytes - done), 0, 0, 0, 0, SYS_getrandom);
 
-        if (count > 0)
-            done += (size_t)count;
-        else if (count == 0 || errno != EINTR)
-            return FAIL(provider, PROV_R_ERROR_RETRIEVING_ENTROPY, "getrandom failed with errno %d",
-                        errno);
+        if (result > 0)
+            done += (size_t)result;
+        else if (result != -EINTR)
+            return FAIL(provider, PROV_R_ERROR_RETRIEVING_ENTROPY,
+                        "getrandom failed with errno %ld", -result);
     }
     return true;
 }

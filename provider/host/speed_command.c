@@ -5,34 +5,24 @@
  */
 #include "speed_command.h"
 
+#include "system.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <openssl/provider.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { COMMAND_LINE_BYTES = 4096 };
 
-/*
- * A weak reference needs no libcrypto to link or to load: it is NULL in a host that keeps its
- * libcrypto private. dlsym would serve too, but would raise the oldest glibc to 2.34.
- */
+/* These are NULL in a static program, and the first also in one that keeps libcrypto private. */
 #pragma weak OSSL_PROVIDER_load
+#pragma weak program_invocation_short_name
 
 /* Returns the length of the NUL-separated arguments, or 0 if they are unreadable or too long. */
 static size_t read_command_line(char line[COMMAND_LINE_BYTES])
 {
-    int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    size_t length = system_read_file("/proc/self/cmdline", line, COMMAND_LINE_BYTES);
 
-    if (file < 0)
-        return 0;
-
-    ssize_t length = read(file, line, COMMAND_LINE_BYTES);
-
-    (void)close(file);
-    if (length <= 0 || length == COMMAND_LINE_BYTES || line[length - 1] != '\0')
-        return 0;
-    return (size_t)length;
+    return length > 0 && length < COMMAND_LINE_BYTES && line[length - 1] == '\0' ? length : 0;
 }
 
 static const char *next_argument(const char *argument)
@@ -75,7 +65,8 @@ static bool is_speed_with_only(const char *own_name)
 
 void speed_command_assist(const struct provider *provider)
 {
-    if (OSSL_PROVIDER_load == NULL || strcmp(program_invocation_short_name, "openssl") != 0)
+    if (OSSL_PROVIDER_load == NULL || &program_invocation_short_name == NULL ||
+        strcmp(program_invocation_short_name, "openssl") != 0)
         return;
 
     const char *own_name = provider_core_text(provider, "provider-name");

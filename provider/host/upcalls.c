@@ -2,24 +2,36 @@
 
 #include <openssl/err.h>
 #include <openssl/params.h>
-#include <stdlib.h>
+
+/* The offered function with this id, or NULL, as the type that OpenSSL declares for that name. */
+#define FIND(name, id) ((OSSL_FUNC_##name##_fn *)find(offered, OSSL_FUNC_##id)->function)
+
+static const OSSL_DISPATCH *find(const OSSL_DISPATCH *entry, int id)
+{
+    while (entry->function_id != 0 && entry->function_id != id)
+        entry++;
+    return entry;
+}
 
 bool provider_find_upcalls(struct provider *provider, const OSSL_DISPATCH *offered)
 {
     struct upcalls *core = &provider->core;
 
-    for (; offered->function_id != 0; offered++) {
-        if (offered->function_id == OSSL_FUNC_CORE_GET_PARAMS)
-            core->get_params = OSSL_FUNC_core_get_params(offered);
-        else if (offered->function_id == OSSL_FUNC_CORE_NEW_ERROR)
-            core->new_error = OSSL_FUNC_core_new_error(offered);
-        else if (offered->function_id == OSSL_FUNC_CORE_SET_ERROR_DEBUG)
-            core->set_error_debug = OSSL_FUNC_core_set_error_debug(offered);
-        else if (offered->function_id == OSSL_FUNC_CORE_VSET_ERROR)
-            core->vset_error = OSSL_FUNC_core_vset_error(offered);
-    }
+    *core = (struct upcalls){
+        .get_params = FIND(core_get_params, CORE_GET_PARAMS),
+        .new_error = FIND(core_new_error, CORE_NEW_ERROR),
+        .set_error_debug = FIND(core_set_error_debug, CORE_SET_ERROR_DEBUG),
+        .vset_error = FIND(core_vset_error, CORE_VSET_ERROR),
+        .allocate = FIND(CRYPTO_malloc, CRYPTO_MALLOC),
+        .free = FIND(CRYPTO_free, CRYPTO_FREE),
+        .register_child = FIND(provider_register_child_cb, PROVIDER_REGISTER_CHILD_CB),
+        .deregister_child = FIND(provider_deregister_child_cb, PROVIDER_DEREGISTER_CHILD_CB),
+        .provider_name = FIND(provider_name, PROVIDER_NAME),
+        .provider_up_ref = FIND(provider_up_ref, PROVIDER_UP_REF),
+        .provider_free = FIND(provider_free, PROVIDER_FREE),
+    };
     return core->get_params != NULL && core->new_error != NULL && core->set_error_debug != NULL &&
-           core->vset_error != NULL;
+           core->vset_error != NULL && core->allocate != NULL && core->free != NULL;
 }
 
 const char *provider_core_text(const struct provider *provider, const char *key)
@@ -30,14 +42,14 @@ const char *provider_core_text(const struct provider *provider, const char *key)
     return provider->core.get_params(provider->handle, request) ? text : NULL;
 }
 
-void *provider_allocate(const struct provider *provider ossl_unused, size_t bytes)
+void *provider_allocate(const struct provider *provider, size_t bytes)
 {
-    return malloc(bytes);
+    return provider->core.allocate(bytes, __FILE__, __LINE__);
 }
 
-void provider_free(const struct provider *provider ossl_unused, void *memory)
+void provider_free(const struct provider *provider, void *memory)
 {
-    free(memory);
+    provider->core.free(memory, __FILE__, __LINE__);
 }
 
 void provider_raise(const struct provider *provider, const char *file, int line,

@@ -5,6 +5,8 @@
 #include "tap.h"
 
 #include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <openssl/err.h>
 #include <openssl/proverr.h>
 #include <openssl/provider.h>
@@ -12,7 +14,7 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/random.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -23,22 +25,6 @@ enum { KEY_BYTES = 32, IV_BYTES = 12, TEXT_BYTES = 9000, THREADS = 4 };
 static uint8_t key[KEY_BYTES], iv[40], plaintext[TEXT_BYTES], ciphertext[TEXT_BYTES];
 static struct reference_key schedule;
 static block tag;
-
-static enum { SYSTEM_WORKS, SYSTEM_STUTTERS, SYSTEM_FAILS } randomness;
-
-/* The module gets this instead of libc's. A stutter is an interruption, then one byte of ones. */
-ssize_t getrandom(void *buffer, size_t length, unsigned int flags)
-{
-    static unsigned int stutters;
-
-    if (randomness == SYSTEM_WORKS)
-        return syscall(SYS_getrandom, buffer, length, flags);
-    errno = randomness == SYSTEM_FAILS ? ENOSYS : EINTR;
-    if (randomness == SYSTEM_FAILS || stutters++ % 2 == 0)
-        return -1;
-    *(uint8_t *)buffer = 0xff;
-    return 1;
-}
 
 static EVP_CIPHER_CTX *new_keyed_context(const struct library *library)
 {
@@ -156,19 +142,39 @@ static bool nothing_is_sealed_without_randomness(EVP_CIPHER_CTX *context)
            EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_GCM_IV_GEN, 1, &out) <= 0;
 }
 
+/* As a sandbox would. It lasts until the calling thread ends. */
+static bool deny_getrandom(void)
+{
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_getrandom, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    struct sock_fprog filter = {sizeof rules / sizeof rules[0], rules};
+
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
+}
+
+static void *test_without_getrandom(void *context)
+{
+    if (deny_getrandom())
+        tap_ok(nothing_is_sealed_without_randomness(context), "no randomness means no message");
+    else
+        tap_skip("making getrandom fail needs seccomp");
+    return NULL;
+}
+
 static void test_randomness(const struct library *library)
 {
     EVP_CIPHER_CTX *context = new_keyed_context(library);
-    uint8_t drawn[IV_BYTES], ones[IV_BYTES];
+    pthread_t sandboxed;
 
     tap_ok(child_draws_another_iv(context), "a forked child does not repeat its parent's IV");
-    randomness = SYSTEM_STUTTERS;
-    tap_ok(draw_iv(context, drawn) && memcmp(drawn, memset(ones, 0xff, IV_BYTES), IV_BYTES) == 0,
-           "getrandom is called until the IV is whole");
-    randomness = SYSTEM_FAILS;
-    tap_ok(nothing_is_sealed_without_randomness(context), "no randomness means no message");
-    randomness = SYSTEM_WORKS;
-    ERR_clear_error();
+    if (pthread_create(&sandboxed, NULL, test_without_getrandom, context) != 0 ||
+        pthread_join(sandboxed, NULL) != 0)
+        tap_bail_out("cannot run a thread");
     EVP_CIPHER_CTX_free(context);
 }
 

@@ -32,7 +32,6 @@ foreach name, sources : {
     name,
     sources,
     dependencies: [evp_support, dependency('threads')],
-    export_dynamic: name == 'hosting', # it stands in for getrandom
     build_by_default: false,
   )
   evp_tests += {name: program}

@@ -40,7 +40,17 @@ static void raise_error(void)
     tap_bail_out("the module raised an error");
 }
 
-/* With no IV given, GCM asks the C library for a random one, and CTR starts at zero. */
+static void *allocate(size_t bytes, const char *file ossl_unused, int line ossl_unused)
+{
+    return malloc(bytes);
+}
+
+static void release(void *memory, const char *file ossl_unused, int line ossl_unused)
+{
+    free(memory);
+}
+
+/* With no IV given, GCM asks Linux for a random one, and CTR starts at zero. */
 static void check_cipher(void *provider, const OSSL_ALGORITHM *algorithm)
 {
     const char *name = algorithm->algorithm_names;
@@ -86,6 +96,8 @@ int main(int count, char **arguments)
         {OSSL_FUNC_CORE_NEW_ERROR, raise_error},
         {OSSL_FUNC_CORE_SET_ERROR_DEBUG, raise_error},
         {OSSL_FUNC_CORE_VSET_ERROR, raise_error},
+        {OSSL_FUNC_CRYPTO_MALLOC, (any_function *)allocate},
+        {OSSL_FUNC_CRYPTO_FREE, (any_function *)release},
         {0, NULL},
     };
 

@@ -17,6 +17,7 @@ endforeach
 foreach name, arguments : {
   'clients': [],
   'configuration': [],
+  'fips': [],
   'haproxy': [],
   'libc': [],
   'measure-nginx': [],

@@ -15,6 +15,9 @@ cpu_features cpu_detect(void)
 {
     unsigned long hwcap = getauxval(AT_HWCAP);
 
+    /* Unreadable, as in a static program without /proc. This leaves AES to OpenSSL. */
+    if (hwcap == 0)
+        return CPU_AES;
     atomic_store_explicit(&cpu_has_dit, (hwcap & HWCAP_DIT) != 0, memory_order_relaxed);
     return (hwcap & HWCAP_ASIMD ? CPU_NEON : 0U) | (hwcap & HWCAP_AES ? CPU_AES : 0U) |
            (hwcap & HWCAP_PMULL ? CPU_CLMUL : 0U) | (hwcap & HWCAP_SHA3 ? CPU_SHA3 : 0U) |

@@ -53,6 +53,16 @@ keep_error(const OSSL_CORE_HANDLE *handle, uint32_t code, const char *format, va
     (void)vsnprintf(host->detail, sizeof host->detail, format, arguments);
 }
 
+static void *allocate(size_t bytes, const char *file ossl_unused, int line ossl_unused)
+{
+    return malloc(bytes);
+}
+
+static void release(void *memory, const char *file ossl_unused, int line ossl_unused)
+{
+    free(memory);
+}
+
 const char *module_path(void)
 {
     static char path[PATH_MAX];
@@ -93,6 +103,8 @@ bool host_try_start(struct host *host, OSSL_provider_init_fn *entry)
         {OSSL_FUNC_CORE_NEW_ERROR, (any_fn *)count_error},
         {OSSL_FUNC_CORE_SET_ERROR_DEBUG, (any_fn *)ignore_origin},
         {OSSL_FUNC_CORE_VSET_ERROR, (any_fn *)keep_error},
+        {OSSL_FUNC_CRYPTO_MALLOC, (any_fn *)allocate},
+        {OSSL_FUNC_CRYPTO_FREE, (any_fn *)release},
         {0, NULL},
     };
 

@@ -1,0 +1,71 @@
+#include "fips.h"
+
+#include <string.h>
+
+static int note_active(const OSSL_CORE_HANDLE *handle, void *context)
+{
+    struct provider *provider = context;
+
+    if (strcmp(provider->core.provider_name(handle), "fips") == 0)
+        provider->fips.was_seen = true;
+    return true;
+}
+
+static int note_inactive(const OSSL_CORE_HANDLE *handle, void *context)
+{
+    struct provider *provider = context;
+
+    if (handle == provider->handle)
+        provider->fips.we_went_inactive = true;
+    return true;
+}
+
+static int ignore_properties(const char *properties ossl_unused, void *context ossl_unused)
+{
+    return true;
+}
+
+/*
+ * OpenSSL remembers what a provider has offered until that provider becomes inactive. So undo each
+ * activation, and then redo them all. Ciphers that the program already holds keep working.
+ * Another thread's fetch counts as an activation too, and may keep this from taking effect.
+ */
+static void withdraw_ciphers(struct provider *provider)
+{
+    size_t activations = 0;
+
+    provider->fips.we_went_inactive = false;
+    do
+        activations++;
+    while (provider->core.provider_free(provider->handle, true) &&
+           !provider->fips.we_went_inactive);
+    while (activations-- > 0)
+        (void)provider->core.provider_up_ref(provider->handle, true);
+}
+
+/*
+ * Registering the callbacks calls note_active for each active provider. They are removed at once,
+ * because teardown may come too late for that: after the library context has been freed.
+ */
+static void look_for_fips(struct provider *provider)
+{
+    const struct upcalls *core = &provider->core;
+
+    if (core->register_child == NULL ||
+        !core->register_child(provider->handle, note_active, note_inactive, ignore_properties,
+                              provider))
+        return;
+    if (provider->fips.was_seen && atomic_exchange(&provider->fips.ciphers_were_offered, false))
+        withdraw_ciphers(provider);
+    core->deregister_child(provider->handle);
+}
+
+bool fips_takes_over(struct provider *provider)
+{
+    if (!provider->fips.was_seen)
+        look_for_fips(provider);
+    if (provider->fips.was_seen)
+        return true;
+    provider->fips.ciphers_were_offered = true;
+    return false;
+}

@@ -1,0 +1,18 @@
+/* For CPUs that have no generators: borrows the program's C library, unless that is static. */
+#include "system.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#pragma weak syscall
+#pragma weak __errno_location
+
+long system_call(long a, long b, long c, long d, long e, long f, long number)
+{
+    if (syscall == NULL)
+        return -ENOSYS;
+
+    long result = syscall(number, a, b, c, d, e, f);
+
+    return result == -1 ? -errno : result;
+}

@@ -1,0 +1,54 @@
+#!/usr/bin/env perl
+
+# fastaes stands aside for a provider named `fips`, under every release.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use FindBin;
+use lib "$FindBin::RealBin/../lib";
+use Test::More;
+
+use Harness::Build   qw(compile_for_release);
+use Harness::OpenSSL qw(for_each_release with_fastaes without_fastaes);
+use Harness::Process qw(must_run);
+
+my @FETCHES = ('fetch=', 'fetch=?fips=yes', 'fetch=provider=fastaes');
+
+# The name, whether a config prefers fastaes, the steps of fips.c, and what they print.
+#<<<
+my @CASES = (
+    ['fips after a config',     1, ['load=fips', @FETCHES],                'default fips nobody'],
+    ['fips after fastaes',      0, [qw(load=fastaes load=fips), @FETCHES], 'fips fips nobody'],
+    ['fips before fastaes',     0, [qw(load=fips load=fastaes), @FETCHES], 'fips fips nobody'],
+    ['another name is no FIPS', 1, [qw(load=other fetch=)],                'fastaes'],
+    ['fips after the same fetches', 1, [@FETCHES, 'load=fips', @FETCHES],
+        'fastaes fastaes fastaes default fips nobody'],
+    ['what the program holds outlasts that', 0,
+        [qw(load=fastaes load=fastaes fetch= load=fips fetch= encrypt unload unload unload)],
+        'fastaes fips cea7403d4d606b6e'],
+    ['racing threads come to no harm', 1, [qw(fetch= load=fips race fetch=fips=yes encrypt)],
+        'fastaes fips cea7403d4d606b6e'],
+);
+#>>>
+
+sub check ($prefix, $release) {
+    my $program = compile_for_release($prefix, 'programs/fips.c');
+    for my $case (@CASES) {
+        my ($name, $is_preferred, $steps, $expected) = @$case;
+        my $output =
+            must_run([$program, @$steps], $is_preferred ? with_fastaes() : without_fastaes());
+        is join(q{ }, split q{ }, $output), $expected, "$release: $name";
+    }
+    like must_run([$program, qw(load=fips fetch= info)], with_fastaes()),
+        qr/^kernel=none[ ]ghash=none[ ][(].*FIPS/mx, "$release: the build info says why";
+    return;
+}
+
+check('/usr', 'system');
+for_each_release('3.0', \&check);
+
+done_testing;

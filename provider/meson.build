@@ -11,18 +11,7 @@ endif
 
 subdir('kernels')
 
-if architecture == 'generic'
-  system_call = files('host/system_call_by_libc.c')
-else
-  system_call = custom_target(
-    output: 'system_call.s',
-    depfile: 'system_call.s.d',
-    command: [
-      [perl, files('../perlasm/generate.pl'), '@OUTPUT@', '@DEPFILE@', architecture],
-      [files('../perlasm/system_call.pl'), architecture],
-    ],
-  )
-endif
+system_call = files('host/system_call_by_libc.c')
 
 # Everything below OpenSSL. Tests link it to reach each kernel directly.
 core_library = static_library(

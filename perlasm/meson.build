@@ -4,6 +4,7 @@ foreach name : ['sbox', 'inverse_sbox']
   generators += [[name + '.inc', files('aes/sbox_in_c.pl'), name]]
 endforeach
 
+hardware_generator = files('kernels/hardware.pl')
 if architecture != 'generic'
   subdir('cpu' / architecture)
 endif

@@ -2,7 +2,7 @@
 #include "kernels/portable/aes.h"
 #include "kernels/portable/ghash.h"
 #include "kernels/x86_64/hardware.h"
-#include "layout/aesni.h"
+#include "layout/hardware.h"
 #include "reference.h"
 #include "selecting.h"
 #include "tap.h"
@@ -44,7 +44,7 @@ static void expect(cpu_features cpu, const char *kernel_setting, enum selection_
 static bool vaes_is_right(void)
 {
     static const uint8_t zeros[1024];
-    _Alignas(KEY_ALIGNMENT) struct aesni_key key;
+    _Alignas(KEY_ALIGNMENT) struct hardware_aes_key key;
     struct reference_key reference;
     struct chain_state state = {0};
     block counter = {0};

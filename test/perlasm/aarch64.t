@@ -12,6 +12,7 @@ use FindBin;
 use Test::More;
 use lib map { "$FindBin::RealBin/$_" } qw(../lib ../../perlasm/lib ../../perlasm/cpu/aarch64);
 use Harness::Perlasm                   qw(as_text refuses);
+use Machine::Crypto                    qw(aes_last_round aes_round);
 use Machine::Function                  qw(function stack_slot);
 use Machine::Operand                   qw(at at_symbol stepping);
 use Machine::Scalar                    qw(:all);
@@ -60,17 +61,19 @@ spells('add x16, x0, 1024; stp q16, q17, [x16]', sub ($p, $, @v) { store_pair(at
 spells('ldrb w1, [x0, 3]', sub ($p, $i, @) { movzx($i, at($p, 3)->sized(1)) });
 spells('ldr q16, [x0]; eor v16.16b, v17.16b, v16.16b', sub ($p, $, $x, $y) { eor($x, $y, at($p)) });
 spells('ldr q18, [x0]; eor v16.16b, v16.16b, v18.16b', sub ($p, $, $x, $) { eor($x, $x, at($p)) });
-spells('ldr q18, [x0]; aese v16.16b, v18.16b',     sub ($p, $, $x, $) { aese($x, at($p)) }, 'aes');
-spells('tbl v16.16b, {v16.16b, v17.16b}, v17.16b', sub ($,  $, $x, $y) { tbl($x, [$x, $y], $y) });
+spells('ldr q18, [x0]; aese v16.16b, v18.16b',
+    sub ($p, $, $x, $) { aes_last_round('encrypt', $x, at($p)) }, 'aes');
+spells('tbl v16.16b, {v16.16b, v17.16b}, v17.16b', sub ($, $, $x, $y) { tbl($x, [$x, $y], $y) });
 
 my $three_way = sub ($, $, $x, $y) { xor3($x, $y, vector('z')) };
 spells('eor3 v16.16b, v16.16b, v17.16b, v18.16b', $three_way, 'sha3');
 spells('eor v16.16b, v16.16b, v17.16b; eor v16.16b, v16.16b, v18.16b', $three_way);
 
 spells('aese v16.16b, v17.16b; aesmc v16.16b, v16.16b; add x0, x0, 1',
-    sub ($p, $, $x, $y) { interleave('ab', [aes_round($x, $y)], [add($p, 1)]) }, 'aes');
+    sub ($p, $, $x, $y) { interleave('ab', [aes_round('encrypt', $x, $y)], [add($p, 1)]) }, 'aes');
 
-refuses_body('aese needs aes',        sub ($, $, $x, $y) { aese($x, $y) },      'pmull');
+refuses_body('a round needs aes', sub ($, $, $x, $y) { aes_last_round('encrypt', $x, $y) },
+    'pmull');
 refuses_body('pmull needs pmull',     sub ($, $, $x, $y) { pmull($x, $x, $y) }, 'aes');
 refuses_body('must be consecutive',   sub ($, $, $x, $y) { tbl($x, [$y, $x], $y) });
 refuses_body('only loads and stores', sub ($p, $i, @) { compare($i, at($p)) });

@@ -44,7 +44,7 @@ sub claims_about ($field) {
 ok scalar(grep { $_ eq 'gcm_state.counter' } layout_fields()), 'the fields are listed';
 is compiler_complaints(map { claims_about($_) } layout_fields()), q{},
     'every offset and size agrees';
-is compiler_complaints('CLMUL_GROUPS == ' . layout_constant('CLMUL_GROUPS')), q{}, 'and a constant';
+is compiler_complaints('OCB_STEPS == ' . layout_constant('OCB_STEPS')), q{}, 'and a constant';
 like compiler_complaints('sizeof(struct gcm_state) == 1'), qr/assert/xms, 'a wrong size would show';
 
 refuses 'no struct unknown',          sub { size_of('unknown') };
@@ -57,7 +57,12 @@ sub outcome_with_header ($header) {
     write_file("$scratch/perlasm/lib/Perlasm/Layout.pm", read_file($INC{'Perlasm/Layout.pm'}));
     write_file("$scratch/include/layout/odd.h",          $header);
     my $result = run(
-        [$^X, "-I$scratch/perlasm/lib", '-MPerlasm::Layout=size_of', '-e', 'print size_of("odd")']);
+        [
+            $^X,                     "-I$scratch/perlasm/lib",
+            "-I$source/perlasm/lib", '-MPerlasm::Layout=size_of',
+            '-e',                    'print size_of("odd")'
+        ]
+    );
     return $result->{output} . $result->{errors};
 }
 

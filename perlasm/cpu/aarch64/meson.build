@@ -1,7 +1,7 @@
 generators += [['dit.s', files('dit.pl')], ['aes_neon.s', files('software_aes.pl')]]
 
 foreach variant : ['armv8', 'armv8_eor3']
-  generators += [[variant + '.s', files('armv8_crypto.pl'), variant]]
+  generators += [[variant + '.s', hardware_generator, architecture, variant]]
 endforeach
 
 foreach method : ['shuffle', 'masked'] + (get_option('leaky_ghash_table') ? ['table'] : [])

@@ -8,13 +8,14 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Carp           qw(confess);
-use Exporter       qw(import);
-use File::Basename qw(dirname);
-use File::Glob     qw(bsd_glob);
-use List::Util     qw(max product);
+use Carp            qw(confess);
+use Exporter        qw(import);
+use File::Basename  qw(dirname);
+use File::Glob      qw(bsd_glob);
+use List::Util      qw(max product);
+use Perlasm::Memory qw(aligned_at);
 
-our @EXPORT_OK = qw(offset_of size_of layout_constant layout_fields is_struct fields_of);
+our @EXPORT_OK = qw(field offset_of size_of layout_constant layout_fields is_struct fields_of);
 
 my %type = map { $_->[0] => {size => $_->[1], alignment => $_->[1]} }
     ([uint8_t => 1], [uint16_t => 2], [uint32_t => 4], [uint64_t => 8], [block => 16]);
@@ -84,6 +85,9 @@ sub offset_of ($field) {
     _type($field =~ s/[.].*//rxms);
     return $offset{$field} // confess "no field $field in include/layout";
 }
+
+# field($state, 'gcm_state.counter') is that memory.
+sub field ($pointer, $name) { return aligned_at($pointer, offset_of($name)) }
 
 sub layout_constant ($name) {
     return $constant{$name} // confess "no constant $name in include/layout";

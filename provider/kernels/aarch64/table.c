@@ -1,14 +1,12 @@
 #include "kernels/table.h"
 
+#include "kernels/hardware.h"
 #include "kernels/portable/row.h"
 #include "kernels/simd/aes.h"
 #include "kernels/simd/ghash.h"
-#include "kernels/stitched.h"
-#include "layout/armv8.h"
 
 #define CRYPTO_PARTS(variant, features)                                                            \
-    STITCHED_PARTS(variant, armv8_key, (features) | CPU_AES, "pmull", pmull_key,                   \
-                   (features) | CPU_CLMUL)
+    HARDWARE_PARTS(variant, (features) | CPU_AES, "pmull", (features) | CPU_CLMUL)
 
 CRYPTO_PARTS(armv8_eor3, CPU_NEON | CPU_SHA3);
 CRYPTO_PARTS(armv8, CPU_NEON);

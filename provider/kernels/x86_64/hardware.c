@@ -1,12 +1,10 @@
 #include "hardware.h"
 
 #include "kernels/cpu.h"
-#include "kernels/stitched.h"
-#include "layout/aesni.h"
+#include "kernels/hardware.h"
 
-#define HARDWARE_PARTS(kernel, vector_needs, aes_needs, ghash_needs)                               \
-    STITCHED_PARTS(kernel, aesni_key, (vector_needs) | (aes_needs), "pclmul", clmul_key,           \
-                   (vector_needs) | (ghash_needs))
+#define AESNI_PARTS(kernel, vector_needs, aes_needs, ghash_needs)                                  \
+    HARDWARE_PARTS(kernel, (vector_needs) | (aes_needs), "pclmul", (vector_needs) | (ghash_needs))
 
 enum {
     UP_TO_SSE41 = CPU_SSSE3 | CPU_SSE41,
@@ -15,7 +13,7 @@ enum {
     UP_TO_AVX512 = UP_TO_AVX2 | CPU_AVX512,
 };
 
-HARDWARE_PARTS(vaes512, UP_TO_AVX512, CPU_AES | CPU_VAES, CPU_CLMUL | CPU_VPCLMUL);
-HARDWARE_PARTS(vaes256, UP_TO_AVX2, CPU_AES | CPU_VAES, CPU_CLMUL | CPU_VPCLMUL);
-HARDWARE_PARTS(aesni_avx, UP_TO_AVX, CPU_AES, CPU_CLMUL);
-HARDWARE_PARTS(aesni_sse, UP_TO_SSE41, CPU_AES, CPU_CLMUL);
+AESNI_PARTS(vaes512, UP_TO_AVX512, CPU_AES | CPU_VAES, CPU_CLMUL | CPU_VPCLMUL);
+AESNI_PARTS(vaes256, UP_TO_AVX2, CPU_AES | CPU_VAES, CPU_CLMUL | CPU_VPCLMUL);
+AESNI_PARTS(aesni_avx, UP_TO_AVX, CPU_AES, CPU_CLMUL);
+AESNI_PARTS(aesni_sse, UP_TO_SSE41, CPU_AES, CPU_CLMUL);

@@ -1,4 +1,4 @@
-/* The parts that perlasm/cpu/x86_64/aesni.pl generates. */
+/* The parts that perlasm/kernels/hardware.pl generates. */
 #ifndef FASTAES_KERNELS_X86_64_HARDWARE_H
 #define FASTAES_KERNELS_X86_64_HARDWARE_H
 

@@ -104,18 +104,4 @@ sub without_padding ($self, $result, $vector) {
     );
 }
 
-# Clears the bytes of $vector that lie beyond the end of the buffer.
-sub clear_padding ($self, $vector) {
-    return scope(
-        sub {
-            my $mask = vector('mask');
-            return (
-                duplicate($mask, '16b', $self->{bytes}),
-                neon('cmhi.16b', $mask,   $mask,   _identity()),
-                neon('and.16b',  $vector, $vector, $mask),
-            );
-        }
-    );
-}
-
 1;

@@ -14,7 +14,7 @@ use Exporter         qw(import);
 use List::Util       qw(first);
 use Machine::Effects qw(updates_result);
 use Machine::Operand qw(
-    access access_pair arranged at_symbol bundle instruction is_memory register_list
+    access access_pair arranged at_symbol instruction is_memory register_list
 );
 use Machine::Target qw(target);
 use Perlasm::Scope  qw(allocate scope);
@@ -22,7 +22,7 @@ use Perlasm::Unit   qw(pooled_bytes);
 
 our @EXPORT_OK = qw(
     vector vectors vector_constant lane_constant load store load_pair store_pair copy clear
-    neon eor xor3 ext swap_halves tbl duplicate insert pmull pmull2 aese aes_round
+    neon eor xor3 ext swap_halves tbl duplicate insert pmull pmull2
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
@@ -125,16 +125,5 @@ sub _multiply ($mnemonic, $arrangement, $product, @factors) {
 # The carry-less product of the first halves, and that of the second halves.
 sub pmull  ($product, $x, $y) { return _multiply('pmull',  '1d', $product, $x, $y) }
 sub pmull2 ($product, $x, $y) { return _multiply('pmull2', '2d', $product, $x, $y) }
-
-# AddRoundKey, SubBytes and ShiftRows.
-sub aese ($state, $key) {
-    target->need('aes', 'aese');
-    return neon('aese.16b', $state, $key);
-}
-
-# With MixColumns too. Cores fuse the two instructions only if they are adjacent.
-sub aes_round ($state, $key) {
-    return bundle(aese($state, $key), neon('aesmc.16b', $state, $state));
-}
 
 1;

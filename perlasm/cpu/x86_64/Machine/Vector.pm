@@ -25,7 +25,7 @@ my %BINARY = (
     (map { $_ => {} } qw(psubb psubd psubq pcmpgtb pinsrw)),
     (map { ("punpckl$_" => {}, "punpckh$_" => {}) } qw(bw wd dq qdq)),
     (map { $_ => {needs => 'ssse3'} } qw(pshufb palignr)),
-    (map { $_ => {needs => 'aes', wide => 'vaes'} } qw(aesenc aesenclast)),
+    (map { $_ => {needs => 'aes', wide => 'vaes'} } qw(aesenc aesenclast aesdec aesdeclast)),
     pandn     => {suffix => 'd'},
     pclmulqdq => {needs  => 'pclmul', wide => 'vpclmul'},
 );
@@ -35,7 +35,7 @@ our @EXPORT_OK = (
     keys %BINARY, @SHIFTS, qw(
         vector vectors vector_constant lane_constant
         load store copy clear broadcast broadcast_half pshufd xor3 movd movq load_high_half store_high_half pextrw
-        insert_lane extract_upper_half xor_lanes_together
+        aesimc insert_lane extract_upper_half xor_lanes_together
     )
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
@@ -131,6 +131,11 @@ sub pshufd ($result, $source, @order) {
     confess "SSE's pshufd needs aligned memory" if !target->has('avx') && _is_unaligned($source);
     my $selector = $order[0] | $order[1] << 2 | $order[2] << 4 | $order[3] << 6;
     return instruction(_spell('pshufd'), [$result, $source, $selector]);
+}
+
+sub aesimc ($result, $block) {
+    target->need('aes', 'aesimc');
+    return instruction(_spell('aesimc'), [$result, $block]);
 }
 
 # With AVX, a write to one lane clears the others.

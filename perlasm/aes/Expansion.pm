@@ -1,0 +1,104 @@
+package aes::Expansion;
+
+# The key expansion of FIPS 197, section 5.2, four words at a time, for any method and any CPU.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use aes::Field      qw(power);
+use Exporter        qw(import);
+use Machine         qw(:all);
+use Perlasm::Layout qw(field);
+use Perlasm::Scope  qw(scope);
+
+our @EXPORT_OK = qw(expand);
+
+# Each new word is the old one XOR the new word before it. So each takes in all the old words up to
+# its own, and then the $seed that precedes the first.
+sub _next_words ($words, $seed) {
+    return scope(
+        sub {
+            my $shifted = vector('shifted');
+            return (
+                (
+                    map {
+                        (shift_bytes_up($shifted, $words, $_), xor_bytes($words, $words, $shifted))
+                    } 4,
+                    8
+                ),
+                xor_bytes($words, $words, $seed),
+            );
+        }
+    );
+}
+
+# The next words 0 to 3. Their seed is the last word so far, rotated and substituted.
+sub _lower_words ($r, $key_bytes) {
+    my $last_word = ($key_bytes - 4) % 16;
+    my $rotation  = lane_constant('rot_word', pack 'C*', (map { $last_word + $_ } 1, 2, 3, 0) x 4);
+    return (
+        lookup($r->{seed}, $r->{$key_bytes == 16 ? 'lower' : 'upper'}, $rotation),
+        $r->{substitute}->($r->{seed}, aligned_at($r->{constant})),
+        add($r->{constant}, 16),
+        _next_words($r->{lower}, $r->{seed}),
+    );
+}
+
+# Words 4 to 7, if the key has them, follow from the four just made.
+sub _upper_words ($r, $key_bytes) {
+    return if $key_bytes == 16;
+    return (
+        broadcast_word($r->{seed}, $r->{lower}, 3),
+        $key_bytes == 32 ? $r->{substitute}->($r->{seed}, lane_constant('zero', "\0" x 16)) : (),
+        _next_words($r->{upper}, $r->{seed}),
+    );
+}
+
+# One turn of the loop makes as many words as the key has.
+sub _expand ($r, $key_bytes) {
+    my ($cursor, $rounds) = ($r->{cursor}, $key_bytes / 4 + 6);
+    return (
+        store_word(field($r->{key}, 'aes_key.rounds'), $rounds),
+        lea($r->{last_key}, at($cursor, 16 * $rounds)),
+        $key_bytes > 16
+        ? ($key_bytes == 24 ? \&load_half : \&load)->($r->{upper}, at($r->{material}, 16))
+        : (),
+        repeat_while(
+            'b',
+            $key_bytes > 16 ? store(at($cursor, 16), $r->{upper}) : (),
+            _lower_words($r, $key_bytes),
+            add($cursor, $key_bytes),
+            store(at($cursor), $r->{lower}),
+            _upper_words($r, $key_bytes),
+            compare($cursor, $r->{last_key}),
+        ),
+    );
+}
+
+# Takes the registers `key`, `material` and `bytes`, and fills the memory `round_keys` and the key's
+# number of rounds. It leaves the register `last_key` pointing at the last round key.
+# substitute(word, addend) applies the S-box to a vector of four equal words, and XORs the addend.
+sub expand (%r) {
+    my $constants =
+        vector_constant('round_constants', pack 'V*', map { (power(2, $_)) x 4 } 0 .. 9);
+    return scope(
+        sub {
+            @r{qw(lower upper seed)} = vectors('words 0-3', 'words 4-7', 'seed');
+            @r{qw(cursor constant)}  = map { gpr($_) } 'cursor', 'round constant';
+            my ($aes_128, $aes_192, $aes_256) = map { [_expand(\%r, $_)] } 16, 24, 32;
+            return (
+                lea($r{cursor},   $r{round_keys}),
+                lea($r{constant}, $constants),
+                load($r{lower}, at($r{material})),
+                store(at($r{cursor}), $r{lower}),
+                compare($r{bytes}, 24),
+                either('b', $aes_128, [either('a', $aes_256, $aes_192)]),
+            );
+        }
+    );
+}
+
+1;

@@ -1,0 +1,120 @@
+package Machine::Crypto;
+
+# AES-NI and PCLMULQDQ at every width, and the hardware kernels that are made of them.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Exporter        qw(import);
+use Machine::Target qw(target);
+use Machine::Vector qw(:all);
+use Perlasm::Scope  qw(scope);
+
+our @EXPORT_OK = qw(
+    kernel_target key_comes_first aes_round aes_last_round inverse_mix_columns is_aes
+    multiply_halves is_multiply fold_halves karatsuba_accumulate
+);
+
+my @SSE     = qw(ssse3 sse41 aes pclmul);
+my @VAES    = (@SSE, qw(avx avx2 vaes vpclmul));
+my %TARGETS = (
+    aesni_sse => [16, @SSE],
+    aesni_avx => [16, @SSE, 'avx'],
+    vaes256   => [32, @VAES],
+    vaes512   => [64, @VAES, 'avx512'],
+);
+
+sub kernel_target ($kernel) {
+    return Machine::Target->new(($TARGETS{$kernel} // die "no kernel '$kernel'\n")->@*);
+}
+
+# A round adds its key at the end.
+sub key_comes_first () { return 0 }
+
+sub aes_round ($direction, $state, $key) {
+    return ($direction eq 'encrypt' ? \&aesenc : \&aesdec)->($state, $state, $key);
+}
+
+sub aes_last_round ($direction, $state, $key) {
+    return ($direction eq 'encrypt' ? \&aesenclast : \&aesdeclast)->($state, $state, $key);
+}
+
+sub inverse_mix_columns ($block) { return aesimc($block, $block) }
+
+sub is_aes      ($instruction) { return scalar $instruction->mnemonic =~ /aes/xms }
+sub is_multiply ($instruction) { return scalar $instruction->mnemonic =~ /pclmul/xms }
+
+# The carry-less product of the 'low' or 'high' half of $x and that of $y, in each lane.
+sub multiply_halves ($product, $x, $y, $half_of_x, $half_of_y) {
+    return pclmulqdq($product, $x, $y, ($half_of_x eq 'high') + 16 * ($half_of_y eq 'high'));
+}
+
+# $result = [low ^ high of $x, low ^ high of $y]: three instructions for two vectors.
+sub fold_halves ($result, $x, $y, $spare) {
+    return (punpcklqdq($spare, $x, $y), punpckhqdq($result, $x, $y),
+        pxor($result, $result, $spare));
+}
+
+# With 32 registers, the multiplies stand side by side: Zen 5 dispatches nothing else in the same
+# cycle as one. Each loads only the half that it needs, since on Zen that takes no vector unit,
+# which a broadcast of whole blocks does.
+sub _karatsuba_in_pairs ($sum, $x, $y, $factors) {
+    my $folded = vector('folded');
+    my @terms  = (
+        [$x,      $factors->{x},      'low'],
+        [$y,      $factors->{y},      'low'],
+        [$x,      $factors->{x},      'high'],
+        [$y,      $factors->{y},      'high'],
+        [$folded, $factors->{folded}, 'low'],
+        [$folded, $factors->{folded}, 'high'],
+    );
+    my @products = vectors(('product') x @terms);
+    my (@loads, @multiplies);
+    for my $i (keys @terms) {
+        my ($value, $factor, $half) = $terms[$i]->@*;
+        push @loads,      broadcast_half($products[$i], $factor->plus($half eq 'high' ? 8 : 0));
+        push @multiplies, multiply_halves($products[$i], $value, $products[$i], $half, 'low');
+    }
+    return (fold_halves($folded, $x, $y, $products[0]),
+        @loads, @multiplies, map { xor3($sum->{$_}, splice @products, 0, 2) } qw(low high middle));
+}
+
+# With 16, one spare register has to do, until $y has been folded.
+sub _karatsuba_singly ($sum, $x, $y, $factors) {
+    my $product  = vector('product');
+    my $multiply = sub ($result, $value, $name, $half) {
+        my $factor = $factors->{$name};
+        return multiply_halves($result, $value, $factor, $half, $half)
+            if target->lanes == 1 && target->has('avx');
+        return (broadcast($result, $factor),
+            multiply_halves($result, $result, $value, $half, $half));
+    };
+    my $add = sub ($half, @factors) {
+        return ($multiply->($product, @factors, $half),
+            pxor($sum->{$half}, $sum->{$half}, $product));
+    };
+    my @one          = $multiply->($product, $x, 'folded', 'low');
+    my @other        = $multiply->($y,       $x, 'folded', 'high');
+    my @side_by_side = (pop @one, pop @other);
+    return (
+        (map { $add->($_, $x, 'x') } qw(low high)),
+        (map { $add->($_, $y, 'y') } qw(low high)),
+        fold_halves($x, $x, $y, $product),
+        @one,
+        @other,
+        @side_by_side,
+        xor3($sum->{middle}, $product, $y),
+    );
+}
+
+# Adds two products in three multiplies each, and destroys $x and $y. The factors are the blocks in
+# memory for `x` and `y`, and those two `folded`. The middle has yet to take in the low and high.
+sub karatsuba_accumulate ($sum, $x, $y, %factors) {
+    my $method = target->registers == 32 ? \&_karatsuba_in_pairs : \&_karatsuba_singly;
+    return scope(sub { $method->($sum, $x, $y, \%factors) });
+}
+
+1;

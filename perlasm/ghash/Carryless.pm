@@ -1,0 +1,216 @@
+package ghash::Carryless;
+
+# GHASH of one buffer, by Horner's rule with the multiplication first: hash = hash * H + block.
+#
+# Each lane sums its own blocks, so whole vectors need only powers of G = H^lanes, the same in every
+# lane. The newest vector is `held` back, not yet multiplied. A chunk is eight vectors: it multiplies
+# the held one and seven of its own, and holds its eighth. Products add up unreduced over a span of
+# two chunks (Gueron's aggregated reduction). Only at the end does each lane get its own power of H,
+# and then the lanes are added together.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use ghash::CarrylessField qw(
+    new_sum clear_sum reversal reverse_bytes montgomery_reduce schoolbook_accumulate schoolbook_multiply
+);
+use ghash::CarrylessPowers qw(group power_of_g power_of_h);
+use Machine                qw(:all);
+use Machine::Crypto        qw(karatsuba_accumulate);
+use Perlasm::Layout        qw(layout_constant offset_of size_of);
+use Perlasm::Scope         qw(scope);
+
+# Takes the memory of the `key` and of the `hash`, and the register `bytes`. The buffer `is_short`
+# if the powers of a new key cover it. The data of POLYVAL `is_reversed` already.
+sub new ($class, %self) { return bless {%self, held => vector('held')}, $class }
+
+sub is_short      ($self) { return $self->{is_short} }
+sub chunk_vectors ($self) { return layout_constant('CARRYLESS_GROUP_POWERS') }
+sub chunk_bytes   ($self) { return $self->chunk_vectors * target->width }
+
+sub _log2 ($power_of_two) { return length(sprintf '%b', $power_of_two) - 1 }
+
+sub _fetch ($self, $element, $data) {
+    return $self->{is_reversed}
+        ? copy($element, $data)
+        : lookup($element, $data, $self->{reversal});
+}
+
+# The hash so far counts as the block before the first: the last lane of a vector before the first.
+# A short buffer has no chunks, and takes it as a single block.
+sub start ($self) {
+    my $held = $self->{held};
+    ($self->{reversal}, my @code) = handy(reversal());
+    return (@code, lookup($held->as(16), $self->@{qw(hash reversal)}))
+        if $self->{is_short} || target->lanes == 1;
+    return (
+        clear($held),
+        insert_lane($held, $held, $self->{hash}, target->lanes - 1),
+        reverse_bytes($held, $held)
+    );
+}
+
+sub _multiply_chunk ($self, $data) {
+    my ($x,     $y)     = vectors(qw(x y));
+    my ($group, $pairs) = (aligned_at($self->{group}), $self->chunk_vectors / 2);
+    my $fetch = sub ($element, $place) {
+        $self->_fetch($element, $data->plus(($place - 1) * target->width));
+    };
+    my $multiply_pair = sub ($place, $first_of_pair) {
+        return (
+            $fetch->($y, $place + $pairs),
+            karatsuba_accumulate(
+                $self->{sum}, $first_of_pair, $y,
+                x      => $group->plus(16 * $place),
+                y      => $group->plus(16 * ($place + $pairs)),
+                folded => $group->plus(offset_of('carryless_group.folded') + 16 * $place),
+            )
+        );
+    };
+    return (
+        (map { [$fetch->($x, $_), $multiply_pair->($_, $x)] } 1 .. $pairs - 1),
+        [$multiply_pair->(0, $self->{held}), $fetch->($self->{held}, $self->chunk_vectors)],
+    );
+}
+
+# Returns a list of instructions for each pair of vectors. They have no branch, so that they can be
+# woven into AES. The held vector comes last, since its reduction may still be under way.
+sub multiply_chunk ($self, $data) {
+    return scope(sub { $self->_multiply_chunk($data) });
+}
+
+sub _reduce_into_held ($self, $sum) {
+    return (montgomery_reduce($sum), xor_bytes($self->{held}, $self->{held}, $sum->{high}));
+}
+
+# Each chunk takes the next lower group of powers, and a span ends with group 0. The first span is
+# the short one, so that the loop's last chunk ends a span too.
+sub _chunk_loop ($self, $turn) {
+    my ($groups, $group_bytes) = (layout_constant('CARRYLESS_GROUPS'), size_of('carryless_group'));
+    my ($group, $group_0, $sum) = (gpr('group'), gpr('group 0'), new_sum());
+    local $self->@{qw(group sum)} = ($group, $sum);
+    return (
+        clear_sum($sum),
+        lea($group_0, group($self->{key}, 0)),
+        lea($group,   at($self->{bytes}, -1 - $self->chunk_bytes)),
+        shift_right($group, _log2($self->chunk_bytes)),
+        and_bits($group, $groups - 1),
+        multiply($group, $group_bytes),
+        lea($group, at($group_0, $group)),
+        repeat_while(
+            'a',
+            $turn->(),
+            subtract($group, $group_bytes),
+            compare($group, $group_0),
+            only_if(
+                'b',
+                xor3($sum->@{qw(middle low high)}),    # the last step of Karatsuba's method
+                $self->_reduce_into_held($sum),
+                clear_sum($sum),
+                add($group, $groups * $group_bytes),
+            ),
+            compare($self->{bytes}, $self->chunk_bytes),
+        ),
+    );
+}
+
+# While more than a chunk is left, repeats what $turn returns: code that includes multiply_chunk, and
+# takes a chunk off `bytes`. So the last chunk holds at least one byte.
+sub for_each_chunk ($self, $turn) {
+    return if $self->{is_short};
+    return (
+        compare($self->{bytes}, $self->chunk_bytes),
+        only_if('a', scope(sub { $self->_chunk_loop($turn) }))
+    );
+}
+
+# Runs what $use makes of each offset below the register $end.
+sub _for_each_vector ($end, $use) {
+    my $offset = gpr('offset');
+    return (mov($offset->as(4), 0),
+        repeat_while('b', $use->($offset), add($offset, target->width), compare($offset, $end)));
+}
+
+# Takes in the last chunk's whole vectors by powers of G, and holds the last of them.
+sub _hold_whole_vectors ($self, $sum, $data, $end) {
+    my ($power, $factor, $held) = (gpr('power'), vector('factor'), $self->{held});
+    my $take_vector = sub ($offset) {
+        return (
+            broadcast($factor, aligned_at($power)),
+            add($power, 16),
+            schoolbook_accumulate($sum, $held, $factor),
+            $self->_fetch($held, at($data, $offset)),
+        );
+    };
+    return (
+        clear_sum($sum),
+        mov($power->as(4), $self->chunk_bytes),
+        subtract($power, $end),
+        shift_right($power, _log2(target->lanes)),
+        lea($power, group($self->{key}, 0)->plus($power)),
+        _for_each_vector($end, $take_vector),
+        $self->_reduce_into_held($sum),
+    );
+}
+
+# Where the n blocks that are left find H^(n - 1) down to H^0. In one lane, G is H.
+sub _point_at_powers ($self, $pointer, $bytes_done) {
+    my $h_to_the_0 =
+        $self->{is_short} || target->lanes > 1
+        ? power_of_h($self->{key}, 0)
+        : power_of_g(group($self->{key}, 0), 0);
+    return (
+        mov($pointer, $bytes_done),
+        subtract($pointer, $self->{bytes}),
+        and_bits($pointer, -16),
+        lea($pointer, $h_to_the_0->plus($pointer, 16)),
+    );
+}
+
+sub _finish ($self, $data, $tail, $last_vector) {
+    my ($sum, $element, $end) = (new_sum(), $self->{held}, $tail->offset);
+    my $if_whole_vectors = sub ($build) {
+        ref $end ? (test_bits($end, $end), only_if('nz', scope($build))) : ();
+    };
+
+    # With several lanes, the key has too few powers of H for a long buffer's last chunk.
+    my $in_two_steps = !$self->{is_short} && target->lanes > 1;
+    my @first_step =
+          $in_two_steps
+        ? $if_whole_vectors->(sub { $self->_hold_whole_vectors($sum, $data, $end) })
+        : ();
+
+    my $pointer  = gpr('powers');
+    my $powers   = aligned_at($pointer);
+    my $held     = $element->as($self->{is_short} ? 16 : target->width);
+    my %held_sum = map { $_ => $sum->{$_}->as($held->bytes) } keys $sum->%*;
+    my $multiply = sub ($offset) { schoolbook_accumulate($sum, $element, $powers->plus($offset)) };
+    my $take_vector =
+        sub ($offset) { ($self->_fetch($element, at($data, $offset)), $multiply->($offset)) };
+    my $hash = $sum->{high}->as(16);
+    return (
+        @first_step,
+        $self->_point_at_powers($pointer, $in_two_steps ? $end : 0),
+        schoolbook_multiply(\%held_sum, $held, $powers->plus(-$held->bytes)->unaligned),
+        $in_two_steps ? () : $if_whole_vectors->(sub { _for_each_vector($end, $take_vector) }),
+        $self->_fetch($element, $last_vector),
+
+        # A single last block is multiplied by 1. In a vector, the padding meets whatever follows H^0.
+        target->lanes == 1
+        ? (montgomery_reduce($sum), xor_bytes($hash, $hash, $element))
+        : ($multiply->($in_two_steps ? 0 : $end), montgomery_reduce($sum)),
+        xor_lanes_together($sum->@{qw(high low)}),
+        lookup($hash, $hash, $self->{reversal}),
+        store($self->{hash}, $hash),
+    );
+}
+
+# Takes in the last chunk, whose padded last vector is already in a register, and stores the hash.
+sub finish ($self, @last_chunk) {
+    return scope(sub { $self->_finish(@last_chunk) });
+}
+
+1;

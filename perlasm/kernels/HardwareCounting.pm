@@ -1,0 +1,105 @@
+package kernels::HardwareCounting;
+
+# The routines of a hardware kernel that count: CTR, and GCM's stitch.
+#
+# Each comes in three versions. The `short` one has no loop and few registers to wipe, and is the
+# entry point. It hands longer data to the `counting` one or, if the counter is public and the data
+# is long enough to pay for a table, to the `cached` one.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use aes::HardwareRounds;
+use Exporter qw(import);
+use ghash::Carryless;
+use ghash::CarrylessPowers qw(short_bytes);
+use Machine                qw(:all);
+use modes::Batches;
+use modes::CachedCtr;
+use modes::Ctr;
+use modes::Gcm;
+use modes::Operations qw(operation_arguments);
+use Perlasm::Layout   qw(field);
+
+our @EXPORT_OK = qw(counting_routines);
+
+# A last batch is rounded up to one of these sizes. Eight vectors cover the latency of AES.
+sub _sizes ($version) {
+    my $short = short_bytes() / target->width;
+    return {short => [$short], counting => [grep { $_ > $short } 2, 4, 8], cached => [8]}
+        ->{$version};
+}
+
+sub _body ($spec, $version, $key, %registers) {
+    my ($direction, $is_short) = ($spec->{stitch}, $version eq 'short');
+    my $mode   = $version eq 'cached' ? 'modes::CachedCtr' : 'modes::Ctr';
+    my $roomy  = target->registers == 32;
+    my %common = (%registers, registers_are_scarce => $direction && !$roomy && !$is_short);
+    my $method = aes::HardwareRounds->new(
+        key => $key,
+        $roomy && !$is_short ? (keeps_keys_from => $mode->first_round) : ()
+    );
+    my $batches = modes::Batches->new(
+        %common,
+        method           => $method,
+        mode             => $mode,
+        sizes            => _sizes($version),
+        is_one_batch     => $is_short,
+        is_little_endian => $spec->{is_little_endian},
+    );
+    return $batches->run_on_bytes if !$direction;
+
+    my $ghash = ghash::Carryless->new(
+        key      => field($key,              'hardware_gcm_key.hash'),
+        hash     => field($registers{state}, 'gcm_state.hash'),
+        bytes    => $registers{bytes},
+        is_short => $is_short,
+    );
+    my $schedule = $spec->{schedules}{"${direction}_$version"};
+    return modes::Gcm->new(%common, batches => $batches, ghash => $ghash, schedule => $schedule)
+        ->$direction;
+}
+
+sub _routine ($spec, $version, $name, %option) {
+    my @types = $spec->{stitch} ? qw(hardware_gcm_key gcm_state) : qw(hardware_aes_key chain_state);
+    return function(
+        name      => $name,
+        target    => $spec->{target},
+        arguments => operation_arguments(@types),
+        public    =>
+            [$option{counter_is_public} ? $spec->{stitch} ? 'state.counter' : 'state.chain' : ()],
+            dispatch => $option{dispatch},
+            body     => sub ($key, $state, $in, $out, $bytes) {
+            _body($spec, $version, $key, state => $state, in => $in, out => $out, bytes => $bytes);
+            },
+    );
+}
+
+# Takes the `name` and the `target`. For GCM, `stitch` is the direction, and there are `schedules`.
+# For CTR, the counter may be `is_little_endian`. With `caching_bytes`, the length from which the
+# table pays, there is also an entry point NAME_public.
+sub counting_routines (%spec) {
+    my ($name, $caching_bytes) = @spec{qw(name caching_bytes)};
+    my $if_long = sub ($bytes, $limit, $version) {
+        (compare($bytes, $limit), jump_if('a', "${name}_$version"))
+    };
+    my $secret_entry = sub ($, $, $, $, $bytes) { $if_long->($bytes, short_bytes(), 'counting') };
+    my $public_entry = sub (@arguments) {
+        return ($if_long->($arguments[-1], $caching_bytes, 'cached'), $secret_entry->(@arguments));
+    };
+    return (
+        $caching_bytes ? _routine(
+            \%spec, 'short', "${name}_public",
+            counter_is_public => 1,
+            dispatch          => $public_entry
+        ) : (),
+        _routine(\%spec, 'counting', "${name}_counting"),
+        $caching_bytes ? _routine(\%spec, 'cached', "${name}_cached", counter_is_public => 1) : (),
+        _routine(\%spec, 'short', $name, dispatch => $secret_entry),
+    );
+}
+
+1;

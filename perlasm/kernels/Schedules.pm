@@ -1,0 +1,27 @@
+package kernels::Schedules;
+
+# Reads schedules.txt: how each hardware kernel merges AES and GHASH. modes::Gcm explains the columns.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Exporter       qw(import);
+use File::Basename qw(dirname);
+use Perlasm::Unit  qw(read_input);
+
+our @EXPORT_OK = qw(schedules_of);
+
+# By the name of the loop, such as encrypt_cached.
+sub schedules_of ($kernel) {
+    my %schedules;
+    for my $line (split /\n/xms, read_input(dirname(__FILE__) . '/schedules.txt')) {
+        my ($owner, $loop, @columns) = split q{ }, $line;
+        $schedules{$loop}->@{qw(pattern head_start late)} = @columns if $owner eq $kernel;
+    }
+    return \%schedules;
+}
+
+1;

@@ -1,0 +1,91 @@
+#!/usr/bin/env perl
+
+# A kernel that uses the CPU's AES and carry-less instructions: all that provider/kernels/hardware.h
+# makes into parts.
+# usage: hardware.pl ARCHITECTURE KERNEL
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use aes::HardwareKey qw(expand_key invert_key);
+use aes::HardwareRounds;
+use ghash::CarrylessPowers    qw(extend_hash_key);
+use kernels::HardwareCounting qw(counting_routines);
+use kernels::HardwareHashing  qw(set_key set_gcm_keys absorb_routines tag);
+use kernels::Schedules        qw(schedules_of);
+use Machine                   qw(function aligned_at);
+use Machine::Crypto           qw(kernel_target);
+use modes::Operations         qw(block_operations block_routine);
+use Perlasm::Unit             qw(print_unit);
+
+my ($architecture, $kernel) = @ARGV;
+my ($prefix, $target)       = ("fastaes_$kernel", kernel_target($kernel));
+my @material = (material => 'secret bytes', bytes => 'number');
+
+# Beyond this length, the rounds that caching saves pay for building and wiping its table. Arm
+# cannot compare with the odd multiples of 2048.
+my $caching_bytes = $architecture eq 'x86_64' ? 6143 : 8192;
+
+sub routine ($name, $its_target, $body, @arguments) {
+    return function(
+        name      => "${prefix}_$name",
+        target    => $its_target,
+        arguments => \@arguments,
+        body      => $body
+    );
+}
+
+sub counting ($name, %spec) {
+    return counting_routines(name => "${prefix}_$name", target => $target, %spec);
+}
+
+sub stitch ($direction) {
+    return counting(
+        "gcm_$direction",
+        stitch        => $direction,
+        schedules     => schedules_of($kernel),
+        caching_bytes => $caching_bytes
+    );
+}
+
+sub on_blocks ($operation) {
+    return block_routine(
+        $operation,
+        name       => "${prefix}_$operation",
+        target     => $target,
+        key        => 'hardware_aes_key',
+        sizes      => [1, 2, 4, 8],
+        new_method => sub ($key, $direction) {
+            aes::HardwareRounds->new(key => $key, direction => $direction);
+        },
+    );
+}
+
+sub extend ($key, $bytes) { return extend_hash_key(aligned_at($key), $bytes) }
+
+my $one_lane = $target->one_lane;
+
+# What a GCM record runs comes first, to share pages and cache lines.
+print_unit(
+    $architecture,
+    routine('gcm_set_keys', $one_lane, \&set_gcm_keys, key => 'hardware_gcm_key', @material),
+    routine('ghash_extend', $target,   \&extend,       key => 'carryless_key', bytes => 'number'),
+    routine(
+        'gcm_tag', $one_lane, \&tag,
+        key   => 'hardware_gcm_key',
+        state => 'gcm_state',
+        tag   => 'block'
+    ),
+    (map { stitch($_) } qw(encrypt decrypt)),
+    routine('ghash_set_key', $one_lane, \&set_key, key => 'carryless_key', h => 'block'),
+    absorb_routines("${prefix}_ghash_absorb", $target),
+    absorb_routines("${prefix}_ghash_absorb_reversed", $target, is_reversed => 1),
+    routine('expand_key', $one_lane, \&expand_key, key => 'hardware_aes_key', @material),
+    routine('invert_key', $one_lane, \&invert_key, key => 'hardware_aes_key'),
+    counting('ctr',               caching_bytes    => $caching_bytes),
+    counting('ctr_little_endian', is_little_endian => 1),
+    map { on_blocks($_) } block_operations(),
+);

@@ -1,0 +1,177 @@
+package modes::Batches;
+
+# The one driver of every mode. It owns the loops and the tails, and joins a method to a mode.
+# A batch is as many vectors as go through AES side by side, and each turn of a loop is:
+#
+#     the mode feeds the states, the method runs the rounds, the mode drains the states.
+#
+# modes::Mode says what a mode supplies. A method supplies:
+#   start                        the code that runs once
+#   rounds(states, options)      AES from round `first` on, short of adding the last round key.
+#                                `compactly` favours small code; `weave` is handed the rounds that
+#                                have no branch. A method may ignore both.
+#   finish(state, data)          leaves AES ^ data in the state; the data is optional
+#   chain(state, data, result)   leaves AES ^ data in `result`, and runs `rounds` on that
+#   whiten(mask)                 from now on, XORs the mask onto every input and every output
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Machine         qw(:all);
+use Perlasm::Scope  qw(scope);
+use Perlasm::Target qw(with_target);
+use Perlasm::Unit   qw(new_label place);
+
+# Takes the registers `state`, `in`, `out` and `bytes`; the `method`; the class of the `mode`; and
+# the rising `sizes` of a batch, in vectors. The mode is given all of these, and any other options.
+sub new ($class, %self) {
+    $self{states}      = [vectors(map { "state $_" } 1 .. $self{sizes}[-1])];
+    $self{batch_bytes} = $self{sizes}[-1] * target->width;
+    $self{mode}        = $self{mode}->new(%self);
+    return bless \%self, $class;
+}
+
+sub start ($self) { return ($self->{mode}->start, $self->{method}->start) }
+
+sub _states ($self, $vectors) {
+    return map { $_->as(target->width) } $self->{states}->@[0 .. $vectors - 1];
+}
+
+# Feeds so many vectors, and runs their rounds. `weave` is handed the feeding and the rounds that
+# have no branch, and mixes other work into them.
+sub generate ($self, $vectors, %option) {
+    my ($mode, $weave, @states) = ($self->{mode}, $option{weave}, $self->_states($vectors));
+    my @feed = scope(sub { $mode->feed(@states) });
+    return (
+        scope(sub { $mode->before_feed }),
+        $weave ? () : @feed,
+        $self->{method}->rounds(
+            \@states,
+            first     => $mode->first_round,
+            compactly => $option{compactly},
+            $weave ? (weave => sub (@rounds) { $weave->(\@feed, \@rounds) }) : (),
+        ),
+        scope(sub { $mode->after_feed }),
+    );
+}
+
+# Writes the output of so many vectors, and moves the pointers and the length past them.
+sub deliver ($self, $vectors) {
+    my $bytes = $vectors * target->width;
+    return (
+        scope(sub { $self->{mode}->drain($self->_states($vectors)) }),
+        (map { add($_, $bytes) } $self->@{qw(in out)}),
+        subtract($self->{bytes}, $bytes),
+    );
+}
+
+sub _while_a_batch_is_left ($self, $vectors) {
+    my @enough = compare($self->{bytes}, $vectors * target->width);
+    my @turn   = ($self->generate($vectors), $self->deliver($vectors));
+    return (@enough, only_if('ae', repeat_while('ae', @turn, @enough)));
+}
+
+# For modes that take whole blocks. After the full batches comes one of each smaller size that
+# fits, and then single blocks. None waits for another, so the CPU overlaps them.
+sub run_on_blocks ($self) {
+    my ($full, @smaller) = reverse $self->{sizes}->@*;
+    my $if_it_fits = sub ($vectors) {
+        my @turn = ($self->generate($vectors, compactly => $vectors > 1), $self->deliver($vectors));
+        return (compare($self->{bytes}, $vectors * target->width), only_if('ae', @turn));
+    };
+    return (
+        $self->start,
+        $self->_while_a_batch_is_left($full),
+        (map { $if_it_fits->($_) } @smaller),
+        target->lanes > 1 && @smaller
+        ? with_target(target->one_lane, sub { $self->_while_a_batch_is_left(1) })
+        : (),
+        $self->{mode}->stop,
+    );
+}
+
+# For modes in which each block waits for the one before.
+sub run_serially ($self) {
+    my ($mode, $method, $state) = ($self->@{qw(mode method)}, $self->_states(1));
+    my @count_block = subtract($self->{bytes}, 16);
+    my @turn = (scope(sub { $mode->pass_on($state) }), map { add($_, 16) } $self->@{qw(in out)});
+    return (
+        $self->start, $self->generate(1), @count_block,
+        only_if('a', repeat_while('a', @turn, @count_block)),
+        scope(sub { $mode->drain($state) }),
+    );
+}
+
+# The rest of this file is for modes that XOR a keystream onto data of any length. Their last batch
+# holds at least one byte, and is rounded up to one of the sizes.
+
+# Generates the smallest batch that covers the bytes that are left, or else a full one.
+sub generate_as_needed ($self, %option) {
+    my ($full, @smaller) = reverse $self->{sizes}->@*;
+    my @code = $self->generate($full, %option);
+    for my $size (@smaller) {
+        @code = (
+            compare($self->{bytes}, $size * target->width),
+            either('be', [$self->generate($size, %option)], [@code])
+        );
+    }
+    return @code;
+}
+
+# Calls $finish with the tail, and with a register that holds the input's last vector, padded.
+sub with_tail ($self, $finish) {
+    my ($tail, $last_vector) = (new_tail($self->@{qw(bytes batch_bytes)}), vector('last vector'));
+    return (
+        $tail->prepare,
+        $tail->load_from($last_vector, $self->{in}),
+        $finish->($tail, $last_vector)
+    );
+}
+
+# Applies the keystream to all that is left. Each state moves to the first register in its turn, so
+# that one copy of the code for a partial vector serves wherever the data ends. With
+# `keeps_output`, $last_vector goes out as the output's last vector, padded.
+sub deliver_rest ($self, $tail, $last_vector, %option) {
+    my ($method, $current, @waiting) = ($self->{method}, $self->{states}->@*);
+    my $at_tail      = new_label('at_tail');
+    my $whole_vector = sub ($index) {
+        my $offset = $index * target->width;
+        return (
+            compare($self->{bytes}, $offset + target->width),
+            jump_if('be', $at_tail),
+            $method->finish($current, at($self->{in}, $offset)),
+            store(at($self->{out}, $offset), $current),
+            copy($current, $waiting[$index]),
+        );
+    };
+    return (
+        (map { $whole_vector->($_) } keys @waiting),
+        place($at_tail),
+        $method->finish($current, $last_vector),
+        $option{keeps_output} ? $tail->without_padding($last_vector, $current) : (),
+        $tail->store_to($self->{out}, $current),
+    );
+}
+
+# The loop is entered halfway, so that one copy of the rounds serves the last batch too. There is
+# none if the data `is_one_batch` at most.
+sub run_on_bytes ($self) {
+    my @start    = $self->start;
+    my @generate = $self->generate_as_needed;
+    my $entry    = new_label('entry');
+    my $loop     = sub () {
+        my @more_left = compare($self->{bytes}, $self->{batch_bytes});
+        my @deliver   = $self->deliver($self->{sizes}[-1]);
+        return (jump($entry), repeat_while('a', @deliver, place($entry), @generate, @more_left));
+    };
+    return (
+        @start,
+        $self->{is_one_batch} ? @generate : $loop->(),
+        $self->with_tail(sub (@tail) { $self->deliver_rest(@tail) }),
+    );
+}
+
+1;

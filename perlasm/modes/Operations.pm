@@ -1,0 +1,78 @@
+package modes::Operations;
+
+# The operations of include/kernel.h that take whole blocks, as routines around any method.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Exporter qw(import);
+use Machine  qw(function);
+use modes::Batches;
+use modes::Cbc;
+use modes::Cfb;
+use modes::Mode;
+use modes::Ocb;
+use modes::Xts;
+
+our @EXPORT_OK = qw(block_operations block_routine operation_arguments);
+
+# `rounds` is the direction in which AES itself runs, where that is not the operation's.
+my %OPERATIONS = (
+    ecb_encrypt => {mode => 'modes::Mode', state     => 'number'},
+    ecb_decrypt => {mode => 'modes::Mode', state     => 'number'},
+    cbc_encrypt => {mode => 'modes::Cbc',  is_serial => 1},
+    cbc_decrypt => {mode => 'modes::Cbc'},
+    cfb_encrypt => {mode => 'modes::Cfb', is_serial => 1},
+    cfb_decrypt => {mode => 'modes::Cfb', rounds    => 'encrypt'},
+    xts_encrypt => {mode => 'modes::Xts'},
+    xts_decrypt => {mode => 'modes::Xts'},
+    ocb_encrypt => {mode => 'modes::Ocb', state => 'ocb_state'},
+    ocb_decrypt => {mode => 'modes::Ocb', state => 'ocb_state'},
+);
+
+sub block_operations () {
+    my @names = sort keys %OPERATIONS;
+    return @names;
+}
+
+# Those of aes_operation_fn, for a key and a state of these types.
+sub operation_arguments ($key, $state) {
+    return [
+        key   => $key,
+        state => $state,
+        in    => 'secret bytes',
+        out   => 'secret bytes',
+        bytes => 'number'
+    ];
+}
+
+# Takes the routine's `name` and `target`, the type of its `key`, and the `sizes` of its batches.
+# new_method(key, direction) makes the method.
+sub block_routine ($operation, %spec) {
+    my $row         = $OPERATIONS{$operation};
+    my ($direction) = $operation =~ /_(\w+)\z/xms;
+    my $body        = sub ($key, $state, $in, $out, $bytes) {
+        my $batches = modes::Batches->new(
+            state     => $state,
+            in        => $in,
+            out       => $out,
+            bytes     => $bytes,
+            direction => $direction,
+            mode      => $row->{mode},
+            method    => $spec{new_method}->($key, $row->{rounds} // $direction),
+            sizes     => $row->{is_serial} ? [1] : $spec{sizes},
+        );
+        return $row->{is_serial} ? $batches->run_serially : $batches->run_on_blocks;
+    };
+    return function(
+        name      => $spec{name},
+        target    => $row->{is_serial} ? $spec{target}->one_lane : $spec{target},
+        arguments => operation_arguments($spec{key}, $row->{state} // 'chain_state'),
+        body      => $body,
+    );
+}
+
+1;

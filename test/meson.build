@@ -2,7 +2,7 @@
 support_library = static_library(
   'test-support',
   files('support/each_kernel.c', 'support/operations.c', 'support/reference.c'),
-  files('support/spies.c', 'support/tap.c'),
+  files('support/modes.c', 'support/spies.c', 'support/tap.c'),
   dependencies: core,
   build_by_default: false,
 )
@@ -26,6 +26,6 @@ test_environment = {
   'OPENSSL_MODULES': meson.project_build_root() / 'provider',
 }
 
-foreach folder : ['perlasm', 'kernels', 'host', 'evp', 'cpus', 'safety', 'command', 'fleet', 'bench', 'programs', 'cross', 'emulated']
+foreach folder : ['tools', 'perlasm', 'kernels', 'host', 'evp', 'cpus', 'safety', 'command', 'fleet', 'bench', 'programs', 'cross', 'emulated']
   subdir(folder)
 endforeach

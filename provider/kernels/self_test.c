@@ -48,14 +48,14 @@ static const struct known_answer stitch_answers[2][2] = {
 enum { KEY_BYTES = 32, STATE_BYTES = 3 * BLOCK_BYTES };
 
 struct bench {
-    union {
+    _Alignas(KEY_ALIGNMENT) union {
         block blocks[STATE_BYTES / BLOCK_BYTES]; /* those that are set and digested */
         struct gcm_state gcm;
         struct ocb_state ocb;
     } state;
     uint8_t key_material[KEY_BYTES];
     uint8_t text[MAX_TEXT_BYTES];
-    _Alignas(KEY_ALIGNMENT) struct aes_key key; /* and what lies behind it */
+    struct aes_key *key; /* it lies behind this struct */
 };
 
 /* 2^64 over the golden ratio. Being odd, it makes a multiplication that loses nothing. */
@@ -108,18 +108,18 @@ static bool aes_operation_works(struct bench *bench, const struct aes_part *part
 
     if (part->invert_key == NULL && operation != AES_CTR32 && operation != AES_CTR32_PUBLIC)
         return true;
-    if (bench->key.is_inverted != aes_needs_inverted_key(operation))
-        part->invert_key(&bench->key);
+    if (bench->key->is_inverted != aes_needs_inverted_key(operation))
+        part->invert_key(bench->key);
     start(bench, answer);
     if (operation == AES_OCB_ENCRYPT || operation == AES_OCB_DECRYPT)
         start_ocb(bench);
-    aes_run(part, operation, &bench->key, &bench->state, bench->text, bench->text, answer->bytes);
+    aes_run(part, operation, bench->key, &bench->state, bench->text, bench->text, answer->bytes);
     return matches(bench, answer);
 }
 
 static bool ghash_works(struct bench *bench, const struct kernel *kernel, bool with_reversal)
 {
-    struct hash_key *key = hash_key_behind(kernel, &bench->key);
+    struct hash_key *key = hash_key_behind(kernel, bench->key);
     block *hash = bench->state.blocks;
 
     fill(hash, BLOCK_BYTES);
@@ -141,12 +141,12 @@ static void set_gcm_keys(struct bench *bench, const struct kernel *kernel)
     block h = {0};
 
     if (kernel->stitch->set_keys != NULL) {
-        kernel->stitch->set_keys(&bench->key, bench->key_material, KEY_BYTES);
+        kernel->stitch->set_keys(bench->key, bench->key_material, KEY_BYTES);
         return;
     }
-    kernel->aes->expand_key(&bench->key, bench->key_material, KEY_BYTES);
-    aes_encrypt_block(kernel->aes, &bench->key, &h, &h);
-    kernel->ghash->set_key(hash_key_behind(kernel, &bench->key), &h);
+    kernel->aes->expand_key(bench->key, bench->key_material, KEY_BYTES);
+    aes_encrypt_block(kernel->aes, bench->key, &h, &h);
+    kernel->ghash->set_key(hash_key_behind(kernel, bench->key), &h);
 }
 
 static bool stitch_works(struct bench *bench, const struct kernel *kernel)
@@ -154,7 +154,7 @@ static bool stitch_works(struct bench *bench, const struct kernel *kernel)
     struct gcm_state *state = &bench->state.gcm;
 
     set_gcm_keys(bench, kernel);
-    ghash_prepare(kernel->ghash, hash_key_behind(kernel, &bench->key), MAX_TEXT_BYTES);
+    ghash_prepare(kernel->ghash, hash_key_behind(kernel, bench->key), MAX_TEXT_BYTES);
     for (size_t i = 0; i < 4; i++) {
         const struct known_answer *answer = &stitch_answers[i / 2][i % 2];
         block tag;
@@ -162,9 +162,9 @@ static bool stitch_works(struct bench *bench, const struct kernel *kernel)
         start(bench, answer);
         state->aad_bytes = PARTIAL_BLOCK;
         state->text_bytes = answer->bytes;
-        kernel->stitch->crypt[i / 2][i % 2](&bench->key, state, bench->text, bench->text,
+        kernel->stitch->crypt[i / 2][i % 2](bench->key, state, bench->text, bench->text,
                                             answer->bytes);
-        kernel->stitch->tag(&bench->key, state, &tag);
+        kernel->stitch->tag(bench->key, state, &tag);
         state->first_counter = tag; /* which brings it into the digest */
         if (!matches(bench, answer))
             return false;
@@ -184,8 +184,9 @@ bool kernel_self_test(const struct kernel *kernel, operation_set operations, voi
     if (with_gcm)
         operations |=
             OPERATION(AES_ECB_ENCRYPT) | OPERATION(AES_CTR32) | OPERATION(AES_CTR32_PUBLIC);
+    bench->key = (void *)(bench + 1);
     fill(bench->key_material, KEY_BYTES);
-    kernel->aes->expand_key(&bench->key, bench->key_material, KEY_BYTES);
+    kernel->aes->expand_key(bench->key, bench->key_material, KEY_BYTES);
     for (enum aes_operation operation = 0; operation < AES_OPERATIONS; operation++)
         if ((operations & OPERATION(operation)) != 0 &&
             !aes_operation_works(bench, kernel->aes, operation))

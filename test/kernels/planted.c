@@ -114,11 +114,12 @@ static struct kernel sound;
 static void faulty_operation(struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,
                              size_t bytes)
 {
-    struct call call = {key, state, .in = (uintptr_t)in, .out = out, .bytes = bytes};
+    static union any_state of_ecb;
+    struct call call = {key, state != NULL ? state : &of_ecb, .in = (uintptr_t)in, .out = out,
+                        .bytes = bytes};
 
-    if (state != NULL)
-        call.chain_before = call.state->chain;
-    aes_run(sound.aes, fault->operation, key, state, in, out, bytes);
+    call.chain_before = call.state->chain;
+    aes_run(sound.aes, fault->operation, key, call.state, in, out, bytes);
     fault->commit(&call);
 }
 

@@ -1,0 +1,52 @@
+/* The modes as callers see them, in one table, so that a new row joins every test. */
+#ifndef FASTAES_TEST_MODES_H
+#define FASTAES_TEST_MODES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum mode_id {
+    MODE_GCM,
+    MODE_CTR,
+    MODE_ECB,
+    MODE_CBC,
+    MODE_CFB,
+    MODE_XTS,
+    MODE_OCB,
+    MODE_GCM_SIV,
+    MODES
+};
+
+/* How update takes a text. */
+enum feeding {
+    BY_BYTES,    /* in any pieces, each of which comes out at once */
+    BY_BLOCKS,   /* in any pieces, but only whole blocks come out before final */
+    ALL_AT_ONCE, /* in one piece */
+};
+
+struct mode {
+    const char *name; /* as in "AES-128-NAME" */
+    enum feeding feeding;
+    size_t iv_bytes;  /* the usual number */
+    size_t tag_bytes; /* 0 if it has no tag, and so no AAD */
+    size_t min_bytes; /* of a text */
+    bool has_short_tags;
+    bool has_two_keys; /* and then no 192-bit size */
+    bool pads;
+};
+
+extern const struct mode modes[MODES];
+
+/* Cycles through the mode's sizes of AES key: 16, 24 and 32. */
+size_t mode_aes_key_bytes(const struct mode *mode, size_t turn);
+
+/* The length of the key that init takes. */
+static inline size_t mode_key_bytes(const struct mode *mode, size_t aes_key_bytes)
+{
+    return mode->has_two_keys ? 2 * aes_key_bytes : aes_key_bytes;
+}
+
+/* FASTAES_TEST_MODE=NAME, in either case, leaves out the other modes. */
+bool is_wanted_mode(const struct mode *mode);
+
+#endif

@@ -14,7 +14,7 @@ use Fastaes::Process
 use Fastaes::Usage qw(process_usage);
 use List::Util     qw(any);
 
-our @EXPORT_OK = qw(print_restarts);
+our @EXPORT_OK = qw(find_restarts print_restarts show_restarts);
 
 my %IS_STALE_AFTER = (
     enable  => {'not-loaded' => 1, replaced => 1},
@@ -22,6 +22,12 @@ my %IS_STALE_AFTER = (
 );
 
 sub print_restarts ($probe, $config, $action) {
+    return show_restarts(find_restarts($probe, $config, $action));
+}
+
+# $action is 'enable' or 'disable'. Returns {programs, hidden, private_config}. Each program is
+# {pid, name, unit, is_guess}, where a guess is one that has overwritten its environment.
+sub find_restarts ($probe, $config, $action) {
     my $system_config = $probe->facts->{system_config};
     my $is_system     = _is_same_file($config, $system_config);
     my (%stale, $hidden);
@@ -44,10 +50,21 @@ sub print_restarts ($probe, $config, $action) {
     # A server's workers restart with it.
     my @programs = grep { !$stale{$_->{parent}} || $stale{$_->{parent}}{name} ne $_->{name} }
         sort { $a->{pid} <=> $b->{pid} } values %stale;
-    say "Only programs started with OPENSSL_CONF=$config read this file."
-        if $action eq 'enable' && !$is_system;
-    _print_programs(@programs);
-    say 'Some processes could not be inspected: that takes root, with CAP_SYS_PTRACE.' if $hidden;
+    return {
+        programs => [
+            map { +{$_->%{qw(pid name is_guess)}, unit => scalar service_of($_->{pid})} } @programs
+        ],
+        hidden         => !!$hidden,
+        private_config => $action eq 'enable' && !$is_system ? $config : undef,
+    };
+}
+
+sub show_restarts ($restarts) {
+    say "Only programs started with OPENSSL_CONF=$restarts->{private_config} read this file."
+        if defined $restarts->{private_config};
+    _print_programs($restarts->{programs}->@*);
+    say 'Some processes could not be inspected: that takes root, with CAP_SYS_PTRACE.'
+        if $restarts->{hidden};
     return;
 }
 
@@ -56,8 +73,8 @@ sub _print_programs (@programs) {
         ? 'Restart these programs for the change to reach them:'
         : 'No running program needs a restart.';
     for my $program (@programs) {
-        my $service = service_of($program->{pid});
-        say "    $program->{name} (PID $program->{pid})", $service ? ", in $service" : q{},
+        say "    $program->{name} (PID $program->{pid})",
+            $program->{unit}     ? ", in $program->{unit}"   : q{},
             $program->{is_guess} ? ', if it reads this file' : q{};
     }
     say 'A reload is not enough for nginx: restart it, or upgrade its binary with USR2.'

@@ -32,6 +32,11 @@ typedef uint32_t unaligned_u32 __attribute__((aligned(1), may_alias));
 #define BIG_ENDIAN_32(word) (word)
 #endif
 
+static inline size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
 static inline uint64_t load_le64(const uint8_t *bytes)
 {
     return LITTLE_ENDIAN_64(*(const unaligned_u64 *)bytes);

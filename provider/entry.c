@@ -1,14 +1,20 @@
 /* The module's entry point, and the provider's own dispatch table. */
-#include "algorithms.h"
+#include "ciphers/registry.h"
+#include "evp/secret_key.h"
 #include "host/fips.h"
 #include "host/params.h"
 #include "host/settings.h"
 #include "host/speed_command.h"
 #include "host/usage.h"
-#include "secret_key.h"
 
 #include <openssl/err.h>
 #include <string.h>
+
+/* OpenSSL holds this as the provider's context. The ciphers see only its first part. */
+struct module {
+    struct provider provider;
+    struct offer offer;
+};
 
 static const OSSL_PARAM *gettable_params(void *context ossl_unused)
 {
@@ -55,7 +61,8 @@ static int get_params(void *context, OSSL_PARAM params[])
 
 static const OSSL_ALGORITHM *query_operation(void *context, int operation, int *no_cache)
 {
-    struct provider *provider = context;
+    struct module *module = context;
+    struct provider *provider = &module->provider;
 
     *no_cache = 0;
     if (!atomic_exchange(&provider->was_queried, true))
@@ -64,7 +71,7 @@ static const OSSL_ALGORITHM *query_operation(void *context, int operation, int *
         return NULL;
     if (!provider->offers_ciphers || fips_takes_over(provider))
         return NULL;
-    return operation == OSSL_OP_CIPHER ? cipher_algorithms : secret_key_managers;
+    return operation == OSSL_OP_CIPHER ? module->offer.algorithms : secret_key_managers;
 }
 
 static void teardown(void *context)
@@ -127,12 +134,13 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
     if (!provider_find_upcalls(&loading, in) || !configure(&loading))
         return false;
 
-    struct provider *provider = provider_allocate(&loading, sizeof *provider);
+    struct module *module = provider_allocate(&loading, sizeof *module);
 
-    if (provider == NULL)
+    if (module == NULL)
         return FAIL(&loading, ERR_R_MALLOC_FAILURE, "no memory for the provider");
-    *provider = loading;
+    module->provider = loading;
+    offer_make(&module->offer);
     *out = provider_functions;
-    *provctx = provider;
+    *provctx = module;
     return true;
 }

@@ -10,6 +10,9 @@ elif architecture == 'aarch64'
 endif
 
 subdir('kernels')
+subdir('modes')
+subdir('evp')
+subdir('ciphers')
 
 system_call = files('host/system_call_by_libc.c')
 
@@ -19,7 +22,7 @@ core_library = static_library(
   kernel_sources,
   generated,
   system_call,
-  files('modes/ctr.c', 'modes/gcm.c', 'modes/keys.c', 'modes/verdict.c'),
+  mode_sources,
   include_directories: provider_includes,
   c_args: provider_c_args,
   gnu_symbol_visibility: 'hidden',
@@ -27,19 +30,11 @@ core_library = static_library(
 )
 core = declare_dependency(link_with: core_library, include_directories: provider_includes)
 
-adapter_sources = files(
-  'algorithms.c',
-  'cipher.c',
-  'ctr_cipher.c',
+adapter_sources = evp_sources + cipher_sources + files(
   'entry.c',
-  'gcm_cipher.c',
-  'gcm_iv.c',
-  'gcm_params.c',
-  'gcm_tls.c',
   'host/fips.c',
   'host/params.c',
   'host/random.c',
-  'secret_key.c',
   'host/settings.c',
   'host/speed_command.c',
   'host/system.c',

@@ -7,59 +7,12 @@
 /* Doubles hold every integer below this. */
 #define EXACT_REAL_LIMIT (UINT64_C(1) << 53)
 
-static enum param_id identify_tls(const char *rest)
+const OSSL_PARAM *param_find(const OSSL_PARAM *list, const char *key)
 {
-    return KEY_IS(rest, "aad")         ? PARAM_TLS_AAD
-           : KEY_IS(rest, "aadpad")    ? PARAM_TLS_AAD_PAD
-           : KEY_IS(rest, "ivgen")     ? PARAM_TLS_IV_GENERATE
-           : KEY_IS(rest, "ivinv")     ? PARAM_TLS_IV_INVOCATION
-           : KEY_IS(rest, "ivfixed")   ? PARAM_TLS_IV_FIXED
-           : KEY_IS(rest, "-version")  ? PARAM_TLS_VERSION
-           : KEY_IS(rest, "-mac")      ? PARAM_TLS_MAC
-           : KEY_IS(rest, "-mac-size") ? PARAM_TLS_MAC_SIZE
-                                       : PARAM_UNKNOWN;
-}
-
-enum param_id param_identify(const char *key)
-{
-    if (key_matches(key, "tls", 3))
-        return identify_tls(key + 3);
-    return KEY_IS(key, "keylen")         ? PARAM_KEYLEN
-           : KEY_IS(key, "tag")          ? PARAM_TAG
-           : KEY_IS(key, "taglen")       ? PARAM_TAGLEN
-           : KEY_IS(key, "padding")      ? PARAM_PADDING
-           : KEY_IS(key, "ivlen")        ? PARAM_IVLEN
-           : KEY_IS(key, "iv")           ? PARAM_IV
-           : KEY_IS(key, "iv-generated") ? PARAM_IV_GENERATED
-           : KEY_IS(key, "updated-iv")   ? PARAM_UPDATED_IV
-           : KEY_IS(key, "use-bits")     ? PARAM_USE_BITS
-           : KEY_IS(key, "num")          ? PARAM_NUM
-                                         : PARAM_UNKNOWN;
-}
-
-static bool visit_several(void *context, const OSSL_PARAM *list, param_handler *handler)
-{
-    const OSSL_PARAM *first[PARAM_UNKNOWN + 1] = {NULL};
-
-    for (const OSSL_PARAM *param = list; param->key != NULL; param++) {
-        enum param_id id = param_identify(param->key);
-
-        if (first[id] == NULL)
-            first[id] = param;
-    }
-    for (enum param_id id = 0; id < PARAM_UNKNOWN; id++)
-        if (first[id] != NULL && !handler(context, id, (OSSL_PARAM *)first[id]))
-            return false;
-    return true;
-}
-
-bool params_visit(void *context, const OSSL_PARAM *list, param_handler *handler)
-{
-    if (list == NULL || list[0].key == NULL)
-        return true;
-    if (list[1].key == NULL)
-        return handler(context, param_identify(list->key), (OSSL_PARAM *)list);
-    return visit_several(context, list, handler);
+    for (const OSSL_PARAM *param = list; param != NULL && param->key != NULL; param++)
+        if (strcmp(param->key, key) == 0)
+            return param;
+    return NULL;
 }
 
 static bool is_integer(const OSSL_PARAM *param)
@@ -112,17 +65,21 @@ static bool read_double(const OSSL_PARAM *param, uint64_t *value)
 bool param_read_number(const struct provider *provider, const OSSL_PARAM *param, uint64_t limit,
                        uint64_t *value)
 {
-    bool is_number = param->data != NULL && ((is_integer(param) && read_integer(param, value)) ||
-                                             (is_double(param) && read_double(param, value)));
+    uint64_t number;
+    bool is_number = param->data != NULL && ((is_integer(param) && read_integer(param, &number)) ||
+                                             (is_double(param) && read_double(param, &number)));
 
-    return (is_number && *value <= limit) ||
-           FAIL(provider, PROV_R_FAILED_TO_GET_PARAMETER,
-                "%s must be a whole number from 0 to %llu", param->key, (unsigned long long)limit);
+    if (!is_number || number > limit)
+        return FAIL(provider, PROV_R_FAILED_TO_GET_PARAMETER,
+                    "%s must be a whole number from 0 to %llu", param->key,
+                    (unsigned long long)limit);
+    *value = number;
+    return true;
 }
 
 bool param_check_octets(const struct provider *provider, const OSSL_PARAM *param)
 {
-    return (param->data_type == OSSL_PARAM_OCTET_STRING && param->data != NULL) ||
+    return param_has_octets(param) ||
            FAIL(provider, PROV_R_FAILED_TO_GET_PARAMETER, "%s must be an octet string", param->key);
 }
 

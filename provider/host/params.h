@@ -7,53 +7,13 @@
 
 #include <openssl/params.h>
 
-/* The context parameters. When a list has several, they take effect in this order. */
-enum param_id {
-    PARAM_TAG,
-    PARAM_IVLEN,
-    PARAM_KEYLEN,
-    PARAM_TAGLEN,
-    PARAM_PADDING,
-    PARAM_USE_BITS,
-    PARAM_TLS_VERSION,
-    PARAM_TLS_MAC_SIZE,
-    PARAM_IV,
-    PARAM_UPDATED_IV,
-    PARAM_NUM,
-    PARAM_TLS_MAC,
-    PARAM_TLS_AAD_PAD,
-    PARAM_TLS_AAD,
-    PARAM_TLS_IV_FIXED,
-    PARAM_TLS_IV_INVOCATION,
-    PARAM_TLS_IV_GENERATE,
-    PARAM_IV_GENERATED,
-    PARAM_UNKNOWN,
-};
+/* The first parameter of that name, or NULL. The list may be NULL too. */
+const OSSL_PARAM *param_find(const OSSL_PARAM *list, const char *key);
 
-/* Unrolled against a literal, this is a few compares, and the names' shared prefixes merge. */
-ALWAYS_INLINE bool key_matches(const char *key, const char *name, size_t size)
+static inline bool param_has_octets(const OSSL_PARAM *param)
 {
-#pragma GCC unroll 16
-    for (size_t i = 0; i < size; i++)
-        if (key[i] != name[i])
-            return false;
-    return true;
+    return param->data_type == OSSL_PARAM_OCTET_STRING && param->data != NULL;
 }
-
-#define KEY_IS(key, literal) key_matches(key, literal, sizeof(literal))
-
-enum param_id param_identify(const char *key);
-
-/* Handles one parameter for a context. Unknown and inapplicable ones succeed. */
-typedef bool param_handler(void *context, enum param_id id, OSSL_PARAM *param);
-
-/* Passes the first parameter of each name to the handler, and stops at a failure. */
-bool params_visit(void *context, const OSSL_PARAM *list, param_handler *handler);
-
-/* Spots the lists that come with every record, so that they can skip params_visit. */
-#define IS_ONLY_PARAM(list, literal)                                                               \
-    ((list) != NULL && (list)[0].key != NULL && (list)[1].key == NULL &&                           \
-     KEY_IS((list)[0].key, literal))
 
 /* All of the following queue an error when they fail. */
 

@@ -201,11 +201,6 @@ static const struct fall_back {
     [AES_OCB_DECRYPT] = {ocb, DECRYPT, true},
 };
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Not inlined, so that plain CTR does not pay for this frame. */
 __attribute__((noinline)) static void run_in_batches(const struct fall_back *fall_back,
                                                      struct batch batch, void *state)

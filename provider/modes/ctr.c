@@ -1,7 +1,6 @@
 #include "ctr.h"
 
 #include "scrub.h"
-#include "secret.h"
 
 enum { UPPER_COUNTER_BYTES = 12 };
 
@@ -20,23 +19,24 @@ static void carry_into_upper_counter(block *counter)
             break;
 }
 
-/* Returns how many bytes the rest of the current block covered. */
-SCRUBBED static size_t continue_block(struct ctr *ctr, const struct keys *keys, const uint8_t *in,
+/*
+ * Returns how many bytes the rest of the current block covered. Most streams end with their first
+ * partial block, so its keystream is kept only once a stream goes on from there.
+ */
+SCRUBBED static size_t continue_block(struct chain *ctr, struct keys *keys, const uint8_t *in,
                                       uint8_t *out, size_t bytes)
 {
-    const volatile uint8_t *keystream = ctr->keystream.bytes + ctr->used;
-    size_t count = bytes < BLOCK_BYTES - ctr->used ? bytes : BLOCK_BYTES - ctr->used;
+    const volatile uint8_t *keystream = ctr->kept.bytes + ctr->used;
+    size_t count = smaller(bytes, BLOCK_BYTES - (size_t)ctr->used);
 
-    if (!ctr->has_keystream) {
-        block counter = previous_counter(&ctr->counter.chain);
-
-        secret_wipe(&ctr->keystream, sizeof ctr->keystream);
-        keys_mask_block(keys, &counter, &ctr->keystream, &ctr->keystream);
+    if (ctr->kept_bytes == 0) {
+        ctr->kept = previous_counter(&ctr->state.chain);
+        aes_encrypt_block(keys->kernel->aes, aes_key(keys), &ctr->kept, &ctr->kept);
     }
     for (size_t i = 0; i < count; i++)
         out[i] = in[i] ^ keystream[i];
-    ctr->used = (uint32_t)((ctr->used + count) % BLOCK_BYTES);
-    ctr->has_keystream = ctr->used != 0;
+    ctr->used = (uint8_t)((ctr->used + count) % BLOCK_BYTES);
+    ctr->kept_bytes = ctr->used != 0 ? BLOCK_BYTES : 0;
     return count;
 }
 
@@ -46,7 +46,14 @@ static uint64_t bytes_before_wrap(const block *counter)
     return ((UINT64_C(1) << 32) - load_be32(counter->bytes + UPPER_COUNTER_BYTES)) * BLOCK_BYTES;
 }
 
-__attribute__((noinline)) static void crypt_in_runs(struct ctr *ctr, const struct keys *keys,
+static void crypt_run(struct chain *ctr, struct keys *keys, const uint8_t *in, uint8_t *out,
+                      size_t bytes)
+{
+    ctr->used = (uint8_t)(bytes % BLOCK_BYTES);
+    aes_run(keys->kernel->aes, AES_CTR32_PUBLIC, aes_key(keys), &ctr->state, in, out, bytes);
+}
+
+__attribute__((noinline)) static void crypt_in_runs(struct chain *ctr, struct keys *keys,
                                                     const uint8_t *in, uint8_t *out, size_t bytes)
 {
     size_t done = 0;
@@ -56,28 +63,23 @@ __attribute__((noinline)) static void crypt_in_runs(struct ctr *ctr, const struc
         scrub(0);
     }
     while (done < bytes) {
-        uint64_t room = bytes_before_wrap(&ctr->counter.chain);
+        uint64_t room = bytes_before_wrap(&ctr->state.chain);
         size_t run = bytes - done < room ? bytes - done : (size_t)room;
 
-        aes_run(keys->kernel->aes, AES_CTR32_PUBLIC, keys->aes, &ctr->counter, in + done,
-                out + done, run);
+        crypt_run(ctr, keys, in + done, out + done, run);
         if (run > room - BLOCK_BYTES)
-            carry_into_upper_counter(&ctr->counter.chain);
-        ctr->used = (uint32_t)(run % BLOCK_BYTES);
+            carry_into_upper_counter(&ctr->state.chain);
         done += run;
     }
 }
 
-void ctr_crypt(struct ctr *ctr, const struct keys *keys, const uint8_t *in, uint8_t *out,
-               size_t bytes)
+void ctr_crypt(struct chain *ctr, struct keys *keys, const uint8_t *in, uint8_t *out, size_t bytes,
+               enum direction direction)
 {
     DATA_INDEPENDENT_TIMING();
-    if (bytes == 0)
-        return;
-    if (ctr->used != 0 || bytes > bytes_before_wrap(&ctr->counter.chain) - BLOCK_BYTES) {
+    (void)direction;
+    if (ctr->used != 0 || bytes > bytes_before_wrap(&ctr->state.chain) - BLOCK_BYTES)
         crypt_in_runs(ctr, keys, in, out, bytes);
-        return;
-    }
-    ctr->used = (uint32_t)(bytes % BLOCK_BYTES);
-    aes_run(keys->kernel->aes, AES_CTR32_PUBLIC, keys->aes, &ctr->counter, in, out, bytes);
+    else
+        crypt_run(ctr, keys, in, out, bytes);
 }

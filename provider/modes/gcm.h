@@ -6,6 +6,7 @@
 #define FASTAES_MODES_GCM_H
 
 #include "keys.h"
+#include "verdict.h"
 
 enum { GCM_STANDARD_IV_BYTES = 12, GCM_TAG_BYTES = 16 };
 
@@ -13,59 +14,55 @@ enum { GCM_STANDARD_IV_BYTES = 12, GCM_TAG_BYTES = 16 };
 #define GCM_MAX_TEXT_BYTES ((UINT64_C(1) << 36) - 32)
 
 struct gcm {
-    struct gcm_state message;
-    /* Most texts end with their first partial block, so this is computed only if one goes on. */
-    block keystream;
-    bool has_keystream;
-    bool counter_is_public; /* false if it derives from H */
+    struct gcm_state state;
+    /*
+     * The current block's keystream, but for its first byte, which is always used up. Most texts
+     * end with their first partial block, so this is kept only once a text goes on from there.
+     */
+    uint8_t keystream[BLOCK_BYTES - 1];
+    bool has_keystream : 1;
+    bool counter_is_public : 1; /* unless it derives from the hash key */
 };
 
+void gcm_set_key(struct keys *keys, const uint8_t *material, size_t key_bytes);
+
 /* The general cases of the inline functions below, which are the ones to call. */
-void gcm_derive_counters(struct gcm *gcm, const struct keys *keys, const uint8_t *iv,
-                         size_t iv_bytes);
-void gcm_add_any_aad(struct gcm *gcm, const struct keys *keys, const uint8_t *aad, size_t bytes);
-void gcm_crypt_any(struct gcm *gcm, const struct keys *keys, const uint8_t *in, uint8_t *out,
+void gcm_derive_counters(struct gcm *gcm, struct keys *keys, const uint8_t *iv, size_t iv_bytes);
+void gcm_add_any_aad(struct gcm *gcm, struct keys *keys, const uint8_t *aad, size_t bytes);
+void gcm_crypt_any(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
                    size_t bytes, enum direction direction);
-void gcm_tag_unstitched(const struct gcm *gcm, const struct keys *keys, block *tag);
+void gcm_tag_unstitched(const struct gcm *gcm, struct keys *keys, block *tag);
 
-/* Finishes the message, and compares the first `bytes` of its tag in constant time. */
-bool gcm_tag_matches(const struct gcm *gcm, const struct keys *keys, const block *expected,
-                     size_t bytes);
-
-/* The one place where something derived from a secret becomes public. */
-bool gcm_publish_verdict(uint64_t difference);
-
-static inline void gcm_start(struct gcm *gcm, const struct keys *keys, const uint8_t *iv,
-                             size_t iv_bytes)
+static inline void gcm_start(struct gcm *gcm, struct keys *keys, const uint8_t *iv, size_t iv_bytes)
 {
-    struct gcm_state *message = &gcm->message;
+    struct gcm_state *state = &gcm->state;
 
-    message->hash.whole = (block_vector){0, 0};
-    message->aad_bytes = 0;
-    message->text_bytes = 0;
-    gcm->counter_is_public = iv_bytes == GCM_STANDARD_IV_BYTES;
+    state->hash.whole = (block_vector){0, 0};
+    state->aad_bytes = 0;
+    state->text_bytes = 0;
     gcm->has_keystream = false;
+    gcm->counter_is_public = iv_bytes == GCM_STANDARD_IV_BYTES;
     if (iv_bytes == GCM_STANDARD_IV_BYTES) {
         block_vector nonce = block_from_le(load_le64(iv), load_le32(iv + 8));
 
-        message->first_counter.whole = nonce | block_from_le(0, UINT64_C(1) << 56);
-        message->counter.whole = nonce | block_from_le(0, UINT64_C(2) << 56);
+        state->first_counter.whole = nonce | block_from_le(0, UINT64_C(1) << 56);
+        state->counter.whole = nonce | block_from_le(0, UINT64_C(2) << 56);
     } else {
         gcm_derive_counters(gcm, keys, iv, iv_bytes);
     }
 }
 
 /* Fails, changing nothing, after any text or beyond the limit. */
-static inline bool gcm_add_aad(struct gcm *gcm, const struct keys *keys, const uint8_t *aad,
-                               size_t bytes)
+static inline bool gcm_add_aad(struct gcm *gcm, struct keys *keys, const uint8_t *aad, size_t bytes)
 {
-    struct gcm_state *message = &gcm->message;
+    struct gcm_state *state = &gcm->state;
 
-    if (message->text_bytes != 0 || bytes > GCM_MAX_AAD_BYTES - message->aad_bytes)
+    if (state->text_bytes != 0 || bytes > GCM_MAX_AAD_BYTES - state->aad_bytes)
         return false;
-    if (message->aad_bytes == 0 && bytes >= 1 && bytes <= BLOCK_BYTES) {
-        message->hash.whole = block_from_bytes(aad, bytes);
-        message->aad_bytes = bytes;
+    /* The hash runs one multiplication behind, so its first block needs none yet. */
+    if (state->aad_bytes == 0 && bytes >= 1 && bytes <= BLOCK_BYTES) {
+        state->hash.whole = block_from_bytes(aad, bytes);
+        state->aad_bytes = bytes;
     } else {
         gcm_add_any_aad(gcm, keys, aad, bytes);
     }
@@ -73,34 +70,44 @@ static inline bool gcm_add_aad(struct gcm *gcm, const struct keys *keys, const u
 }
 
 /* Fails, changing nothing, beyond the limit. */
-static inline bool gcm_crypt(struct gcm *gcm, const struct keys *keys, const uint8_t *in,
-                             uint8_t *out, size_t bytes, enum direction direction)
+static inline bool gcm_crypt(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
+                             size_t bytes, enum direction direction)
 {
     DATA_INDEPENDENT_TIMING();
     const struct gcm_stitch *stitch = keys->kernel->stitch;
-    struct gcm_state *message = &gcm->message;
+    struct gcm_state *state = &gcm->state;
 
-    if (bytes > GCM_MAX_TEXT_BYTES - message->text_bytes)
+    if (bytes > GCM_MAX_TEXT_BYTES - state->text_bytes)
         return false;
-    if (stitch != NULL && message->text_bytes % BLOCK_BYTES == 0 && bytes >= 1 &&
-        bytes <= keys->hash->max_input_bytes) {
-        message->text_bytes += bytes;
-        stitch->crypt[direction][gcm->counter_is_public](keys->aes, message, in, out, bytes);
+    if (stitch != NULL && state->text_bytes % BLOCK_BYTES == 0 && bytes >= 1 &&
+        bytes <= hash_key(keys)->max_input_bytes) {
+        state->text_bytes += bytes;
+        stitch->crypt[direction][gcm->counter_is_public](aes_key(keys), state, in, out, bytes);
     } else {
         gcm_crypt_any(gcm, keys, in, out, bytes, direction);
     }
     return true;
 }
 
-static inline void gcm_tag(const struct gcm *gcm, const struct keys *keys, block *tag)
+static inline void gcm_tag(const struct gcm *gcm, struct keys *keys, block *tag)
 {
     DATA_INDEPENDENT_TIMING();
     const struct gcm_stitch *stitch = keys->kernel->stitch;
 
     if (stitch != NULL)
-        stitch->tag(keys->aes, &gcm->message, tag);
+        stitch->tag(aes_key(keys), &gcm->state, tag);
     else
         gcm_tag_unstitched(gcm, keys, tag);
+}
+
+static inline bool gcm_tag_matches(const struct gcm *gcm, struct keys *keys, const block *expected,
+                                   size_t bytes)
+{
+    DATA_INDEPENDENT_TIMING();
+    block tag;
+
+    gcm_tag(gcm, keys, &tag);
+    return tags_match(&tag, expected, bytes);
 }
 
 #endif

@@ -1,62 +1,68 @@
 #include "keys.h"
 
 #include "scrub.h"
-#include "secret.h"
 
-static const block zero_block;
-
-size_t keys_storage_size(const struct kernel *kernel, enum keys_use use)
+size_t keys_alignment(const struct keys *keys)
 {
-    return round_up_to_key_alignment(kernel->aes->key_size) +
-           (use == KEYS_FOR_GCM ? round_up_to_key_alignment(kernel->ghash->key_size) : 0);
+    size_t for_aes = keys->kernel->aes->key_alignment;
+    size_t for_hash = keys->hash_at != 0 ? keys->kernel->ghash->key_alignment : 0;
+
+    return round_up(for_aes > for_hash ? for_aes : for_hash, BLOCK_BYTES);
 }
 
-void keys_place(struct keys *keys, const struct kernel *kernel, enum keys_use use, void *storage)
+struct keys keys_plan(const struct kernel *kernel, unsigned int extras, size_t start)
 {
-    keys->kernel = kernel;
-    keys->aes = storage;
-    keys->aes->bytes_used = 0;
-    keys->hash = NULL;
-    if (use == KEYS_FOR_GCM) {
-        keys->hash = hash_key_behind(kernel, keys->aes);
-        keys->hash->bytes_used = 0;
+    struct keys keys = {kernel, .hash_at = extras & WITH_HASH_KEY};
+    size_t aes_at = round_up(start, keys_alignment(&keys));
+    size_t end = aes_at + kernel->aes->key_size;
+
+    if (extras & WITH_HASH_KEY) {
+        keys.hash_at = (uint16_t)(aes_at + hash_key_offset(kernel));
+        end = keys.hash_at + kernel->ghash->key_size;
     }
-}
-
-void keys_set(const struct keys *keys, const uint8_t *key_material, size_t key_bytes)
-{
-    DATA_INDEPENDENT_TIMING();
-    /* The old keys may have grown further than the new ones will. */
-    keys_wipe(keys);
-    keys->kernel->aes->expand_key(keys->aes, key_material, key_bytes);
-    if (keys->hash != NULL) {
-        block h;
-
-        keys_mask_block(keys, &zero_block, &zero_block, &h);
-        keys->kernel->ghash->set_key(keys->hash, &h);
-        secret_wipe(&h, sizeof h);
+    if (extras & WITH_SECOND_KEY) {
+        keys.second_at = (uint16_t)round_up(end, keys_alignment(&keys));
+        end = keys.second_at + kernel->aes->key_size;
     }
+    keys.aes_at = (uint16_t)aes_at;
+    keys.end = (uint16_t)end;
+    return keys;
 }
 
-void keys_copy(const struct keys *to, const struct keys *from)
+/* Every kind of key opens with its bytes_used. */
+static size_t bytes_used_at(const struct keys *keys, size_t place)
 {
-    secret_copy(to->aes, from->aes, (size_t)from->aes->bytes_used);
-    if (from->hash != NULL)
-        secret_copy(to->hash, from->hash, (size_t)from->hash->bytes_used);
+    return place != 0 ? *(const uint32_t *)key_at(keys, place) : 0;
+}
+
+void keys_mark_unused(struct keys *keys)
+{
+    aes_key(keys)->bytes_used = 0;
+    if (keys->hash_at != 0)
+        hash_key(keys)->bytes_used = 0;
+    if (keys->second_at != 0)
+        second_key(keys)->bytes_used = 0;
+}
+
+void keys_copy(struct keys *to, const struct keys *from)
+{
+    const size_t places[] = {from->aes_at, from->hash_at, from->second_at};
+
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++)
+        secret_copy(key_at(to, places[i]), key_at(from, places[i]), bytes_used_at(from, places[i]));
     scrub(0); /* the last word copied is still in a register */
 }
 
-void keys_wipe(const struct keys *keys)
+void keys_wipe(struct keys *keys)
 {
-    secret_wipe(keys->aes, (size_t)keys->aes->bytes_used);
-    if (keys->hash != NULL)
-        secret_wipe(keys->hash, (size_t)keys->hash->bytes_used);
+    secret_wipe(aes_key(keys), bytes_used_at(keys, keys->aes_at));
+    secret_wipe(hash_key(keys), bytes_used_at(keys, keys->hash_at));
+    secret_wipe(second_key(keys), bytes_used_at(keys, keys->second_at));
 }
 
-void keys_mask_block(const struct keys *keys, const block *counter, const block *in, block *out)
+void keys_set(struct keys *keys, const uint8_t *material, size_t key_bytes)
 {
-    struct chain_state scratch = {.chain.whole = counter->whole};
-
-    aes_run(keys->kernel->aes, AES_CTR32, keys->aes, &scratch, in->bytes, out->bytes, BLOCK_BYTES);
-    secret_wipe(&scratch, sizeof scratch);
+    DATA_INDEPENDENT_TIMING();
+    keys_wipe(keys); /* the old keys may have grown further than the new ones will */
+    keys->kernel->aes->expand_key(aes_key(keys), material, key_bytes);
 }

@@ -1,30 +1,69 @@
-/* The key material of one context: where it lies, and how it is set, copied and wiped. */
+/* The keys of one context: where they lie, and how they are set, copied and wiped. */
 #ifndef FASTAES_MODES_KEYS_H
 #define FASTAES_MODES_KEYS_H
 
 #include "kernels/operations.h"
 #include "kernels/timing_mode.h"
 
-#include <stdbool.h>
+/* What a mode needs besides its AES key. The second AES key may be the inverse of the first. */
+enum { WITH_HASH_KEY = 1 << 0, WITH_SECOND_KEY = 1 << 1 };
 
+/*
+ * Opens a piece of memory that ends with the keys. Their places count from its start, so a copy of
+ * it needs no mending. An absent key is at 0.
+ */
 struct keys {
     const struct kernel *kernel;
-    struct aes_key *aes;
-    struct hash_key *hash; /* NULL in CTR */
+    uint16_t aes_at, hash_at, second_at, end;
 };
 
-enum keys_use { KEYS_FOR_CTR, KEYS_FOR_GCM };
+/* Plans for `start` bytes ahead of the keys. That memory must be aligned to keys_alignment. */
+struct keys keys_plan(const struct kernel *kernel, unsigned int extras, size_t start);
+size_t keys_alignment(const struct keys *keys);
 
-size_t keys_storage_size(const struct kernel *kernel, enum keys_use use);
+/* Comes first on new memory. */
+void keys_mark_unused(struct keys *keys);
 
-/* `storage` is aligned to KEY_ALIGNMENT. It is touched only as far as the keys grow. */
-void keys_place(struct keys *keys, const struct kernel *kernel, enum keys_use use, void *storage);
+void keys_copy(struct keys *to, const struct keys *from);
+void keys_wipe(struct keys *keys);
 
-void keys_set(const struct keys *keys, const uint8_t *key_material, size_t key_bytes);
-void keys_copy(const struct keys *to, const struct keys *from);
-void keys_wipe(const struct keys *keys);
+/* Sets the first AES key. */
+void keys_set(struct keys *keys, const uint8_t *material, size_t key_bytes);
 
-/* out = in + AES(counter), in constant time even if the counter is secret. */
-void keys_mask_block(const struct keys *keys, const block *counter, const block *in, block *out);
+static inline void *key_at(const struct keys *keys, size_t place)
+{
+    return (uint8_t *)keys + place;
+}
+
+static inline struct aes_key *aes_key(struct keys *keys)
+{
+    return key_at(keys, keys->aes_at);
+}
+
+static inline struct hash_key *hash_key(struct keys *keys)
+{
+    return key_at(keys, keys->hash_at);
+}
+
+static inline struct aes_key *second_key(struct keys *keys)
+{
+    return key_at(keys, keys->second_at);
+}
+
+/*
+ * In a busy server a context has left the cache since its last record. The addresses here wait for
+ * no load, so all the misses overlap. A larger key starts with what a short record needs.
+ */
+ALWAYS_INLINE void keys_prefetch(const struct keys *keys)
+{
+    enum { LINE_BYTES = 64, GROUP_BYTES = 256, MOST_BYTES = 1024 };
+
+#pragma GCC unroll 16
+    for (size_t place = LINE_BYTES; place < MOST_BYTES; place += LINE_BYTES) {
+        if (place % GROUP_BYTES == 0 && place >= keys->end)
+            break;
+        __builtin_prefetch(key_at(keys, place));
+    }
+}
 
 #endif

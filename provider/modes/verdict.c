@@ -1,7 +1,7 @@
 /* Alone in its file, so that no compiler merges it with the comparison that feeds it. */
-#include "gcm.h"
+#include "verdict.h"
 
-bool gcm_publish_verdict(uint64_t difference)
+bool publish_verdict(uint64_t difference)
 {
     /* The store makes this a real branch, after which the result is a constant. */
     volatile bool matches = false;

@@ -2,6 +2,7 @@
 #include "each_kernel.h"
 #include "fence.h"
 #include "modes/gcm.h"
+#include "new_keys.h"
 #include "tap.h"
 
 #include <setjmp.h>
@@ -33,8 +34,7 @@ static void on_fault(int number)
 }
 
 /* The data runs into the fence halfway. */
-__attribute__((noinline)) static void overrun(const struct keys *keys, enum action action,
-                                              size_t bytes)
+__attribute__((noinline)) static void overrun(struct keys *keys, enum action action, size_t bytes)
 {
     uint8_t *text = data.end - bytes / 2;
     struct gcm gcm;
@@ -44,12 +44,12 @@ __attribute__((noinline)) static void overrun(const struct keys *keys, enum acti
     if (action == ABSORB)
         (void)gcm_add_aad(&gcm, keys, text, bytes);
     else if (action == RUN_CTR)
-        aes_run(keys->kernel->aes, AES_CTR32_PUBLIC, keys->aes, &gcm.message, text, text, bytes);
+        aes_run(keys->kernel->aes, AES_CTR32_PUBLIC, aes_key(keys), &gcm.state, text, text, bytes);
     else
         (void)gcm_crypt(&gcm, keys, text, text, bytes, action == ENCRYPT_TEXT ? ENCRYPT : DECRYPT);
 }
 
-static bool unwinds(const struct keys *keys, enum action action, size_t bytes)
+static bool unwinds(struct keys *keys, enum action action, size_t bytes)
 {
     found_caller = false;
     if (sigsetjmp(after_fault, true) == 0)
@@ -59,19 +59,15 @@ static bool unwinds(const struct keys *keys, enum action action, size_t bytes)
 
 static void check_kernel(const struct kernel_case *each)
 {
-    void *storage = aligned_alloc(KEY_ALIGNMENT, keys_storage_size(&each->kernel, KEYS_FOR_GCM));
-    struct keys keys;
+    struct keys *keys = new_keys(&each->kernel, WITH_HASH_KEY);
     bool all_unwind = true;
 
-    if (storage == NULL)
-        tap_bail_out("out of memory");
-    keys_place(&keys, &each->kernel, KEYS_FOR_GCM, storage);
-    keys_set(&keys, data.start, 16);
+    gcm_set_key(keys, data.start, 16);
     for (enum action action = ABSORB; action < ACTIONS; action++)
         for (size_t bytes = 32; bytes <= MAX_BYTES; bytes *= 4)
-            all_unwind = unwinds(&keys, action, bytes) && all_unwind;
+            all_unwind = unwinds(keys, action, bytes) && all_unwind;
     tap_ok(all_unwind, "%s can be unwound", each->label);
-    free(storage);
+    free(keys);
 }
 
 int main(void)

@@ -11,7 +11,6 @@ no warnings qw(experimental::signatures);
 
 use FindBin;
 use lib "$FindBin::RealBin/../lib";
-use File::Basename qw(basename);
 use Test::More;
 
 use Harness::Files   qw(read_file scratch_folder write_file);
@@ -22,37 +21,35 @@ my @FAULTS = (
     [
         'half the tag is compared',
         [qw(vectors contract sequences)],
-        'modes/gcm.c',
+        'modes/tag.c',
         '(first & prefix_mask(bytes)) |',
         '(first & 0) |'
     ],
     [
         'generated IVs repeat', [qw(callers contract sequences)],
-        'gcm_iv.c',             'COUNTING_BYTES) + 1)',
+        'evp/gcm_records.c',    'COUNTING_BYTES) + 1)',
         'COUNTING_BYTES))'
     ],
     [
         'a forged record keeps its payload', [qw(contract sequences)],
-        'gcm_tls.c',                         'memset(payload, 0, payload_bytes);',
+        'evp/gcm_records.c',                 'memset(payload, 0, payload_bytes);',
         q{}
     ],
     [
         'CTR counts in 32 bits', [qw(contract sequences)],
-        'modes/ctr.c',           'carry_into_upper_counter(&ctr->message.counter);',
+        'modes/ctr.c',           'carry_into_upper_counter(&ctr->state.chain);',
         q{;}
     ],
     [
         'an error has the wrong reason',
         [qw(contract sequences)],
-        'gcm_tls.c',
+        'evp/gcm_records.c',
         'PROV_R_INVALID_AAD, "tlsaad',
         'PROV_R_INVALID_TAG, "tlsaad'
     ],
     [
-        'a copy shares its keys',
-        [qw(hosting)], 'cipher.c',
-        'keys_copy(&copy->keys, &original->keys);',
-        'copy->keys = original->keys;'
+        'a copy has no keys',
+        [qw(hosting)], 'evp/context.c', 'keys_copy(&copy->keys, &original->keys);', q{}
     ],
     [
         'a failure of getrandom is ignored',
@@ -68,14 +65,18 @@ my ($version) = read_file("$source/meson.build")       =~ /\bversion:[ ]'([^']+)
 my @compiler  = (
     qw(cc -std=c11 -fPIC -fvisibility=hidden -D_GNU_SOURCE),
     qq{-DFASTAES_VERSION="$version"},
-    (map { "-I$source/$_" } qw(include provider provider/modes)),
+    (map { "-I$source/$_" } qw(include provider provider/evp provider/host provider/modes)),
     split q{ },
     must_run([qw(pkg-config --cflags libcrypto)])
 );
 
 # Objects that come before an archive replace its members.
-my %object = map { basename($_) => "$scratch/" . basename($_) . '.o' } @adapters;
-must_run([@compiler, '-c', '-o', $object{basename($_)}, $_]) for @adapters;
+my %object;
+for my $path (@adapters) {
+    my ($file) = $path =~ m{.*provider/(.*)}xms;
+    $object{$file} = "$scratch/" . $file =~ tr{/}{-}r . '.o';
+    must_run([@compiler, '-c', '-o', $object{$file}, $path]);
+}
 
 sub build_module (%replacement) {
     my %input = (%object, %replacement);

@@ -265,7 +265,30 @@ static void parameters_of_other_modes_are_ignored(void)
     WORKS(message_comes_out_right(ENCRYPTING));
 }
 
+static void the_size_of_the_tag_can_be_asked(void)
+{
+    WORKS(init(ENCRYPTING, the.key, the.iv));
+    FAILS(get_octets("tag", NULL, 0), PROV_R_INVALID_TAG);
+    WORKS(message_comes_out_right(ENCRYPTING));
+    WORKS(get_octets("tag", NULL, 0) && returned == TAG_BYTES);
+}
+
+/* It lives in an allocation of its own. */
+static void a_long_iv_survives_copies(void)
+{
+    the.iv_bytes = 17;
+    work_out_message(AAD_BYTES, TEXT_BYTES);
+    WORKS(init(ENCRYPTING, the.key, the.iv) && continue_in_copy());
+    WORKS(message_comes_out_right(ENCRYPTING) && reads_as("iv", the.iv, 17));
+    the.iv_bytes = 12;
+    work_out_message(AAD_BYTES, TEXT_BYTES);
+    WORKS(init(DECRYPTING, NULL, the.iv) && continue_in_copy());
+    WORKS(message_comes_out_right(DECRYPTING));
+}
+
 const struct rule gcm_rules[] = {
+    RULE(the_size_of_the_tag_can_be_asked, IN_GCM | OURS_ONLY),
+    RULE(a_long_iv_survives_copies, IN_GCM),
     RULE(a_message_needs_a_key, IN_GCM),
     RULE(without_an_iv_only_a_long_one_for_encrypting_is_drawn, IN_GCM),
     RULE(a_drawn_iv_is_new_and_can_be_read, IN_GCM),

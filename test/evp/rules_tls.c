@@ -1,6 +1,6 @@
 /* GCM's generated IVs and TLS 1.2 records. */
 #include "call.h"
-#include "gcm_cipher.h"
+#include "evp/gcm_records.h"
 #include "rules.h"
 
 enum {

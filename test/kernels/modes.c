@@ -2,6 +2,7 @@
 #include "each_kernel.h"
 #include "modes/ctr.h"
 #include "modes/gcm.h"
+#include "new_keys.h"
 #include "reference.h"
 #include "seeded.h"
 #include "tap.h"
@@ -29,13 +30,13 @@ static size_t any_piece(size_t remaining)
     return seeded_below(&seed, 8) == 0 ? remaining : any_length(remaining);
 }
 
-static void set_any_key(const struct keys *keys, struct reference_key *key)
+static void set_any_key(struct keys *keys, struct reference_key *key)
 {
     uint8_t material[32];
     size_t key_bytes = 16 + 8 * seeded_below(&seed, 3);
 
     seeded_fill(&seed, material, key_bytes);
-    keys_set(keys, material, key_bytes);
+    (keys->hash_at != 0 ? gcm_set_key : keys_set)(keys, material, key_bytes);
     reference_expand_key(key, material, key_bytes);
 }
 
@@ -60,26 +61,26 @@ static const uint8_t *stage_input(const uint8_t *input, size_t bytes)
     return input;
 }
 
-static bool ctr_message_is_right(const struct keys *keys, size_t bytes)
+static bool ctr_message_is_right(struct keys *keys, size_t bytes)
 {
     struct reference_key key;
-    struct ctr ctr = {0};
     block counter = any_counter();
+    struct chain ctr = {.state = {counter}};
     const uint8_t *in = stage_input(plaintext, bytes);
 
     set_any_key(keys, &key);
-    ctr_start(&ctr, counter.bytes);
     reference_ctr(&key, &counter, BLOCK_BYTES, plaintext, ciphertext, bytes);
     for (size_t done = 0, piece; done < bytes; done += piece) {
         piece = any_piece(bytes - done);
-        ctr_crypt(&ctr, keys, in + done, output + done, piece);
+        if (piece != 0)
+            ctr_crypt(&ctr, keys, in + done, output + done, piece, ENCRYPT);
     }
     return memcmp(output, ciphertext, bytes) == 0 && ctr.used == bytes % BLOCK_BYTES &&
-           memcmp(ctr.counter.chain.bytes, counter.bytes, BLOCK_BYTES) == 0;
+           memcmp(ctr.state.chain.bytes, counter.bytes, BLOCK_BYTES) == 0;
 }
 
-static bool stream_gcm(struct gcm *gcm, const struct keys *keys,
-                       const struct reference_message *message, enum direction direction)
+static bool stream_gcm(struct gcm *gcm, struct keys *keys, const struct reference_message *message,
+                       enum direction direction)
 {
     size_t bytes = message->text_bytes;
     const uint8_t *in = stage_input(direction == ENCRYPT ? plaintext : ciphertext, bytes);
@@ -112,7 +113,7 @@ static size_t choose_iv(uint8_t iv[LONGEST_IV], const struct reference_key *key)
 }
 
 /* A flipped bit must count exactly when it lies in the bytes that are compared. */
-static bool tag_check_is_exact(const struct gcm *gcm, const struct keys *keys, block tag)
+static bool tag_check_is_exact(const struct gcm *gcm, struct keys *keys, block tag)
 {
     size_t compared = 1 + seeded_below(&seed, GCM_TAG_BYTES);
     size_t bit = seeded_below(&seed, 128);
@@ -123,7 +124,7 @@ static bool tag_check_is_exact(const struct gcm *gcm, const struct keys *keys, b
     return gcm_tag_matches(gcm, keys, &tag, compared) == (bit / 8 >= compared);
 }
 
-static bool gcm_message_is_right(const struct keys *keys, size_t bytes)
+static bool gcm_message_is_right(struct keys *keys, size_t bytes)
 {
     struct reference_key key;
     uint8_t iv[LONGEST_IV];
@@ -143,8 +144,7 @@ static bool gcm_message_is_right(const struct keys *keys, size_t bytes)
            stream_gcm(&gcm, keys, &message, DECRYPT) && tag_check_is_exact(&gcm, keys, expected);
 }
 
-static bool messages_are_right(const struct keys *keys,
-                               bool (*is_right)(const struct keys *, size_t))
+static bool messages_are_right(struct keys *keys, bool (*is_right)(struct keys *, size_t))
 {
     size_t messages = is_light_run() ? 60 : 2000;
 
@@ -159,18 +159,18 @@ static bool messages_are_right(const struct keys *keys,
 }
 
 /* The totals are set directly, since no test can wait for them. */
-static bool limits_hold(const struct keys *keys)
+static bool limits_hold(struct keys *keys)
 {
     struct reference_key key;
     struct gcm gcm;
 
     set_any_key(keys, &key);
     gcm_start(&gcm, keys, aad, GCM_STANDARD_IV_BYTES);
-    gcm.message.aad_bytes = (UINT64_C(1) << 61) - 32;
+    gcm.state.aad_bytes = (UINT64_C(1) << 61) - 32;
     if (gcm_add_aad(&gcm, keys, aad, 33) || !gcm_add_aad(&gcm, keys, aad, 32) ||
         gcm_add_aad(&gcm, keys, aad, 1))
         return false;
-    gcm.message.text_bytes = (UINT64_C(1) << 36) - 64;
+    gcm.state.text_bytes = (UINT64_C(1) << 36) - 64;
     return !gcm_crypt(&gcm, keys, plaintext, output, 33, ENCRYPT) &&
            gcm_crypt(&gcm, keys, plaintext, output, 32, ENCRYPT) &&
            !gcm_crypt(&gcm, keys, plaintext, output, 1, ENCRYPT);
@@ -178,17 +178,14 @@ static bool limits_hold(const struct keys *keys)
 
 static void test_kernel(const struct kernel_case *each)
 {
-    void *storage = aligned_alloc(KEY_ALIGNMENT, keys_storage_size(&each->kernel, KEYS_FOR_GCM));
-    struct keys keys;
+    struct keys *keys = new_keys(&each->kernel, 0);
 
-    if (storage == NULL)
-        tap_bail_out("out of memory");
-    keys_place(&keys, &each->kernel, KEYS_FOR_CTR, storage);
-    tap_ok(messages_are_right(&keys, ctr_message_is_right), "%s: CTR in pieces", each->label);
-    keys_place(&keys, &each->kernel, KEYS_FOR_GCM, storage);
-    tap_ok(messages_are_right(&keys, gcm_message_is_right), "%s: GCM in pieces", each->label);
-    tap_ok(limits_hold(&keys), "%s: GCM stops at its limits", each->label);
-    free(storage);
+    tap_ok(messages_are_right(keys, ctr_message_is_right), "%s: CTR in pieces", each->label);
+    free(keys);
+    keys = new_keys(&each->kernel, WITH_HASH_KEY);
+    tap_ok(messages_are_right(keys, gcm_message_is_right), "%s: GCM in pieces", each->label);
+    tap_ok(limits_hold(keys), "%s: GCM stops at its limits", each->label);
+    free(keys);
 }
 
 int main(void)

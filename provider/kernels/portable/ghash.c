@@ -66,11 +66,6 @@ ALWAYS_INLINE struct element multiply_group(const split_power *powers, const str
     return reduce(w0 << 1 | w1 >> 63, w1 << 1 | w2 >> 63, w2 << 1 | w3 >> 63, w3 << 1);
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static void split(split_power parts, struct element power)
 {
     factor_set(&parts[FIRST], power.first);

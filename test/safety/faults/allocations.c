@@ -1,7 +1,7 @@
 /* Each allocation that the module makes fails in turn: the call says why, and nothing leaks. */
+#include "evp/secret_key.h"
 #include "heap.h"
 #include "host.h"
-#include "secret_key.h"
 #include "tap.h"
 
 #include <stdlib.h>

@@ -2,8 +2,8 @@
  * GCM's limits hold to the byte. The buffers here cannot be touched, so a call that is accepted
  * faults at once, and one that returns has read and written nothing.
  */
+#include "evp/gcm_records.h"
 #include "fence.h"
-#include "gcm_cipher.h"
 #include "host.h"
 #include "tap.h"
 

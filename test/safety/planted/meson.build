@@ -1,4 +1,4 @@
-wrapped = ['cipher_free', 'ctr_crypt', 'gcm_publish_verdict', 'kernel_select', 'keys_copy', 'random_fill']
+wrapped = ['cipher_free', 'ctr_crypt', 'publish_verdict', 'kernel_select', 'keys_copy', 'random_fill']
 
 planted_module = shared_module(
   'fastaes',

@@ -2,9 +2,10 @@
  * Linked around the module's own objects, this makes a copy with the fault that FASTAES_PLANT
  * names. It is for the checkers that load the module through OpenSSL, and is never installed.
  */
-#include "cipher.h"
+#include "evp/context.h"
 #include "host/random.h"
 #include "modes/ctr.h"
+#include "modes/verdict.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -14,7 +15,7 @@
 
 WRAP(cipher_free);
 WRAP(ctr_crypt);
-WRAP(gcm_publish_verdict);
+WRAP(publish_verdict);
 WRAP(kernel_select);
 WRAP(keys_copy);
 WRAP(random_fill);
@@ -40,17 +41,18 @@ void __wrap_cipher_free(void *context)
         (void)((volatile struct cipher *)context)->has_key;
 }
 
-void __wrap_ctr_crypt(struct ctr *ctr, const struct keys *keys, const uint8_t *in, uint8_t *out,
-                      size_t bytes)
+void __wrap_ctr_crypt(struct chain *ctr, struct keys *keys, const uint8_t *in, uint8_t *out,
+                      size_t bytes, enum direction direction)
 {
     if (is_planted("signed-overflow"))
         sum = INT_MAX + (int)bytes;
-    __real_ctr_crypt(ctr, keys, in, out, is_planted("32-bit-length") ? (uint32_t)bytes : bytes);
+    __real_ctr_crypt(ctr, keys, in, out, is_planted("32-bit-length") ? (uint32_t)bytes : bytes,
+                     direction);
 }
 
-bool __wrap_gcm_publish_verdict(uint64_t difference)
+bool __wrap_publish_verdict(uint64_t difference)
 {
-    return __real_gcm_publish_verdict(difference) || is_planted("any-tag");
+    return __real_publish_verdict(difference) || is_planted("any-tag");
 }
 
 enum selection_outcome __wrap_kernel_select(struct selection *selection,
@@ -63,10 +65,10 @@ enum selection_outcome __wrap_kernel_select(struct selection *selection,
     return __real_kernel_select(selection, &altered);
 }
 
-void __wrap_keys_copy(const struct keys *to, const struct keys *from)
+void __wrap_keys_copy(struct keys *to, const struct keys *from)
 {
     if (is_planted("race"))
-        *(volatile uint32_t *)&from->aes->bytes_used = from->aes->bytes_used;
+        *(volatile uint16_t *)&from->end = from->end;
     __real_keys_copy(to, from);
 }
 

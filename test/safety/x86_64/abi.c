@@ -4,7 +4,7 @@
  */
 #include "breakpoints.h"
 #include "host.h"
-#include "modes/keys.h"
+#include "new_keys.h"
 #include "tap.h"
 
 #include <cpuid.h>
@@ -115,27 +115,27 @@ static void call(routine_fn *routine, const uintptr_t arguments[6])
 
 #define CALL(routine, ...) call((routine_fn *)(routine), (uintptr_t[6]){__VA_ARGS__})
 
-static void call_each_routine(const struct keys *keys, size_t bytes, size_t turn)
+static void call_each_routine(struct keys *keys, size_t bytes, size_t turn)
 {
     static block buffer[MAX_BYTES / BLOCK_BYTES];
     const struct kernel *kernel = keys->kernel;
     struct gcm_state state = {0};
-    uintptr_t aes_key = (uintptr_t)keys->aes, hash_key = (uintptr_t)keys->hash;
+    uintptr_t aes_at = (uintptr_t)aes_key(keys), hash_at = (uintptr_t)hash_key(keys);
     uintptr_t message = (uintptr_t)&state, text = (uintptr_t)buffer;
 
     state.counter.bytes[BLOCK_BYTES - 1] = (uint8_t)(bytes * turn);
-    CALL(kernel->aes->expand_key, aes_key, text, 16 + 8 * (turn % 3));
-    CALL(kernel->aes->operations[turn % 2 ? AES_CTR32_PUBLIC : AES_CTR32], aes_key, message, text,
+    CALL(kernel->aes->expand_key, aes_at, text, 16 + 8 * (turn % 3));
+    CALL(kernel->aes->operations[turn % 2 ? AES_CTR32_PUBLIC : AES_CTR32], aes_at, message, text,
          text, bytes);
-    CALL(kernel->ghash->set_key, hash_key, text);
-    if (bytes > keys->hash->max_input_bytes)
-        CALL(kernel->ghash->extend, hash_key, bytes);
-    CALL(kernel->ghash->absorb, hash_key, (uintptr_t)&state.hash, text, bytes);
+    CALL(kernel->ghash->set_key, hash_at, text);
+    if (bytes > hash_key(keys)->max_input_bytes)
+        CALL(kernel->ghash->extend, hash_at, bytes);
+    CALL(kernel->ghash->absorb, hash_at, (uintptr_t)&state.hash, text, bytes);
     if (kernel->stitch == NULL)
         return;
-    CALL(kernel->stitch->crypt[ENCRYPT][turn % 2], aes_key, message, text, text, bytes);
-    CALL(kernel->stitch->crypt[DECRYPT][turn % 2], aes_key, message, text, text, bytes);
-    CALL(kernel->stitch->tag, aes_key, message, text);
+    CALL(kernel->stitch->crypt[ENCRYPT][turn % 2], aes_at, message, text, text, bytes);
+    CALL(kernel->stitch->crypt[DECRYPT][turn % 2], aes_at, message, text, text, bytes);
+    CALL(kernel->stitch->tag, aes_at, message, text);
 }
 
 static void start_checking(void)
@@ -147,19 +147,17 @@ static void start_checking(void)
 static void check_kernel(const struct kernel_case *each)
 {
     struct host host;
-    struct keys keys;
 
     if (!brings_new_part(each))
         return;
-
-    void *storage = aligned_alloc(KEY_ALIGNMENT, keys_storage_size(&each->kernel, KEYS_FOR_GCM));
-
     host_start_case(&host, each);
-    keys_place(&keys, host_kernel(&host), KEYS_FOR_GCM, storage);
+
+    struct keys *keys = new_keys(host_kernel(&host), WITH_HASH_KEY);
+
     start_checking();
     for (size_t bytes = 1; bytes <= MAX_BYTES; bytes += 1 + bytes / 32)
         for (size_t turn = 0; turn < 6; turn++)
-            call_each_routine(&keys, bytes, turn);
+            call_each_routine(keys, bytes, turn);
 
     struct coverage coverage = breakpoints_coverage();
 
@@ -170,7 +168,7 @@ static void check_kernel(const struct kernel_case *each)
                coverage.visited, coverage.total);
     breakpoints_note_gaps();
     breakpoints_remove();
-    free(storage);
+    free(keys);
     host_stop(&host);
 }
 

@@ -1,20 +1,14 @@
 #include "secret_key.h"
 
-#include "algorithms.h"
-#include "ctr_cipher.h"
-#include "gcm_cipher.h"
-#include "host/params.h"
+#include "algorithm.h"
 #include "scrub.h"
-#include "secret.h"
 
 #include <openssl/err.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define RAW_BYTES "raw-bytes"
 
 struct secret_key {
-    _Alignas(block_vector) uint8_t raw[32];
+    uint8_t raw[32];
     size_t bytes;
     const struct provider *provider;
 };
@@ -23,14 +17,6 @@ static bool check_selection(const struct provider *provider, int selection)
 {
     return (selection & OSSL_SKEYMGMT_SELECT_SECRET_KEY) != 0 ||
            FAIL(provider, PROV_R_MISSING_KEY, "the selection leaves out the secret key");
-}
-
-static const OSSL_PARAM *find_raw_bytes(const OSSL_PARAM params[])
-{
-    for (const OSSL_PARAM *param = params; param != NULL && param->key != NULL; param++)
-        if (strcmp(param->key, RAW_BYTES) == 0)
-            return param;
-    return NULL;
 }
 
 static bool check_raw_bytes(const struct provider *provider, const OSSL_PARAM *raw)
@@ -47,12 +33,12 @@ static bool check_raw_bytes(const struct provider *provider, const OSSL_PARAM *r
 static void *import_key(void *context, int selection, const OSSL_PARAM params[])
 {
     const struct provider *provider = context;
-    const OSSL_PARAM *raw = find_raw_bytes(params);
+    const OSSL_PARAM *raw = param_find(params, RAW_BYTES);
 
     if (!check_selection(provider, selection) || !check_raw_bytes(provider, raw))
         return NULL;
 
-    struct secret_key *key = aligned_alloc(_Alignof(struct secret_key), sizeof *key);
+    struct secret_key *key = provider_allocate(provider, sizeof *key);
 
     if (key == NULL) {
         (void)FAIL(provider, ERR_R_MALLOC_FAILURE, "no memory for a key");
@@ -74,11 +60,15 @@ static int export_key(void *object, int selection, OSSL_CALLBACK *receive, void 
     return check_selection(key->provider, selection) && receive(params, receiver);
 }
 
-static void free_key(void *key)
+static void free_key(void *object)
 {
-    if (key != NULL)
-        secret_wipe(key, sizeof(struct secret_key));
-    free(key);
+    static const struct secret_key blank;
+    struct secret_key *key = object;
+
+    if (key == NULL)
+        return;
+    scrubbed_copy(key->raw, blank.raw, sizeof key->raw);
+    provider_free(key->provider, key);
 }
 
 static const OSSL_PARAM *importable_params(void *provider ossl_unused)
@@ -102,19 +92,3 @@ const OSSL_ALGORITHM secret_key_managers[] = {
     {"AES:2.16.840.1.101.3.4.1", FASTAES_PROPERTIES, manager_functions, NULL},
     {NULL, NULL, NULL, NULL},
 };
-
-#define DEFINE_INIT(mode, direction)                                                               \
-    int mode##_secret_key_##direction##_init(void *context, void *object, const unsigned char *iv, \
-                                             size_t iv_bytes, const OSSL_PARAM params[])           \
-    {                                                                                              \
-        const struct secret_key *key = object;                                                     \
-                                                                                                   \
-        return mode##_cipher_##direction##_init(context, key != NULL ? key->raw : NULL,            \
-                                                key != NULL ? key->bytes : 0, iv, iv_bytes,        \
-                                                params);                                           \
-    }
-
-DEFINE_INIT(ctr, encrypt)
-DEFINE_INIT(ctr, decrypt)
-DEFINE_INIT(gcm, encrypt)
-DEFINE_INIT(gcm, decrypt)

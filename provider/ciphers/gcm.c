@@ -1,0 +1,184 @@
+#include "evp/algorithm.h"
+#include "evp/gcm_records.h"
+
+static const struct descriptor descriptor = {
+    .evp_mode = EVP_CIPH_GCM_MODE,
+    .is_aead = true,
+    .has_custom_iv = true,
+    .iv_bytes = GCM_STANDARD_IV_BYTES,
+    .max_iv_bytes = LONGEST_IV_BYTES,
+    .context_size = sizeof(struct gcm_cipher),
+    .extra_keys = WITH_HASH_KEY,
+    .set_key = gcm_set_key,
+};
+
+ALWAYS_INLINE bool evp_init(struct gcm_cipher *gcm, enum direction direction, const uint8_t *key,
+                            size_t key_bytes, const uint8_t *iv, size_t iv_bytes)
+{
+    if (key == NULL)
+        keys_prefetch(&gcm->base.keys); /* the first call of a TLS 1.3 record */
+    if (!cipher_init(&descriptor, &gcm->base, direction, key, key_bytes, iv, iv_bytes))
+        return false;
+    if (key != NULL)
+        gcm->tls_records_sealed = 0;
+    if (iv != NULL)
+        gcm->iv_was_drawn = false;
+    return true;
+}
+
+ALWAYS_INLINE bool ensure_running(struct gcm_cipher *gcm)
+{
+    if (gcm->base.iv_state == IV_RUNNING)
+        return true;
+    if (!gcm->base.has_key || gcm->base.iv_state == IV_SPENT ||
+        (gcm->base.iv_state == IV_NONE && !gcm_draw_iv(gcm)))
+        return false;
+    gcm_start_with_stored_iv(gcm);
+    return true;
+}
+
+ALWAYS_INLINE bool finish(struct gcm_cipher *gcm)
+{
+    if (gcm->base.direction == ENCRYPT) {
+        gcm->base.iv_state = IV_SPENT;
+        gcm->base.tag_bytes = GCM_TAG_BYTES;
+        gcm_tag(&gcm->message, &gcm->base.keys, &gcm->aead.tag);
+        return true;
+    }
+    if (gcm->base.tag_bytes == 0)
+        return false;
+    gcm->base.iv_state = IV_SPENT;
+    return gcm_tag_matches(&gcm->message, &gcm->base.keys, &gcm->aead.tag, gcm->base.tag_bytes);
+}
+
+/* Fails silently. */
+ALWAYS_INLINE bool process(struct gcm_cipher *gcm, uint8_t *out, size_t *written, const uint8_t *in,
+                           size_t bytes)
+{
+    /* With 64 bits, a negative length is beyond GCM's limits anyway. */
+    if (sizeof bytes < sizeof(uint64_t) && is_negative_length(bytes))
+        return false;
+    if (gcm->awaits_tls_record)
+        return gcm_process_record(gcm, out, written, in, bytes);
+    if (!ensure_running(gcm))
+        return false;
+    if (in == NULL)
+        return finish(gcm);
+    *written = bytes;
+    if (out == NULL)
+        return gcm_add_aad(&gcm->message, &gcm->base.keys, in, bytes);
+    return gcm_crypt(&gcm->message, &gcm->base.keys, in, out, bytes, gcm->base.direction);
+}
+
+__attribute__((cold)) static const char *why_update_failed(const struct cipher *cipher)
+{
+    if (!cipher->has_key)
+        return "AES-GCM has no key";
+    if (cipher->iv_state == IV_NONE)
+        return "AES-GCM has no IV";
+    if (cipher->iv_state == IV_SPENT)
+        return "the message was rejected or has ended; the next needs a new IV";
+    return "AAD came after data, the message is too long, or no tag was set";
+}
+
+/* Where this starts within a cache line moves a 16 KiB record by 1.5% on Zen 5. */
+__attribute__((aligned(64))) static int evp_update(void *context, uint8_t *out, size_t *written,
+                                                   size_t room, const uint8_t *in, size_t bytes)
+{
+    const struct cipher *cipher = context;
+
+    *written = 0;
+    if (bytes == 0)
+        return true;
+    if (!cipher_check_room(cipher, room, bytes))
+        return false;
+    if (process(context, out, written, in, bytes))
+        return true;
+    *written = 0;
+    return FAIL(cipher->provider, PROV_R_CIPHER_OPERATION_FAILED, "%s", why_update_failed(cipher));
+}
+
+static int evp_final(void *context, uint8_t *out, size_t *written, size_t room ossl_unused)
+{
+    *written = 0;
+    return process(context, out, written, NULL, 0);
+}
+
+static int evp_cipher(void *context, uint8_t *out, size_t *written, size_t room, const uint8_t *in,
+                      size_t bytes)
+{
+    bool succeeded =
+        cipher_check_room(context, room, bytes) && process(context, out, written, in, bytes);
+
+    *written = succeeded ? bytes : 0;
+    return succeeded;
+}
+
+/* With neither data nor a size, the caller asks for the size. */
+static inline bool get_tag(struct cipher *cipher, OSSL_PARAM *param)
+{
+    size_t bytes = param->data == NULL && param->data_size == 0 ? GCM_TAG_BYTES : param->data_size;
+
+    if (cipher->direction != ENCRYPT || cipher->tag_bytes == 0 || bytes == 0 ||
+        bytes > GCM_TAG_BYTES)
+        return FAIL(cipher->provider, PROV_R_INVALID_TAG,
+                    "1 to 16 bytes of the tag can be read, after encrypting a message");
+    return aead_write_tag(cipher, param, bytes);
+}
+
+static bool get_iv(struct cipher *cipher, OSSL_PARAM *param)
+{
+    return cipher->iv_state != IV_NONE && aead_get_iv(cipher, param);
+}
+
+static inline bool set_tag(struct cipher *cipher, OSSL_PARAM *param)
+{
+    if (!param_has_octets(param) || param->data_size > GCM_TAG_BYTES)
+        return FAIL(cipher->provider, PROV_R_FAILED_TO_GET_PARAMETER,
+                    "tag must be an octet string of at most 16 bytes");
+    if (cipher->direction != DECRYPT || param->data_size == 0)
+        return FAIL(cipher->provider, PROV_R_INVALID_TAG,
+                    "a tag of 1 to 16 bytes can be set, when decrypting");
+    aead_read_tag(cipher, param);
+    return true;
+}
+
+static bool set_iv_length(struct cipher *cipher, OSSL_PARAM *param)
+{
+    uint64_t bytes;
+
+    if (!READ_NUMBER(bytes, SIZE_MAX) || !cipher_make_room_for_iv(&descriptor, cipher, bytes))
+        return false;
+    if (bytes != cipher->iv_bytes && cipher->iv_state != IV_NONE)
+        cipher->iv_state = IV_SPENT;
+    cipher->iv_bytes = (uint8_t)bytes;
+    return true;
+}
+
+#define NAMES(CIPHER)                                                                              \
+    CIPHER(128, "AES-128-GCM:id-aes128-GCM:2.16.840.1.101.3.4.1.6")                                \
+    CIPHER(192, "AES-192-GCM:id-aes192-GCM:2.16.840.1.101.3.4.1.26")                               \
+    CIPHER(256, "AES-256-GCM:id-aes256-GCM:2.16.840.1.101.3.4.1.46")
+
+/* core_names.h has "iv-generated" only from OpenSSL 3.4. */
+#define GETTABLE(PARAM)                                                                            \
+    PARAM(OSSL_CIPHER_PARAM_AEAD_TAG, OCTETS, get_tag(cipher, param))                              \
+    PARAM(OSSL_CIPHER_PARAM_IVLEN, SIZE, WRITE_NUMBER(cipher->iv_bytes))                           \
+    PARAM(OSSL_CIPHER_PARAM_KEYLEN, SIZE, WRITE_NUMBER(cipher->key_bytes))                         \
+    PARAM(OSSL_CIPHER_PARAM_AEAD_TAGLEN, SIZE,                                                     \
+          WRITE_NUMBER(cipher->tag_bytes != 0 ? cipher->tag_bytes : GCM_TAG_BYTES))                \
+    PARAM(OSSL_CIPHER_PARAM_IV, OCTETS, get_iv(cipher, param))                                     \
+    PARAM(OSSL_CIPHER_PARAM_UPDATED_IV, OCTETS, get_iv(cipher, param))                             \
+    PARAM(OSSL_CIPHER_PARAM_AEAD_TLS1_AAD_PAD, SIZE,                                               \
+          WRITE_NUMBER(as_gcm(cipher)->has_seen_tls_header ? GCM_TAG_BYTES : 0))                   \
+    PARAM(OSSL_CIPHER_PARAM_AEAD_TLS1_GET_IV_GEN, OCTETS, gcm_get_generated_iv(cipher, param))     \
+    PARAM("iv-generated", UNSIGNED, WRITE_NUMBER(as_gcm(cipher)->iv_was_drawn))
+
+#define SETTABLE(PARAM)                                                                            \
+    PARAM(OSSL_CIPHER_PARAM_AEAD_TAG, OCTETS, set_tag(cipher, param))                              \
+    PARAM(OSSL_CIPHER_PARAM_IVLEN, SIZE, set_iv_length(cipher, param))                             \
+    PARAM(OSSL_CIPHER_PARAM_AEAD_TLS1_AAD, OCTETS, gcm_set_tls_header(cipher, param))              \
+    PARAM(OSSL_CIPHER_PARAM_AEAD_TLS1_IV_FIXED, OCTETS, gcm_set_fixed_iv(cipher, param))           \
+    PARAM(OSSL_CIPHER_PARAM_AEAD_TLS1_SET_IV_INV, OCTETS, gcm_set_invocation_iv(cipher, param))
+
+DEFINE_CIPHERS(gcm_ciphers, "gcm");

@@ -1,0 +1,1 @@
+cipher_sources = files('ctr.c', 'gcm.c', 'registry.c')

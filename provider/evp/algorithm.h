@@ -1,0 +1,144 @@
+/*
+ * Makes OpenSSL algorithms of a file in ciphers/. That file defines, and then names in
+ * DEFINE_CIPHERS:
+ *
+ *   descriptor           the facts of the mode
+ *   evp_init, evp_update, evp_final, evp_cipher      or DEFINE_CALLS, for those of its family
+ *   NAMES(CIPHER)        CIPHER(bits of key, names) for each key size
+ *   GETTABLE(PARAM)      PARAM(name, type, action) for each parameter of a context, in the order
+ *   SETTABLE(PARAM)      in which they take effect. The action uses `cipher` and `param`.
+ */
+#ifndef FASTAES_EVP_ALGORITHM_H
+#define FASTAES_EVP_ALGORITHM_H
+
+#include "context.h"
+
+#include <openssl/evp.h>
+
+/* A config that already prefers a provider by name can outrank it with the last two. */
+#define FASTAES_PROPERTIES "provider=fastaes,fastaes.preferred=yes,fastaes.tiebreak=yes"
+
+/* clang-format off */
+/* An entry of a dispatch table. */
+#define DISPATCH(id, function) {id, (void (*)(void))(function)}
+/* clang-format on */
+
+enum { MOST_KEY_SIZES = 3 };
+
+struct mode_ciphers {
+    const char *name;
+    OSSL_ALGORITHM algorithms[MOST_KEY_SIZES];
+};
+
+OSSL_FUNC_cipher_gettable_params_fn algorithm_list_facts;
+int algorithm_get_facts(OSSL_PARAM params[], const struct descriptor *mode, size_t key_bytes);
+
+/* For each of the `known` names in turn, handles the first parameter of that name in the list. */
+bool params_visit(struct cipher *cipher, const OSSL_PARAM *list, const OSSL_PARAM *known,
+                  param_handler *handler);
+
+/* Unrolled against a literal, this is a few compares, and the names' shared prefixes merge. */
+ALWAYS_INLINE bool key_is(const char *key, const char *name, size_t size)
+{
+#pragma GCC unroll 16
+    for (size_t i = 0; i < size; i++)
+        if (key[i] != name[i])
+            return false;
+    return true;
+}
+
+#define DESCRIBE_SIZE(name) OSSL_PARAM_size_t(name, NULL)
+#define DESCRIBE_UNSIGNED(name) OSSL_PARAM_uint(name, NULL)
+#define DESCRIBE_OCTETS(name) OSSL_PARAM_octet_string(name, NULL, 0)
+#define DESCRIBE_POINTER(name) OSSL_PARAM_octet_ptr(name, NULL, 0)
+#define DESCRIBE_PARAM(name, type, action) DESCRIBE_##type(name),
+
+#define HANDLE_PARAM(name, type, action)                                                           \
+    if (key_is(param->key, name, sizeof(name)))                                                    \
+        return action;
+
+/* Unknown parameters succeed. The lists that come with every record have only one. */
+#define DEFINE_PARAMS(verb, LIST)                                                                  \
+    static const OSSL_PARAM verb##table[] = {LIST(DESCRIBE_PARAM) OSSL_PARAM_END};                 \
+    static const OSSL_PARAM *list_##verb##table(void *context ossl_unused,                         \
+                                                void *provider ossl_unused)                        \
+    {                                                                                              \
+        return verb##table;                                                                        \
+    }                                                                                              \
+    ALWAYS_INLINE bool verb##_one(struct cipher *cipher, OSSL_PARAM *param)                        \
+    {                                                                                              \
+        LIST(HANDLE_PARAM) return true;                                                            \
+    }                                                                                              \
+    static int verb##_params(void *context, OSSL_PARAM list[])                                     \
+    {                                                                                              \
+        if (list != NULL && list[0].key != NULL && list[1].key == NULL)                            \
+            return verb##_one(context, list);                                                      \
+        return params_visit(context, list, verb##table, verb##_one);                               \
+    }
+
+#define DEFINE_INIT(name, direction)                                                               \
+    static int name(void *context, const uint8_t *key, size_t key_bytes, const uint8_t *iv,        \
+                    size_t iv_bytes, const OSSL_PARAM params[])                                    \
+    {                                                                                              \
+        return evp_init(context, direction, key, key_bytes, iv, iv_bytes) &&                       \
+               (params == NULL || set_params(context, (OSSL_PARAM *)params));                      \
+    }
+
+#define DEFINE_CRYPT_CALL(family, call)                                                            \
+    static int evp_##call(void *context, uint8_t *out, size_t *written, size_t room,               \
+                          const uint8_t *in, size_t bytes)                                         \
+    {                                                                                              \
+        return family##_##call(&descriptor, context, out, written, room, in, bytes);               \
+    }
+
+#define DEFINE_CALLS(family)                                                                       \
+    ALWAYS_INLINE bool evp_init(void *context, enum direction direction, const uint8_t *key,       \
+                                size_t key_bytes, const uint8_t *iv, size_t iv_bytes)              \
+    {                                                                                              \
+        return chained_init(&descriptor, context, direction, key, key_bytes, iv, iv_bytes);        \
+    }                                                                                              \
+    DEFINE_CRYPT_CALL(family, update)                                                              \
+    DEFINE_CRYPT_CALL(family, cipher)                                                              \
+    static int evp_final(void *context, uint8_t *out, size_t *written, size_t room)                \
+    {                                                                                              \
+        return family##_final(&descriptor, context, out, written, room);                           \
+    }
+
+#define DEFINE_KEY_SIZE(bits, names)                                                               \
+    static void *new_##bits(void *provider)                                                        \
+    {                                                                                              \
+        return cipher_new(provider, &descriptor, (bits) / 8);                                      \
+    }                                                                                              \
+    static int get_facts_##bits(OSSL_PARAM params[])                                               \
+    {                                                                                              \
+        return algorithm_get_facts(params, &descriptor, (bits) / 8);                               \
+    }                                                                                              \
+    static const OSSL_DISPATCH functions_##bits[] = {                                              \
+        DISPATCH(OSSL_FUNC_CIPHER_NEWCTX, new_##bits),                                             \
+        DISPATCH(OSSL_FUNC_CIPHER_ENCRYPT_INIT, encrypt_init),                                     \
+        DISPATCH(OSSL_FUNC_CIPHER_DECRYPT_INIT, decrypt_init),                                     \
+        DISPATCH(OSSL_FUNC_CIPHER_UPDATE, evp_update),                                             \
+        DISPATCH(OSSL_FUNC_CIPHER_FINAL, evp_final),                                               \
+        DISPATCH(OSSL_FUNC_CIPHER_CIPHER, evp_cipher),                                             \
+        DISPATCH(OSSL_FUNC_CIPHER_FREECTX, cipher_free),                                           \
+        DISPATCH(OSSL_FUNC_CIPHER_DUPCTX, cipher_duplicate),                                       \
+        DISPATCH(OSSL_FUNC_CIPHER_GET_PARAMS, get_facts_##bits),                                   \
+        DISPATCH(OSSL_FUNC_CIPHER_GET_CTX_PARAMS, get_params),                                     \
+        DISPATCH(OSSL_FUNC_CIPHER_SET_CTX_PARAMS, set_params),                                     \
+        DISPATCH(OSSL_FUNC_CIPHER_GETTABLE_PARAMS, algorithm_list_facts),                          \
+        DISPATCH(OSSL_FUNC_CIPHER_GETTABLE_CTX_PARAMS, list_gettable),                             \
+        DISPATCH(OSSL_FUNC_CIPHER_SETTABLE_CTX_PARAMS, list_settable),                             \
+        {0, NULL},                                                                                 \
+    };
+
+#define LIST_ALGORITHM(bits, names) {names, FASTAES_PROPERTIES, functions_##bits, NULL},
+
+#define DEFINE_CIPHERS(symbol, mode_name)                                                          \
+    DEFINE_PARAMS(get, GETTABLE)                                                                   \
+    DEFINE_PARAMS(set, SETTABLE)                                                                   \
+    DEFINE_INIT(encrypt_init, ENCRYPT)                                                             \
+    DEFINE_INIT(decrypt_init, DECRYPT)                                                             \
+    NAMES(DEFINE_KEY_SIZE)                                                                         \
+    const struct mode_ciphers symbol = {mode_name, {NAMES(LIST_ALGORITHM)}}
+
+#endif

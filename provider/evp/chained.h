@@ -1,0 +1,92 @@
+/* What the ciphers without a tag share: a chain, and the same parameters. */
+#ifndef FASTAES_EVP_CHAINED_H
+#define FASTAES_EVP_CHAINED_H
+
+#include "context.h"
+
+#include <limits.h>
+
+struct chained_cipher {
+    struct cipher base;
+    struct chain chain;
+    uint64_t tls_version; /* 0 outside TLS */
+    uint64_t tls_mac_bytes;
+    bool padding_is_off;
+};
+
+static inline struct chained_cipher *as_chained(struct cipher *cipher)
+{
+    return (struct chained_cipher *)cipher;
+}
+
+/* Never a copy: the MAC may lie in a buffer of the caller's that is gone. */
+static inline bool chained_get_tls_mac(struct cipher *cipher, OSSL_PARAM *param, const uint8_t *mac)
+{
+    if (param->data_type != OSSL_PARAM_OCTET_PTR)
+        return FAIL(cipher->provider, PROV_R_FAILED_TO_SET_PARAMETER, "tls-mac is a pointer");
+    return WRITE_OCTETS(mac, (size_t)as_chained(cipher)->tls_mac_bytes);
+}
+
+static inline bool chained_set_padding(struct cipher *cipher, OSSL_PARAM *param)
+{
+    uint64_t value;
+
+    if (!READ_NUMBER(value, UINT_MAX))
+        return false;
+    as_chained(cipher)->padding_is_off = value == 0;
+    return true;
+}
+
+#define CHAINED_GETTABLE(PARAM, tls_mac)                                                           \
+    PARAM(OSSL_CIPHER_PARAM_IVLEN, SIZE, WRITE_NUMBER(cipher->iv_bytes))                           \
+    PARAM(OSSL_CIPHER_PARAM_KEYLEN, SIZE, WRITE_NUMBER(cipher->key_bytes))                         \
+    PARAM(OSSL_CIPHER_PARAM_PADDING, UNSIGNED, WRITE_NUMBER(!as_chained(cipher)->padding_is_off))  \
+    PARAM(OSSL_CIPHER_PARAM_IV, OCTETS, WRITE_OCTETS(cipher->iv.bytes, cipher->iv_bytes))          \
+    PARAM(OSSL_CIPHER_PARAM_UPDATED_IV, OCTETS,                                                    \
+          WRITE_OCTETS(as_chained(cipher)->chain.state.chain.bytes, cipher->iv_bytes))             \
+    PARAM(OSSL_CIPHER_PARAM_NUM, UNSIGNED, WRITE_NUMBER(as_chained(cipher)->chain.used))           \
+    PARAM(OSSL_CIPHER_PARAM_TLS_MAC, POINTER, chained_get_tls_mac(cipher, param, tls_mac))
+
+/* "use-bits" matters only to CFB with segments of one bit. */
+#define CHAINED_SETTABLE(PARAM, set_num)                                                           \
+    PARAM(OSSL_CIPHER_PARAM_PADDING, UNSIGNED, chained_set_padding(cipher, param))                 \
+    PARAM(OSSL_CIPHER_PARAM_USE_BITS, UNSIGNED, READ_NUMBER((uint64_t){0}, UINT_MAX))              \
+    PARAM(OSSL_CIPHER_PARAM_TLS_VERSION, UNSIGNED,                                                 \
+          READ_NUMBER(as_chained(cipher)->tls_version, UINT_MAX))                                  \
+    PARAM(OSSL_CIPHER_PARAM_TLS_MAC_SIZE, SIZE,                                                    \
+          READ_NUMBER(as_chained(cipher)->tls_mac_bytes, SIZE_MAX))                                \
+    PARAM(OSSL_CIPHER_PARAM_NUM, UNSIGNED, set_num(cipher, param))
+
+ALWAYS_INLINE bool chained_init(const struct descriptor *mode, struct chained_cipher *chained,
+                                enum direction direction, const uint8_t *key, size_t key_bytes,
+                                const uint8_t *iv, size_t iv_bytes)
+{
+    chain_leave_block(&chained->chain);
+    if (!cipher_init(mode, &chained->base, direction, key, key_bytes, iv, iv_bytes))
+        return false;
+    if (iv != NULL)
+        chained->chain.state.chain = chained->base.iv;
+    return true;
+}
+
+/* Checks a call that reads `in_bytes` and writes `out_bytes`. */
+ALWAYS_INLINE bool chained_check_call(const struct cipher *cipher, const uint8_t *out, size_t room,
+                                      size_t out_bytes, const uint8_t *in, size_t in_bytes)
+{
+    if (!cipher->has_key)
+        return FAIL(cipher->provider, PROV_R_NO_KEY_SET, "the cipher has no key");
+    if (is_negative_length(in_bytes) || (in == NULL && in_bytes != 0) ||
+        (out == NULL && out_bytes != 0))
+        return FAIL(cipher->provider, PROV_R_CIPHER_OPERATION_FAILED,
+                    "a buffer is missing, or the length is negative");
+    return cipher_check_room(cipher, room, out_bytes);
+}
+
+ALWAYS_INLINE void chained_crypt(const struct descriptor *mode, struct chained_cipher *chained,
+                                 const uint8_t *in, uint8_t *out, size_t bytes)
+{
+    if (bytes != 0)
+        mode->crypt(&chained->chain, &chained->base.keys, in, out, bytes, chained->base.direction);
+}
+
+#endif

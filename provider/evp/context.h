@@ -1,0 +1,137 @@
+/* What every cipher shares: the life of a context, its key and its IV. */
+#ifndef FASTAES_EVP_CONTEXT_H
+#define FASTAES_EVP_CONTEXT_H
+
+#include "host/params.h"
+#include "host/usage.h"
+#include "modes/chain.h"
+
+#include <openssl/core_names.h>
+#include <string.h>
+
+enum { LONGEST_IV_BYTES = 128 };
+
+/* The facts of a mode. Inline code takes it as a constant, so its functions are called directly. */
+struct descriptor {
+    unsigned int evp_mode;
+    bool is_aead, has_custom_iv;
+    bool has_blocks; /* so that OpenSSL leaves room for one more in each output */
+    size_t iv_bytes;
+    size_t max_iv_bytes; /* if an IV may have any length from 1 to this */
+    size_t context_size;
+    unsigned int extra_keys;
+    void (*set_key)(struct keys *keys, const uint8_t *material, size_t key_bytes);
+    chain_crypt_fn *crypt; /* in the block and stream families */
+};
+
+enum iv_state {
+    IV_NONE,
+    IV_PENDING, /* stored; an AEAD starts its message at first use, under the key of that moment */
+    IV_RUNNING,
+    IV_SPENT,
+};
+
+/* Opens every context. A server holds thousands, so each field is as narrow as it can be. */
+struct cipher {
+    struct keys keys; /* they follow the context, in the same allocation */
+    const struct provider *provider;
+    uint8_t slack; /* between the start of the allocation and this */
+    uint8_t direction, iv_state;
+    uint8_t key_bytes, iv_bytes, tag_bytes;
+    bool has_key, has_long_iv;
+    union {
+        block iv;
+        uint8_t *long_iv; /* allocated once an IV outgrows the block, and then kept */
+    };
+};
+
+/* Returns a context that is zero but for its sizes and provider, or NULL. */
+void *cipher_new(const struct provider *provider, const struct descriptor *mode, size_t key_bytes);
+OSSL_FUNC_cipher_dupctx_fn cipher_duplicate;
+OSSL_FUNC_cipher_freectx_fn cipher_free;
+
+/* Refuses a length that the mode does not take. */
+bool cipher_make_room_for_iv(const struct descriptor *mode, struct cipher *cipher, uint64_t bytes);
+
+static inline uint8_t *cipher_iv(struct cipher *cipher)
+{
+    return cipher->has_long_iv ? cipher->long_iv : cipher->iv.bytes;
+}
+
+static inline bool cipher_check_key_length(const struct cipher *cipher, uint64_t bytes)
+{
+    return bytes == cipher->key_bytes || FAIL(cipher->provider, PROV_R_INVALID_KEY_LENGTH,
+                                              "the key must have %d bytes", cipher->key_bytes);
+}
+
+ALWAYS_INLINE void cipher_store_iv(struct cipher *cipher, const uint8_t *iv, size_t bytes)
+{
+    uint8_t *stored = cipher_iv(cipher);
+
+    if (bytes == BLOCK_BYTES) {
+        store_block(stored, load_block(iv));
+    } else if (bytes == 12) {
+        store_le64(stored, load_le64(iv));
+        store_le32(stored + 8, load_le32(iv + 8));
+    } else {
+        memmove(stored, iv, bytes);
+    }
+    cipher->iv_bytes = (uint8_t)bytes;
+    cipher->iv_state = IV_PENDING;
+}
+
+/* Apart from cipher_init, so that the init of each record saves no registers. */
+__attribute__((noinline, unused)) static bool cipher_init_any(const struct descriptor *mode,
+                                                              struct cipher *cipher,
+                                                              const uint8_t *key, size_t key_bytes,
+                                                              const uint8_t *iv, size_t iv_bytes)
+{
+    if (iv != NULL && iv_bytes != mode->iv_bytes &&
+        !cipher_make_room_for_iv(mode, cipher, iv_bytes))
+        return false;
+    if (key != NULL) {
+        if (!cipher_check_key_length(cipher, key_bytes))
+            return false;
+        mode->set_key(&cipher->keys, key, key_bytes);
+        cipher->has_key = true;
+        usage_note_key();
+    }
+    if (iv != NULL)
+        cipher_store_iv(cipher, iv, iv_bytes);
+    return true;
+}
+
+/* Key and IV are optional. A failure changes only the direction. */
+ALWAYS_INLINE bool cipher_init(const struct descriptor *mode, struct cipher *cipher,
+                               enum direction direction, const uint8_t *key, size_t key_bytes,
+                               const uint8_t *iv, size_t iv_bytes)
+{
+    cipher->direction = (uint8_t)direction;
+    if (key != NULL || (iv != NULL && (iv_bytes != mode->iv_bytes || cipher->has_long_iv)))
+        return cipher_init_any(mode, cipher, key, key_bytes, iv, iv_bytes);
+    if (iv != NULL)
+        cipher_store_iv(cipher, iv, mode->iv_bytes);
+    return true;
+}
+
+static inline bool cipher_check_room(const struct cipher *cipher, size_t room, size_t bytes)
+{
+    return room >= bytes || FAIL(cipher->provider, PROV_R_OUTPUT_BUFFER_TOO_SMALL,
+                                 "%zu bytes do not fit in %zu", bytes, room);
+}
+
+/* Some OpenSSL releases pass a negative int through as a size_t. */
+static inline bool is_negative_length(size_t bytes)
+{
+    return bytes > PTRDIFF_MAX;
+}
+
+/* Answers or applies one parameter of a context. */
+typedef bool param_handler(struct cipher *cipher, OSSL_PARAM *param);
+
+/* For use where `cipher` and `param` are in scope. Each queues an error if it gives false. */
+#define WRITE_NUMBER(value) param_write_number(cipher->provider, param, value)
+#define WRITE_OCTETS(bytes, size) param_write_octets(cipher->provider, param, bytes, size)
+#define READ_NUMBER(variable, limit) param_read_number(cipher->provider, param, limit, &(variable))
+
+#endif

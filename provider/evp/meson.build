@@ -1,0 +1,1 @@
+evp_sources = files('algorithm.c', 'context.c', 'gcm_records.c', 'secret_key.c')

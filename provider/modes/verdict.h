@@ -1,0 +1,15 @@
+/* Checks on secrets, of which only the outcome becomes public. */
+#ifndef FASTAES_MODES_VERDICT_H
+#define FASTAES_MODES_VERDICT_H
+
+#include "block.h"
+
+#include <stdbool.h>
+
+/* Whether `difference` is 0. The one place where something derived from a secret turns public. */
+bool publish_verdict(uint64_t difference);
+
+/* Compares the first `bytes` of two tags in constant time, and wipes the computed one. */
+bool tags_match(block *computed, const block *expected, size_t bytes);
+
+#endif

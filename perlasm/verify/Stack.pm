@@ -17,7 +17,7 @@ use verify::Value qw(FOREIGN SECRET foreign join_values public);
 my ($DEPTH, $HEIGHT) = (16 * 1024, 64);
 
 # `secrets` only serves the messages, so all copies share it. It holds the latest secret that was
-# stored at each offset.
+# stored in each range.
 sub new ($class) {
     return bless {levels => chr(FOREIGN) x ($DEPTH + $HEIGHT), pointers => {}, secrets => {}},
         $class;
@@ -29,7 +29,7 @@ sub covers ($self, $start, $end) { return $start >= -$DEPTH && $end <= $HEIGHT }
 
 sub _secret_between ($self, $start, $end) {
     my $secrets = $self->{secrets};
-    my $stored  = $secrets->{$start}
+    my $stored  = $secrets->{"$start $end"}
         // first { $_->{start} < $end && $start < $_->{end} } values $secrets->%*;
     return $stored->{value};
 }
@@ -55,8 +55,8 @@ sub overwrite ($self, $start, $end, $value) {
     my %cell = (start => $start, end => $end, value => $value);
     substr $self->{levels}, $DEPTH + $start, $end - $start, chr($value->{level}) x ($end - $start);
     delete $self->{pointers}->@{$self->_pointers_between($start, $end)};
-    $self->{pointers}{$start} = \%cell if $value->{areas};
-    $self->{secrets}{$start}  = \%cell if $value->{level} == SECRET;
+    $self->{pointers}{$start}       = \%cell if $value->{areas};
+    $self->{secrets}{"$start $end"} = \%cell if $value->{level} == SECRET;
     return;
 }
 

@@ -16,7 +16,8 @@ static unsigned secrets;
 static void end_call(void)
 {
     stop_tracing();
-    printf("%s\t%u\t%s of %zu bytes\n", label, secrets, workload.call, workload.text_bytes);
+    printf("%s\t%u\t%s in %s with %zu bytes\n", label, secrets, workload.call, workload.mode->name,
+           workload.text_bytes);
 }
 
 /* Each choice gets a process of its own, so that all find the heap in the same state. */

@@ -5,7 +5,10 @@ safety_harness = declare_dependency(
     files(
       'harness/fence.c',
       'harness/host.c',
+      'harness/job.c',
+      'harness/messages.c',
       'harness/plant.c',
+      'harness/records.c',
       'harness/twins.c',
       'harness/workload.c',
     ),

@@ -4,14 +4,15 @@
 #include <strings.h>
 
 const struct mode modes[MODES] = {
-    [MODE_GCM] = {"GCM", BY_BYTES, .iv_bytes = 12, .tag_bytes = 16, .has_short_tags = true},
-    [MODE_CTR] = {"CTR", BY_BYTES, .iv_bytes = 16},
+    [MODE_GCM] = {"GCM", BY_BYTES, .iv_bytes = 12, .counts = true, .tag_bytes = 16,
+                  .has_short_tags = true},
+    [MODE_CTR] = {"CTR", BY_BYTES, .iv_bytes = 16, .counts = true},
     [MODE_ECB] = {"ECB", BY_BLOCKS, .pads = true},
     [MODE_CBC] = {"CBC", BY_BLOCKS, .iv_bytes = 16, .pads = true},
     [MODE_CFB] = {"CFB", BY_BYTES, .iv_bytes = 16},
     [MODE_XTS] = {"XTS", ALL_AT_ONCE, .iv_bytes = 16, .min_bytes = 16, .has_two_keys = true},
     [MODE_OCB] = {"OCB", BY_BLOCKS, .iv_bytes = 12, .tag_bytes = 16, .has_short_tags = true},
-    [MODE_GCM_SIV] = {"GCM-SIV", ALL_AT_ONCE, .iv_bytes = 12, .tag_bytes = 16},
+    [MODE_GCM_SIV] = {"GCM-SIV", ALL_AT_ONCE, .iv_bytes = 12, .counts = true, .tag_bytes = 16},
 };
 
 size_t mode_aes_key_bytes(const struct mode *mode, size_t turn)

@@ -11,19 +11,20 @@ enum { KEY_BYTES = 32, TEXT_BYTES = 20000 };
 
 typedef bool life_fn(struct host *host);
 
-static uint8_t key[KEY_BYTES], text[TEXT_BYTES];
+static uint8_t key[2 * KEY_BYTES] = {1}, text[TEXT_BYTES];
 static OSSL_provider_init_fn *entry;
 
-static bool encrypts(const struct host_cipher *cipher, void *context, size_t iv_bytes)
+static bool encrypts(const struct host_cipher *cipher, void *context, const struct mode *mode)
 {
     size_t written;
 
-    return cipher->encrypt_init(context, key, KEY_BYTES, key, iv_bytes, NULL) &&
+    return cipher->encrypt_init(context, key, mode_key_bytes(mode, KEY_BYTES), key, mode->iv_bytes,
+                                NULL) &&
            cipher->update(context, text, &written, TEXT_BYTES, text, TEXT_BYTES) &&
-           cipher->final(context, NULL, &written, 0);
+           cipher->final(context, text, &written, BLOCK_BYTES);
 }
 
-static bool uses_mode(const struct host *host, const char *mode)
+static bool uses_mode(const struct host *host, const struct mode *mode)
 {
     struct host_cipher cipher = host_cipher(host, mode, KEY_BYTES);
     void *context = cipher.new_context(host->provider);
@@ -31,10 +32,10 @@ static bool uses_mode(const struct host *host, const char *mode)
     if (context == NULL)
         return false;
 
-    void *copy = encrypts(&cipher, context, BLOCK_BYTES) ? cipher.copy_context(context) : NULL;
-    bool copy_works = copy != NULL && encrypts(&cipher, copy, BLOCK_BYTES);
+    void *copy = encrypts(&cipher, context, mode) ? cipher.copy_context(context) : NULL;
+    bool copy_works = copy != NULL && encrypts(&cipher, copy, mode);
 
-    if (!encrypts(&cipher, context, BLOCK_BYTES))
+    if (!encrypts(&cipher, context, mode))
         tap_bail_out("a context does not survive a failed copy");
     cipher.free_context(copy);
     cipher.free_context(context);
@@ -61,8 +62,10 @@ static bool lives(struct host *host)
     if (!host_try_start(host, entry))
         return false;
 
-    bool works = uses_mode(host, "CTR") && uses_mode(host, "GCM") && imports_key(host);
+    bool works = imports_key(host);
 
+    for (const struct mode *mode = modes; mode < modes + MODES; mode++)
+        works = works && (!host_tests_mode(host, mode) || uses_mode(host, mode));
     host_stop(host);
     return works;
 }

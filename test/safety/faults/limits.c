@@ -66,7 +66,7 @@ static enum outcome try_total(struct host *host, enum input input, bool is_encry
                               uint64_t bytes, uint64_t records_before)
 {
     struct attempt attempt = {.host = host,
-                              .cipher = host_cipher(host, "GCM", 16),
+                              .cipher = host_cipher(host, &modes[MODE_GCM], 16),
                               .out = input == AAD ? NULL : untouchable,
                               .in = untouchable,
                               .bytes = (size_t)bytes};

@@ -30,6 +30,8 @@ static int give_settings(const OSSL_CORE_HANDLE *handle, OSSL_PARAM params[])
             *(const char **)param->data = host->kernel_setting;
         else if (strcmp(param->key, "ghash") == 0)
             *(const char **)param->data = host->ghash_setting;
+        else if (strcmp(param->key, "modes") == 0)
+            *(const char **)param->data = "all";
     }
     return true;
 }
@@ -116,6 +118,7 @@ static void host_start(struct host *host, const char *kernel_setting, const char
     /* These would override the settings, and every case would check the same kernel. */
     (void)unsetenv("FASTAES_KERNEL");
     (void)unsetenv("FASTAES_GHASH");
+    (void)unsetenv("FASTAES_MODES");
     *host = (struct host){.kernel_setting = kernel_setting, .ghash_setting = ghash_setting};
     if (!host_try_start(host, module_entry()))
         tap_bail_out("%s", host->detail);
@@ -169,21 +172,30 @@ const OSSL_ALGORITHM *host_offers(const struct host *host, int operation)
                 PROVIDER_QUERY_OPERATION)(host->provider, operation, &no_cache);
 }
 
-static const OSSL_DISPATCH *find_cipher(const struct host *host, const char *mode, size_t key_bytes)
+static const OSSL_DISPATCH *find_cipher(const struct host *host, const struct mode *mode,
+                                        size_t aes_key_bytes)
 {
     char name[32];
-    size_t length = (size_t)snprintf(name, sizeof name, "AES-%zu-%s", 8 * key_bytes, mode);
+    size_t length =
+        (size_t)snprintf(name, sizeof name, "AES-%zu-%s", 8 * aes_key_bytes, mode->name);
 
     for (const OSSL_ALGORITHM *each = host_offers(host, OSSL_OP_CIPHER);
          each != NULL && each->algorithm_names != NULL; each++)
-        if (strncmp(each->algorithm_names, name, length) == 0)
+        if (strncmp(each->algorithm_names, name, length) == 0 &&
+            strchr(":", each->algorithm_names[length]) != NULL)
             return each->implementation;
-    tap_bail_out("the module does not offer %s", name);
+    return NULL;
 }
 
-struct host_cipher host_cipher(const struct host *host, const char *mode, size_t key_bytes)
+bool host_tests_mode(const struct host *host, const struct mode *mode)
 {
-    const OSSL_DISPATCH *table = find_cipher(host, mode, key_bytes);
+    return is_wanted_mode(mode) && find_cipher(host, mode, 16) != NULL;
+}
+
+struct host_cipher host_cipher(const struct host *host, const struct mode *mode,
+                               size_t aes_key_bytes)
+{
+    const OSSL_DISPATCH *table = find_cipher(host, mode, aes_key_bytes);
 
     return (struct host_cipher){
         .new_context = FIND(table, cipher_newctx, CIPHER_NEWCTX),
@@ -193,6 +205,7 @@ struct host_cipher host_cipher(const struct host *host, const char *mode, size_t
         .decrypt_init = FIND(table, cipher_decrypt_init, CIPHER_DECRYPT_INIT),
         .update = FIND(table, cipher_update, CIPHER_UPDATE),
         .final = FIND(table, cipher_final, CIPHER_FINAL),
+        .raw = FIND(table, cipher_cipher, CIPHER_CIPHER),
         .get = FIND(table, cipher_get_ctx_params, CIPHER_GET_CTX_PARAMS),
         .set = FIND(table, cipher_set_ctx_params, CIPHER_SET_CTX_PARAMS),
     };

@@ -6,6 +6,7 @@
 #define FASTAES_TEST_HOST_H
 
 #include "each_kernel.h"
+#include "modes.h"
 
 #include <openssl/core.h>
 #include <openssl/core_dispatch.h>
@@ -30,6 +31,7 @@ struct host_cipher {
     OSSL_FUNC_cipher_decrypt_init_fn *decrypt_init;
     OSSL_FUNC_cipher_update_fn *update;
     OSSL_FUNC_cipher_final_fn *final;
+    OSSL_FUNC_cipher_cipher_fn *raw;
     OSSL_FUNC_cipher_get_ctx_params_fn *get;
     OSSL_FUNC_cipher_set_ctx_params_fn *set;
 };
@@ -39,16 +41,19 @@ typedef void any_fn(void);
 /* Bails out if the table lacks it. */
 any_fn *dispatch_function(const OSSL_DISPATCH *table, int id);
 
-/* A list of one parameter. */
+/* Lists of one parameter. */
 #define OCTETS(key, data, size)                                                                    \
     ((OSSL_PARAM[]){{key, OSSL_PARAM_OCTET_STRING, data, size, 0}, {NULL, 0, NULL, 0, 0}})
+#define NUMBER(key, type, value)                                                                   \
+    ((OSSL_PARAM[]){{key, OSSL_PARAM_UNSIGNED_INTEGER, &(type){value}, sizeof(type), 0},           \
+                    {NULL, 0, NULL, 0, 0}})
 
 /* FASTAES_MODULE if that is set, or else fastaes.so in OPENSSL_MODULES. */
 const char *module_path(void);
 OSSL_provider_init_fn *module_entry(void);
 uint8_t *module_start(void);
 
-/* Initialises the provider with the settings in `host`. */
+/* Initialises the provider with the settings in `host`, and with every mode. */
 bool host_try_start(struct host *host, OSSL_provider_init_fn *entry);
 /* These bail out on failure. A kernel that no setting names comes from the test's own copy. */
 void host_start_any(struct host *host);
@@ -60,8 +65,9 @@ bool brings_new_part(const struct kernel_case *each);
 
 bool host_get_params(const struct host *host, OSSL_PARAM params[]);
 const OSSL_ALGORITHM *host_offers(const struct host *host, int operation);
-/* `mode` is "CTR" or "GCM". */
-struct host_cipher host_cipher(const struct host *host, const char *mode, size_t key_bytes);
+bool host_tests_mode(const struct host *host, const struct mode *mode);
+struct host_cipher host_cipher(const struct host *host, const struct mode *mode,
+                               size_t aes_key_bytes);
 
 /* The kernel that new contexts get. A test may change it, to plant a fault. */
 struct kernel *host_kernel(const struct host *host);

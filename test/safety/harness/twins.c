@@ -42,7 +42,7 @@ void twins_observe(const char *what, uint64_t where, uint64_t value)
     if (variant == 0) {
         *first = seen;
     } else if (first->what != what || first->where != where || first->value != value) {
-        tap_note("a difference at %s, in a message of %zu bytes", workload.call,
+        tap_note("a difference at %s, in %s with %zu bytes", workload.call, workload.mode->name,
                  workload.text_bytes);
         describe("one secret", first);
         describe("another   ", &seen);

@@ -9,13 +9,16 @@
 #include <string.h>
 #include <valgrind/memcheck.h>
 
-/* Unless the marks reach the tag, the absence of reports proves nothing. */
-static bool tag_is_marked(void)
-{
-    uint8_t marks[BLOCK_BYTES] = {0};
+static bool are_tags_marked;
 
-    return VALGRIND_GET_VBITS(workload.tag, marks, BLOCK_BYTES) == 1 &&
-           memchr(marks, 0, BLOCK_BYTES) == NULL;
+/* Unless the marks reach the tags, the absence of reports proves nothing. */
+static void check_marks(void)
+{
+    uint8_t marks[SHORT_TAG_BYTES] = {0};
+
+    if (workload.mode->tag_bytes != 0)
+        are_tags_marked &= VALGRIND_GET_VBITS(workload.tag, marks, sizeof marks) == 1 &&
+                           memchr(marks, 0, sizeof marks) == NULL;
 }
 
 static unsigned count_reports(struct host *host, enum workload_size size)
@@ -24,7 +27,10 @@ static unsigned count_reports(struct host *host, enum workload_size size)
 
     workload_choose_secrets(0);
     VALGRIND_MAKE_MEM_UNDEFINED(&workload.secrets, sizeof workload.secrets);
-    workload_run(host, size, NULL);
+    are_tags_marked = true;
+    for (size_t number = 0; number < workload_jobs(size); number++)
+        if (workload_run_job(host, number, NULL))
+            check_marks();
     host_stop(host);
     return VALGRIND_COUNT_ERRORS - before;
 }
@@ -40,7 +46,7 @@ static void check_kernel(const struct kernel_case *each)
         tap_ok(count_reports(&host, WORKLOAD_BRIEF) > 0, "control: %s is flagged", each->label);
     else
         tap_ok(count_reports(&host, is_light_run() ? WORKLOAD_SAMPLED : WORKLOAD_FULL) == 0 &&
-                   tag_is_marked(),
+                   are_tags_marked,
                "%s neither branches nor indexes on a secret", each->label);
 }
 

@@ -12,8 +12,10 @@
 #include <string.h>
 #include <time.h>
 
-/* Four kinds of job at 21, 135, 2731 and 6700 bytes. */
-enum { JOBS = 16, MAX_CALLS = 32, BATCH = 500 };
+/* Every kind of job at 21, 135, 2731 and 6700 bytes. */
+#define JOBS (2 * workload_jobs(WORKLOAD_BRIEF))
+
+enum { MAX_CALLS = 32, BATCH = 500 };
 
 /* Among the thousand statistics of a kernel, chance alone gives 3 or 4. */
 #define LEAKING_T 10.0
@@ -30,7 +32,7 @@ struct moments {
 
 struct verdict {
     double t;
-    const char *call;
+    const char *call, *mode;
     size_t text_bytes, rounds;
 };
 
@@ -84,6 +86,8 @@ static void choose_secrets(enum group group, uint64_t random, size_t text_bytes)
     for (size_t i = 0; i < text_bytes; i += sizeof seed)
         store_le64(workload.secrets.plaintext + i, seeded_next(&seed));
 
+    workload.secrets.record_padding = (uint8_t)seeded_next(&seed);
+
     /* Even a short tag has the byte that is forged. */
     size_t forged = seeded_below(&seed, 12);
 
@@ -95,12 +99,11 @@ static void time_batch(const struct host *host, size_t job)
 {
     static uint64_t state = 1;
 
-    workload_run_job(host, job, NULL);
     for (sample = 0; sample < BATCH; sample++) {
         groups[sample] = seeded_next(&state) % GROUPS;
         choose_secrets(groups[sample], seeded_next(&state), workload.text_bytes);
         calls = 0;
-        workload_run_job(host, job, &(struct watcher){start_clock, stop_clock});
+        (void)workload_run_job(host, job, &(struct watcher){start_clock, stop_clock});
     }
 }
 
@@ -150,7 +153,7 @@ static double welch_t(const struct moments moments[GROUPS])
 static void time_job(const struct host *host, size_t job, struct verdict *worst)
 {
     struct moments moments[MAX_CALLS][CUTS][GROUPS] = {0};
-    uint64_t deadline = nanoseconds() + (uint64_t)(1e9 * seconds_per_kernel / JOBS);
+    uint64_t deadline = nanoseconds() + (uint64_t)(1e9 * seconds_per_kernel / (double)JOBS);
 
     do {
         time_batch(host, job);
@@ -162,7 +165,7 @@ static void time_job(const struct host *host, size_t job, struct verdict *worst)
         for (size_t cut = 0; cut < CUTS; cut++)
             if (welch_t(moments[call][cut]) >= worst->t)
                 *worst = (struct verdict){welch_t(moments[call][cut]), call_names[call],
-                                          workload.text_bytes, worst->rounds};
+                                          workload.mode->name, workload.text_bytes, worst->rounds};
 }
 
 static void report(struct host *host, const char *label, bool must_leak)
@@ -171,11 +174,12 @@ static void report(struct host *host, const char *label, bool must_leak)
 
     workload_choose_secrets(0);
     for (size_t job = 0; job < JOBS; job++)
-        time_job(host, job, &worst);
+        if (workload_run_job(host, job, NULL))
+            time_job(host, job, &worst);
     host_stop(host);
     tap_ok((worst.t > LEAKING_T) == must_leak,
-           "%s: the largest |t| is %.1f, at %s in a message of %zu bytes (%zu secrets)", label,
-           worst.t, worst.call, worst.text_bytes, worst.rounds);
+           "%s: the largest |t| is %.1f, at %s in %s with %zu bytes (%zu secrets)", label, worst.t,
+           worst.call, worst.mode, worst.text_bytes, worst.rounds);
 }
 
 static void check_kernel(const struct kernel_case *each)

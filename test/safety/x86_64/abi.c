@@ -5,6 +5,7 @@
 #include "breakpoints.h"
 #include "host.h"
 #include "new_keys.h"
+#include "operations.h"
 #include "tap.h"
 
 #include <cpuid.h>
@@ -115,27 +116,47 @@ static void call(routine_fn *routine, const uintptr_t arguments[6])
 
 #define CALL(routine, ...) call((routine_fn *)(routine), (uintptr_t[6]){__VA_ARGS__})
 
+static block buffer[MAX_BYTES / BLOCK_BYTES];
+
+static void set_keys(const struct kernel *kernel, struct aes_key *key, size_t bytes, size_t turn)
+{
+    struct hash_key *hash_key = hash_key_behind(kernel, key);
+    size_t key_bytes = 16 + 8 * (turn % 3);
+
+    if (kernel->stitch != NULL && kernel->stitch->set_keys != NULL)
+        CALL(kernel->stitch->set_keys, (uintptr_t)key, (uintptr_t)buffer, key_bytes);
+    CALL(kernel->aes->expand_key, (uintptr_t)key, (uintptr_t)buffer, key_bytes);
+    CALL(kernel->ghash->set_key, (uintptr_t)hash_key, (uintptr_t)buffer);
+    if (bytes > hash_key->max_input_bytes)
+        CALL(kernel->ghash->extend, (uintptr_t)hash_key, bytes);
+}
+
+static void call_operation(const struct kernel *kernel, const struct operation *operation,
+                           struct aes_key *key, size_t bytes, size_t turn)
+{
+    routine_fn *routine = own_routine(kernel, operation);
+    union any_state state = {.ocb.blocks_done = OCB_STEPS * (uint32_t)turn};
+    uintptr_t text = (uintptr_t)buffer;
+
+    if (routine == NULL)
+        return;
+    state.chain.bytes[BLOCK_BYTES - 1] = (uint8_t)(bytes * turn);
+    bytes = round_up(bytes, length_unit(operation));
+    if (key->is_inverted != needs_inverted_key(operation))
+        CALL(kernel->aes->invert_key, (uintptr_t)key);
+    if (operation->owner == OF_GHASH_PART)
+        CALL(routine, (uintptr_t)hash_key_behind(kernel, key), (uintptr_t)&state, text, bytes);
+    else
+        CALL(routine, (uintptr_t)key, (uintptr_t)&state, text, text, bytes);
+    if (operation->owner == OF_STITCH)
+        CALL(kernel->stitch->tag, (uintptr_t)key, (uintptr_t)&state, text);
+}
+
 static void call_each_routine(struct keys *keys, size_t bytes, size_t turn)
 {
-    static block buffer[MAX_BYTES / BLOCK_BYTES];
-    const struct kernel *kernel = keys->kernel;
-    struct gcm_state state = {0};
-    uintptr_t aes_at = (uintptr_t)aes_key(keys), hash_at = (uintptr_t)hash_key(keys);
-    uintptr_t message = (uintptr_t)&state, text = (uintptr_t)buffer;
-
-    state.counter.bytes[BLOCK_BYTES - 1] = (uint8_t)(bytes * turn);
-    CALL(kernel->aes->expand_key, aes_at, text, 16 + 8 * (turn % 3));
-    CALL(kernel->aes->operations[turn % 2 ? AES_CTR32_PUBLIC : AES_CTR32], aes_at, message, text,
-         text, bytes);
-    CALL(kernel->ghash->set_key, hash_at, text);
-    if (bytes > hash_key(keys)->max_input_bytes)
-        CALL(kernel->ghash->extend, hash_at, bytes);
-    CALL(kernel->ghash->absorb, hash_at, (uintptr_t)&state.hash, text, bytes);
-    if (kernel->stitch == NULL)
-        return;
-    CALL(kernel->stitch->crypt[ENCRYPT][turn % 2], aes_at, message, text, text, bytes);
-    CALL(kernel->stitch->crypt[DECRYPT][turn % 2], aes_at, message, text, text, bytes);
-    CALL(kernel->stitch->tag, aes_at, message, text);
+    set_keys(keys->kernel, aes_key(keys), round_up(bytes, BLOCK_BYTES), turn);
+    for (const struct operation *row = operations; row < operations + OPERATION_ROWS; row++)
+        call_operation(keys->kernel, row, aes_key(keys), bytes, turn);
 }
 
 static void start_checking(void)

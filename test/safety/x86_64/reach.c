@@ -6,7 +6,7 @@
 enum { LONGEST_BYTES = 1 << 20 };
 
 /* These would show a method that begins beyond the workload's lengths. */
-static void send_long_messages(const struct host *host, const char *mode, size_t iv_bytes)
+static void send_long_messages(const struct host *host, const struct mode *mode, size_t iv_bytes)
 {
     static uint8_t text[LONGEST_BYTES];
     struct host_cipher cipher = host_cipher(host, mode, 16);
@@ -17,7 +17,8 @@ static void send_long_messages(const struct host *host, const char *mode, size_t
         for (int turn = 0; turn < 2; turn++)
             if (!(turn ? cipher.encrypt_init : cipher.decrypt_init)(context, text, 16, text,
                                                                     iv_bytes, NULL) ||
-                (*mode == 'G' && !cipher.update(context, NULL, &written, bytes, text, bytes)) ||
+                (mode->tag_bytes != 0 &&
+                 !cipher.update(context, NULL, &written, bytes, text, bytes)) ||
                 !cipher.update(context, text, &written, bytes, text, bytes))
                 tap_bail_out("%s", host->detail);
     cipher.free_context(context);
@@ -31,9 +32,9 @@ static bool reaches_enough(struct host *host, enum workload_size size)
     workload_choose_secrets(0);
     workload_run(host, size, NULL);
     coverage = breakpoints_coverage();
-    send_long_messages(host, "CTR", BLOCK_BYTES);
-    send_long_messages(host, "GCM", BLOCK_BYTES);
-    send_long_messages(host, "GCM", 12);
+    send_long_messages(host, &modes[MODE_CTR], BLOCK_BYTES);
+    send_long_messages(host, &modes[MODE_GCM], BLOCK_BYTES);
+    send_long_messages(host, &modes[MODE_GCM], 12);
 
     size_t beyond = breakpoints_coverage().visited - coverage.visited;
 

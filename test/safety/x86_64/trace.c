@@ -116,7 +116,7 @@ static void run_traced(void)
 {
     on_trap(observe_step);
     for (size_t i = 0; i < job_count; i++)
-        workload_run_job(&host, jobs[i], &(struct watcher){start_tracing, stop_tracing});
+        (void)workload_run_job(&host, jobs[i], &(struct watcher){start_tracing, stop_tracing});
 }
 
 /* A step costs microseconds, so only the jobs that reach new instructions join the first few. */
@@ -128,7 +128,8 @@ static void choose_jobs(enum workload_size size)
     for (size_t number = 0; number < workload_jobs(size); number++) {
         size_t visited = breakpoints_coverage().visited;
 
-        workload_run_job(&host, number, NULL);
+        if (!workload_run_job(&host, number, NULL))
+            continue;
         if (number >= workload_jobs(WORKLOAD_BRIEF) && breakpoints_coverage().visited == visited)
             continue;
         if (job_count == MAX_JOBS)

@@ -2,6 +2,8 @@ provider_includes = include_directories('.', '../include')
 openssl_headers = libcrypto.partial_dependency(compile_args: true, includes: true)
 
 provider_c_args = ['-Wconversion'] + cc.get_supported_arguments('-fno-plt', '-fstack-clash-protection')
+# These would call functions of the C library, which the module does not link.
+provider_c_args += ['-fno-stack-protector', '-U_FORTIFY_SOURCE', '-Wp,-U_FORTIFY_SOURCE', '-fno-builtin-bcmp']
 if architecture == 'x86_64'
   provider_c_args += '-fcf-protection=full'
 elif architecture == 'aarch64'
@@ -14,7 +16,8 @@ subdir('modes')
 subdir('evp')
 subdir('ciphers')
 
-system_call = files('host/system_call_by_libc.c')
+# A CPU that has generators has a system_call.pl among them.
+system_call = architecture == 'generic' ? files('host/system_call_by_libc.c') : []
 
 # Everything below OpenSSL. Tests link it to reach each kernel directly.
 core_library = static_library(
@@ -33,6 +36,7 @@ core = declare_dependency(link_with: core_library, include_directories: provider
 adapter_sources = evp_sources + cipher_sources + files(
   'entry.c',
   'host/fips.c',
+  'host/libc.c',
   'host/params.c',
   'host/random.c',
   'host/settings.c',
@@ -47,10 +51,11 @@ provider_link_args = [
   '-Wl,-z,now', # lazy binding would spill registers to the stack
   '-Wl,-z,relro',
   '-Wl,-z,noexecstack',
+  '-Wl,--wrap=getauxval', # see host/libc.c
 ]
 if get_option('b_sanitize') == 'none' and not get_option('b_coverage')
-  # Debian's start files would strip the module of its branch-protection notes.
-  provider_link_args += ['-nostartfiles', '-Wl,-z,defs']
+  # A static program crashes on loading a C library other than the one that it was built with.
+  provider_link_args += ['-nostdlib', '-lgcc', '-Wl,-z,defs']
 endif
 
 modules_folder = get_option('modulesdir')

@@ -4,7 +4,7 @@
  */
 #include "random.h"
 
-#include "system.h"
+#include "system_call.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
@@ -12,8 +12,7 @@
 bool random_fill(const struct provider *provider, uint8_t *out, size_t bytes)
 {
     for (size_t done = 0; done < bytes;) {
-        long result =
-            system_call((long)(out + done), (long)(bytes - done), 0, 0, 0, 0, SYS_getrandom);
+        long result = system_call((long)(out + done), (long)(bytes - done), 0, 0, 0, SYS_getrandom);
 
         if (result > 0)
             done += (size_t)result;

@@ -4,9 +4,6 @@
 
 #include <stddef.h>
 
-/* Returns the call's result, or a negated errno. `number` is one of <sys/syscall.h>. */
-long system_call(long a, long b, long c, long d, long e, long f, long number);
-
 /* Reads as much of the file as fits. Returns the number of bytes, or 0 if it cannot be read. */
 size_t system_read_file(const char *path, void *buffer, size_t capacity);
 

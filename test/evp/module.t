@@ -16,8 +16,11 @@ use Test::More;
 use Harness::Files   qw(scratch_folder write_file);
 use Harness::Process qw(must_run);
 
-my $PRINTS        = qr/v?[fd]?printf|f?puts|f?write|perror|syslog/xms;
-my $ENDS_OR_LOCKS = qr/abort|exit|assert|pthread|mtx_/xms;
+# What the module takes from a program that has it. None of these prints, aborts or keeps a lock.
+my %IS_BORROWED = map { $_ => 1 } qw(
+    OSSL_PROVIDER_load getauxval program_invocation_short_name secure_getenv
+    syscall __errno_location
+);
 
 sub shape_of ($path) {
     my $elf = must_run([qw(readelf --wide --dynamic --dyn-syms --segments), $path],
@@ -28,22 +31,21 @@ sub shape_of ($path) {
     return {
         libraries => [map { s/[.]so.*//rxms } $elf =~ /[(]NEEDED[)] [^\[]* \[ ([^\]]+)/gxms],
         exports   => [map { $_->[2] } grep { $_->[1] ne 'UND' } @symbols],
-        needs_from_libcrypto =>
-            [map { $_->[2] } grep { $_->[0] ne 'WEAK' && $_->[2] =~ /\A[[:upper:]]/xms } @imports],
-        prints_aborts_or_locks =>
-            [grep { /\A_*(?:$PRINTS|$ENDS_OR_LOCKS)/xms } map { $_->[2] =~ s/\@.*//rxms } @imports],
+        needs     => [map { $_->[2] } grep { $_->[0] ne 'WEAK' } @imports],
+        other_weak_imports =>
+            [grep { !$IS_BORROWED{$_} } map { $_->[2] } grep { $_->[0] eq 'WEAK' } @imports],
         stack       => [$elf =~ /GNU_STACK (?:\s+0x\w+)+ \s+ (\w+)/xms],
         binds_early => [$elf =~ /(BIND_NOW)/xms],
     };
 }
 
 my %expected = (
-    libraries              => ['libc'],
-    exports                => ['OSSL_provider_init'],
-    needs_from_libcrypto   => [],
-    prints_aborts_or_locks => [],
-    stack                  => ['RW'],
-    binds_early            => ['BIND_NOW'],
+    libraries          => [],
+    exports            => ['OSSL_provider_init'],
+    needs              => [],
+    other_weak_imports => [],
+    stack              => ['RW'],
+    binds_early        => ['BIND_NOW'],
 );
 
 my $scratch = scratch_folder();

@@ -1,7 +1,7 @@
 /* random_fill against a getrandom that is interrupted, gives too little, or fails. */
 #include "host/random.h"
 
-#include "host/system.h"
+#include "host/system_call.h"
 #include "tap.h"
 
 #include <errno.h>
@@ -12,8 +12,7 @@ static const long *results;
 static int raised;
 
 /* Gives the next result, and that many letters: "ccc" for 3. */
-long system_call(long a, long b, long c, long d ossl_unused, long e ossl_unused, long f ossl_unused,
-                 long number)
+long system_call(long a, long b, long c, long d ossl_unused, long e ossl_unused, long number)
 {
     if (number != SYS_getrandom || c != 0 || *results > b)
         tap_bail_out("an unexpected system call");

@@ -1,6 +1,6 @@
 #!/usr/bin/env perl
 
-# The module builds against musl and runs there, and needs no glibc newer than the docs say.
+# The one module works whatever C library a program has: an old glibc, musl, or a static one.
 
 use v5.26;
 use strict;
@@ -10,94 +10,124 @@ no warnings qw(experimental::signatures);
 
 use FindBin;
 use lib "$FindBin::RealBin/../lib";
+use POSIX qw(uname);
 use Test::More;
 
-use Harness::Build   qw(build_again passes);
+use Harness::Build   qw(compile_for_release passes);
 use Harness::Conda   qw(conda_package);
-use Harness::Files   qw(fingerprint sample_bytes scratch_folder write_file);
-use Harness::OpenSSL qw(build_folder release_prefix with_fastaes without_fastaes);
+use Harness::Files   qw(fingerprint read_file sample_bytes scratch_folder write_file);
+use Harness::OpenSSL qw(build_folder release_prefix source_folder with_fastaes without_fastaes);
 use Harness::Process qw(find_program must_run);
 use Harness::Proof   qw(run_inspected usage_is);
 
-my $OLDEST_GLIBC = '2.25';
-
-# The nearest that conda-forge has, and that of RHEL 8.
-my $TRIED_GLIBC = '2.28';
-
 my $module = build_folder() . '/provider/fastaes.so';
+my $tests  = source_folder() . '/test';
 my $folder = scratch_folder();
+my $config = write_file("$folder/openssl.cnf",
+    read_file(source_folder() . '/conf/openssl.cnf') =~ s/^[#][ ]module[ ]=.*/module = $module/mrx);
 
-sub dynamic_section ($file) {
-    return must_run([qw(readelf --dynamic --version-info --wide), $file], env => {LC_ALL => 'C'});
+sub glibc_root ($version) {
+    my $package = conda_package('sysroot_linux-' . (uname())[4] =~ s/x86_//rx, $version) or return;
+    return (glob "$package/*/sysroot")[0];
 }
 
-# A version that is not a number, such as GLIBC_ABI_DT_RELR, is newer than any that matters here.
-sub check_symbol_versions () {
-    my ($oldest_minor) = $OLDEST_GLIBC =~ /(\d+)\z/x;
-    my @versions       = dynamic_section($module) =~ /Name:[ ]GLIBC_(\S+)/gx;
-    my @too_new        = grep { !/\A2[.](\d+)/x || $1 > $oldest_minor } @versions;
+sub check_old_glibc ($version) {
+    my $root    = glibc_root($version)  or return;
+    my $openssl = release_prefix('3.0') or return;
+    my @loader  = ("$root/lib64/ld-$version.so", '--library-path', "$root/lib64");
+    my @enc     = ("$openssl/bin/openssl", qw(enc -aes-256-ctr), -K => '5a' x 32, -iv => 'a5' x 16);
+    my @input   = (input => write_file("$folder/sample", sample_bytes(2_000_003)));
+    my $result  = run_inspected([@loader, @enc], with_fastaes(), @input);
 
-    ok scalar @versions, 'the module is linked to glibc';
-    is "@too_new", q{}, "it needs no symbol newer than $OLDEST_GLIBC";
-    return;
-}
-
-sub check_old_glibc ($root, $openssl) {
-    my ($libraries) = glob "$root/*/sysroot/lib64";
-    my @loader      = ("$libraries/ld-$TRIED_GLIBC.so", '--library-path', $libraries);
-    my @enc    = ("$openssl/bin/openssl", qw(enc -aes-256-ctr), -K => '5a' x 32, -iv => 'a5' x 16);
-    my @input  = (input => write_file("$folder/sample", sample_bytes(2_000_003)));
-    my $result = run_inspected([@loader, @enc], with_fastaes(), @input);
-
-    like must_run([@loader, '--list', $module]), qr{\Q$libraries\E/libc[.]so}x,
-        "the loader finds glibc $TRIED_GLIBC";
+    like must_run([@loader, '--list', $enc[0]]), qr{\Q$root\E/lib64/libc[.]so}x,
+        "the loader finds glibc $version";
     usage_is $result->{usage}, 'used', 'OpenSSL uses fastaes there';
     is fingerprint($result->{output}), fingerprint(must_run(\@enc, without_fastaes(), @input)),
         'and agrees with default';
     return;
 }
 
-# musl-gcc does not search the system's headers, and must see OpenSSL's without glibc's.
-sub openssl_headers_alone () {
-    my $rule =
-        must_run([qw(cc -M -include openssl/core.h -include openssl/opensslconf.h -x c /dev/null)]);
-    my @flags;
-    for my $header (qw(core opensslconf)) {
-        my ($source) = $rule =~ m{(\S+/openssl)/$header[.]h}x or die "cannot find $header.h\n";
-        mkdir "$folder/$header";
-        symlink $source, "$folder/$header/openssl" or die "cannot link to $source: $!\n";
-        push @flags, "-I$folder/$header";
+# `usual` is what seal_once.c prints in a dynamic program, with no variable set.
+sub check_program ($label, $program, $usual) {
+    my %forced = (FASTAES_KERNEL => 'portable');
+
+    is must_run([$program, $config]), $usual, "$label: fastaes seals, on its usual kernel";
+    like must_run(
+        [
+            qw(env -i),                 'LONG=' . 'x' x 40_000,
+            'FASTAES_KERNEL_NOT=vperm', join('=', %forced),
+            $program,                   $config
+        ]
+        ),
+        qr/\Afastaes[ ]kernel=portable[ ]/x, "$label: FASTAES_KERNEL counts";
+
+    # A foreign group gives it no more than the user has, and is as good as set-user-ID to Linux.
+    my ($own_group, @groups) = split q{ }, $);
+    my ($group) = grep { $_ != $own_group } @groups, $> == 0 ? 65_534 : ();
+    my $output =
+           defined $group
+        && chown(-1, $group, $program)
+        && chmod(02710, $program)
+        ? must_run([$program, $config], env => \%forced)
+        : q{};
+SKIP: {
+        skip "$label: cannot make a set-group-ID program here", 1 if $output !~ /privileged/x;
+        is $output =~ s/[ ][(]privileged[)]//rx, $usual, "$label: but not in a privileged program";
     }
-    return "@flags";
-}
-
-sub check_musl ($compiler) {
-    my @programs = qw(test/programs/bare-host test/kernels/modes);
-    my $build    = build_again(
-        ['provider/fastaes.so', @programs],
-        CC     => $compiler,
-        CFLAGS => openssl_headers_alone()
-    );
-    my $built = "$build/provider/fastaes.so";
-
-    is join(q{ }, dynamic_section($built) =~ /NEEDED.*\[(.*)\]/gx), 'libc.so',
-        'a musl build links musl alone';
-    passes('it loads and encrypts under musl', ["$build/$programs[0]", $built]);
-    passes(
-        'every kernel works under musl',
-        ["$build/$programs[1]"],
-        env => {FASTAES_TEST_LIGHT => 1}
-    );
+    unlink $program;
     return;
 }
 
-check_symbol_versions();
-
-SKIP: {
-    my ($machine) = must_run([qw(uname -m)]) =~ /(\w+)/x;
-    my $root = conda_package('sysroot_linux-' . $machine =~ s/x86_//rx, $TRIED_GLIBC) or last SKIP;
-    check_old_glibc($root, release_prefix('3.0'));
+# The last flag is for the compiler's unwinder, which never runs here and wants glibc 2.35.
+sub check_static ($label, $library, $glibc, $usual) {
+    my $root    = glibc_root($glibc)    or return;
+    my $headers = release_prefix('3.0') or return;
+    must_run(
+        [
+            qw(cc -static -o),             "$folder/static",
+            "$tests/programs/seal_once.c", $library,
+            "-I$headers/include",          "--sysroot=$root",
+            "-B$root/usr/lib64",           "-L$root/usr/lib64",
+            qw(-ldl -pthread),             '-Wl,--defsym=_dl_find_object=abort'
+        ]
+    );
+    return check_program("$label, static on glibc $glibc", "$folder/static", $usual);
 }
+
+# No libcrypto for musl is at hand, so bare_host.c stands in. It needs OpenSSL's headers, which
+# musl-gcc is to find only after musl's own.
+sub check_musl ($compiler) {
+    my ($program, $triplet) = ("$folder/bare-host", must_run([qw(cc -dumpmachine)]) =~ /(\S+)/x);
+    must_run(
+        [
+            $compiler,
+            -o => $program,
+            "-I$tests/support", "-I$tests/../include",
+            (map { (-idirafter => $_) } '/usr/include', "/usr/include/$triplet"),
+            map { "$tests/$_" } qw(programs/bare_host.c support/reference.c support/tap.c)
+        ]
+    );
+    like must_run([qw(readelf --segments), $program]), qr/ld-musl/x, 'the stand-in runs on musl';
+    passes(
+        "musl: the same file, with kernel=$_",
+        [$program, $module],
+        env => {FASTAES_KERNEL => $_}
+    ) for qw(auto portable);
+    return;
+}
+
+my $dynamic = compile_for_release('/usr', 'programs/seal_once.c');
+my $usual   = must_run([$dynamic, $config]);
+
+like $usual, qr/\Afastaes[ ]kernel=/x, 'the config prefers fastaes';
+check_program('dynamic', $dynamic, $usual);
+
+# These are the oldest and the newest static builds on conda-forge that can load a module.
+for my $release (qw(3.1 3.6)) {
+    my $prefix = conda_package('libopenssl-static', $release) or next;
+    check_static($release, "$prefix/lib/libcrypto.a", $_, $usual) for qw(2.28 2.34);
+}
+check_old_glibc('2.28');
 
 SKIP: {
     my $compiler = find_program('musl-gcc')

@@ -1,4 +1,5 @@
 generators += [['dit.s', files('dit.pl')], ['aes_neon.s', files('software_aes.pl')]]
+generators += [['system_call.s', files('system_call.pl')]]
 
 foreach variant : ['armv8', 'armv8_eor3']
   generators += [[variant + '.s', hardware_generator, architecture, variant]]

@@ -1,4 +1,5 @@
 generators += [['xcr0.s', files('xcr0.pl')]]
+generators += [['system_call.s', files('system_call.pl')]]
 
 foreach kernel : ['vaes512', 'vaes256', 'aesni_avx', 'aesni_sse']
   generators += [[kernel + '.s', hardware_generator, architecture, kernel]]

@@ -66,6 +66,8 @@ my %ROW = (
     hint => 'reads',
     mrs  => 'writes',
     msr  => 'reads',
+
+    svc => 'reads, also reads gpr0 gpr1 gpr2 gpr3 gpr4 gpr5 gpr8, also writes gpr0',
 );
 
 sub _row ($mnemonic) {

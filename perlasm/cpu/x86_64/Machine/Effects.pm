@@ -52,6 +52,7 @@ my %SCALAR = (
     _each('branches, reads flags, unless zero', qw(jne jnz)),
     endbr64 => 'reads',
     xgetbv  => 'reads, also reads gpr1, also writes gpr0 gpr2',
+    syscall => 'reads, also reads gpr0 gpr2 gpr6 gpr7 gpr8 gpr9 gpr10, also writes gpr0 gpr1 gpr11',
 );
 
 # Each of these also has a form with a `v` in front, which writes its first operand without reading.

@@ -44,40 +44,42 @@ sub _fetch ($self, $element, $data) {
 sub start ($self) {
     my $held = $self->{held};
     ($self->{reversal}, my @code) = handy(reversal());
-    return (@code, lookup($held->as(16), $self->@{qw(hash reversal)}))
+    return (@code, reverse_bytes($held->as(16), $self->{hash}))
         if $self->{is_short} || target->lanes == 1;
     return (
-        clear($held),
+        @code, clear($held),
         insert_lane($held, $held, $self->{hash}, target->lanes - 1),
         reverse_bytes($held, $held)
     );
 }
 
 sub _multiply_chunk ($self, $data) {
-    my ($x,     $y)     = vectors(qw(x y));
-    my ($group, $pairs) = (aligned_at($self->{group}), $self->chunk_vectors / 2);
+    my ($held, $group, $pairs) =
+        ($self->{held}, aligned_at($self->{group}), $self->chunk_vectors / 2);
+
+    # The held vector is best taken last, since its reduction may still be under way. With only 16
+    # registers it comes first, so that its register can serve the other pairs.
+    my @places = target->registers == 32 ? (1 .. $pairs - 1, 0) : 0 .. $pairs - 1;
+    my ($x, $y) = ($places[0] ? vector('x') : $held, vector('y'));
     my $fetch = sub ($element, $place) {
         $self->_fetch($element, $data->plus(($place - 1) * target->width));
     };
-    my $multiply_pair = sub ($place, $first_of_pair) {
+    my $multiply_pair = sub ($place) {
         return (
+            $place ? $fetch->($x, $place) : (),
             $fetch->($y, $place + $pairs),
             karatsuba_accumulate(
-                $self->{sum}, $first_of_pair, $y,
+                $self->{sum}, $place ? $x : $held, $y,
                 x      => $group->plus(16 * $place),
                 y      => $group->plus(16 * ($place + $pairs)),
                 folded => $group->plus(offset_of('carryless_group.folded') + 16 * $place),
             )
         );
     };
-    return (
-        (map { [$fetch->($x, $_), $multiply_pair->($_, $x)] } 1 .. $pairs - 1),
-        [$multiply_pair->(0, $self->{held}), $fetch->($self->{held}, $self->chunk_vectors)],
-    );
+    return ((map { $multiply_pair->($_) } @places), $fetch->($held, $self->chunk_vectors));
 }
 
-# Returns a list of instructions for each pair of vectors. They have no branch, so that they can be
-# woven into AES. The held vector comes last, since its reduction may still be under way.
+# Has no branch, so that it can be woven into AES.
 sub multiply_chunk ($self, $data) {
     return scope(sub { $self->_multiply_chunk($data) });
 }
@@ -88,7 +90,7 @@ sub _reduce_into_held ($self, $sum) {
 
 # Each chunk takes the next lower group of powers, and a span ends with group 0. The first span is
 # the short one, so that the loop's last chunk ends a span too.
-sub _chunk_loop ($self, $turn) {
+sub _chunk_loop ($self, $turn, $rest_of_turn) {
     my ($groups, $group_bytes) = (layout_constant('CARRYLESS_GROUPS'), size_of('carryless_group'));
     my ($group, $group_0, $sum) = (gpr('group'), gpr('group 0'), new_sum());
     local $self->@{qw(group sum)} = ($group, $sum);
@@ -112,19 +114,19 @@ sub _chunk_loop ($self, $turn) {
                 clear_sum($sum),
                 add($group, $groups * $group_bytes),
             ),
+            $rest_of_turn->(),
             compare($self->{bytes}, $self->chunk_bytes),
         ),
     );
 }
 
-# While more than a chunk is left, repeats what $turn returns: code that includes multiply_chunk, and
-# takes a chunk off `bytes`. So the last chunk holds at least one byte.
-sub for_each_chunk ($self, $turn) {
+# While more than a chunk is left, repeats what $turn and $rest_of_turn return. The first includes
+# multiply_chunk, and the second runs beside the reduction. One of them takes a chunk off `bytes`.
+# So the last chunk holds at least one byte.
+sub for_each_chunk ($self, $turn, $rest_of_turn = sub () { () }) {
     return if $self->{is_short};
-    return (
-        compare($self->{bytes}, $self->chunk_bytes),
-        only_if('a', scope(sub { $self->_chunk_loop($turn) }))
-    );
+    return (compare($self->{bytes}, $self->chunk_bytes),
+        only_if('a', scope(sub { $self->_chunk_loop($turn, $rest_of_turn) })));
 }
 
 # Runs what $use makes of each offset below the register $end.
@@ -203,7 +205,7 @@ sub _finish ($self, $data, $tail, $last_vector) {
         ? (montgomery_reduce($sum), xor_bytes($hash, $hash, $element))
         : ($multiply->($in_two_steps ? 0 : $end), montgomery_reduce($sum)),
         xor_lanes_together($sum->@{qw(high low)}),
-        lookup($hash, $hash, $self->{reversal}),
+        reverse_bytes($hash, $hash),
         store($self->{hash}, $hash),
     );
 }

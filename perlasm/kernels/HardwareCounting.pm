@@ -24,7 +24,7 @@ use modes::Gcm;
 use modes::Operations qw(operation_arguments);
 use Perlasm::Layout   qw(field);
 
-our @EXPORT_OK = qw(counting_routines);
+our @EXPORT_OK = qw(counting_routines stitched_loop);
 
 # A last batch is rounded up to one of these sizes. Eight vectors cover the latency of AES.
 sub _sizes ($version) {
@@ -76,6 +76,13 @@ sub _routine ($spec, $version, $name, %option) {
             _body($spec, $version, $key, state => $state, in => $in, out => $out, bytes => $bytes);
             },
     );
+}
+
+# One version of the stitch alone, such as 'encrypt_cached', for tools/search-schedules.
+sub stitched_loop ($name, $target, $loop, $schedule) {
+    my ($direction, $version) = split /_/xms, $loop;
+    return _routine({target => $target, stitch => $direction, schedules => {$loop => $schedule}},
+        $version, $name);
 }
 
 # Takes the `name` and the `target`. For GCM, `stitch` is the direction, and there are `schedules`.

@@ -44,7 +44,7 @@ sub _absorb ($options, $key, $hash, $in, $bytes) {
     );
     my $turn = sub () {
         return (
-            (map { $_->@* } $ghash->multiply_chunk(at($in))),
+            $ghash->multiply_chunk(at($in)),
             add($in, $ghash->chunk_bytes),
             subtract($bytes, $ghash->chunk_bytes)
         );

@@ -51,7 +51,7 @@ sub _compute_next_term ($self, $term) {
 }
 
 sub _next_epoch ($self) {
-    my ($correction, $term) = map { $_->as(16) } vectors('correction', 'term');
+    my ($correction, $term) = map { $_->as(16) } $self->{states}->@[0, 1]; # free until they are fed
     my $entry       = gpr('entry past the wrap');
     my @before_end  = compare($entry, $self->{table_end});
     my $spread_term = sub ($register) { broadcast($register, $self->{next_term}) };

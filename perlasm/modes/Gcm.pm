@@ -5,7 +5,7 @@ package modes::Gcm;
 #
 # A schedule says how the two streams of instructions are merged; tools/search-schedules finds them.
 #   head_start   so many AES instructions run before any hashing
-#   late         so many pairs of vectors, of four, are hashed after the rounds
+#   late         so many of the multiplies come after the rounds
 #   pattern      'even' spreads the hashing evenly, and 'paced' spreads its multiplies evenly
 
 use v5.26;
@@ -43,33 +43,35 @@ sub encrypt ($self) {
 # Each batch is hashed before the output can overwrite it.
 sub decrypt ($self) {
     my ($batches, $ghash, $in) = $self->@{qw(batches ghash in)};
-    my $turn =
-        sub () { ($self->_generate_and_hash(at($in)), $batches->deliver($ghash->chunk_vectors)) };
+    my @turn = (
+        sub () { $self->_generate_and_hash(at($in)) },
+        sub () { $batches->deliver($ghash->chunk_vectors) }
+    );
     my $end = sub (@tail) { ($ghash->finish($in, @tail), $batches->deliver_rest(@tail)) };
     return (
         $batches->start, $ghash->start,
-        $ghash->for_each_chunk($turn),
+        $ghash->for_each_chunk(@turn),
         $batches->generate_as_needed(compactly => !$ghash->is_short),
         $batches->with_tail($end),
     );
 }
 
-# Takes off $rounds, and returns, all up to their AES instruction number $count.
-sub _head_start ($rounds, $count) {
-    my @aes = grep { is_aes($rounds->[$_]) } keys $rounds->@*;
-    return $count ? splice $rounds->@*, 0, $aes[$count - 1] + 1 : ();
+# Takes off $code, and returns, all up to and with the $count-th instruction that $matches.
+sub _take_through ($code, $count, $matches) {
+    my @places = grep { $matches->($code->[$_]) } keys $code->@*;
+    return $count ? splice $code->@*, 0, $places[$count - 1] + 1 : ();
 }
 
 # Generates one batch of keystream while the multiplier hashes $ciphertext.
 sub _generate_and_hash ($self, $ciphertext) {
     my $schedule = $self->{schedule};
-    my @pairs    = $self->{ghash}->multiply_chunk($ciphertext);
-    my @late     = map { $_->@* } splice @pairs, @pairs - $schedule->{late};
-    my @hashing  = map { $_->@* } @pairs;
+    my @late     = $self->{ghash}->multiply_chunk($ciphertext);
+    my $woven    = grep({ is_multiply($_) } @late) - $schedule->{late};
+    my @hashing  = $schedule->{late} ? _take_through(\@late, $woven, \&is_multiply) : splice @late;
     my $weave    = sub ($feed, $rounds) {
 
         # Where registers are scarce, the feeding borrows one that the hashing needs too.
-        my @alone = _head_start($rounds, $schedule->{head_start});
+        my @alone = _take_through($rounds, $schedule->{head_start}, \&is_aes);
         unshift @{@alone || $self->{registers_are_scarce} ? \@alone : $rounds}, $feed->@*;
         my $pattern =
             $schedule->{pattern} eq 'paced'

@@ -58,7 +58,7 @@ sub fold_halves ($result, $x, $y, $spare) {
         pxor($result, $result, $spare));
 }
 
-# With 32 registers, the multiplies stand side by side: Zen 5 dispatches nothing else in the same
+# With 32 registers, six multiplies stand side by side: Zen 5 dispatches nothing else in the same
 # cycle as one. Each loads only the half that it needs, since on Zen that takes no vector unit,
 # which a broadcast of whole blocks does.
 sub _karatsuba_in_pairs ($sum, $x, $y, $factors) {
@@ -82,38 +82,30 @@ sub _karatsuba_in_pairs ($sum, $x, $y, $factors) {
         @loads, @multiplies, map { xor3($sum->{$_}, splice @products, 0, 2) } qw(low high middle));
 }
 
-# With 16, one spare register has to do, until $y has been folded.
-sub _karatsuba_singly ($sum, $x, $y, $factors) {
-    my $product  = vector('product');
-    my $multiply = sub ($result, $value, $name, $half) {
-        my $factor = $factors->{$name};
-        return multiply_halves($result, $value, $factor, $half, $half)
-            if target->lanes == 1 && target->has('avx');
-        return (broadcast($result, $factor),
-            multiply_halves($result, $result, $value, $half, $half));
+# With 16 there is room for two products. They share one load, since loads are scarce on Zen 3.
+sub _karatsuba_by_factor ($sum, $x, $y, $factors) {
+    my ($low, $high) = vectors('product', 'factor');
+    my $add = sub ($value, $name, $for_low, $for_high) {
+        return (
+            broadcast($high, $factors->{$name}),
+            multiply_halves($low,  $high, $value, 'low',  'low'),
+            multiply_halves($high, $high, $value, 'high', 'high'),
+            pxor($sum->{$for_low},  $sum->{$for_low},  $low),
+            pxor($sum->{$for_high}, $sum->{$for_high}, $high),
+        );
     };
-    my $add = sub ($half, @factors) {
-        return ($multiply->($product, @factors, $half),
-            pxor($sum->{$half}, $sum->{$half}, $product));
-    };
-    my @one          = $multiply->($product, $x, 'folded', 'low');
-    my @other        = $multiply->($y,       $x, 'folded', 'high');
-    my @side_by_side = (pop @one, pop @other);
     return (
-        (map { $add->($_, $x, 'x') } qw(low high)),
-        (map { $add->($_, $y, 'y') } qw(low high)),
-        fold_halves($x, $x, $y, $product),
-        @one,
-        @other,
-        @side_by_side,
-        xor3($sum->{middle}, $product, $y),
+        $add->($x, 'x', qw(low high)),
+        $add->($y, 'y', qw(low high)),
+        fold_halves($x, $x, $y, $low),
+        $add->($x, 'folded', qw(middle middle)),
     );
 }
 
 # Adds two products in three multiplies each, and destroys $x and $y. The factors are the blocks in
 # memory for `x` and `y`, and those two `folded`. The middle has yet to take in the low and high.
 sub karatsuba_accumulate ($sum, $x, $y, %factors) {
-    my $method = target->registers == 32 ? \&_karatsuba_in_pairs : \&_karatsuba_singly;
+    my $method = target->registers == 32 ? \&_karatsuba_in_pairs : \&_karatsuba_by_factor;
     return scope(sub { $method->($sum, $x, $y, \%factors) });
 }
 

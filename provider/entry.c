@@ -24,6 +24,8 @@ static const OSSL_PARAM *gettable_params(void *context ossl_unused)
         OSSL_PARAM_utf8_ptr("buildinfo", NULL, 0),
         OSSL_PARAM_int("status", NULL),
         OSSL_PARAM_utf8_ptr("fastaes-kernels", NULL, 0),
+        OSSL_PARAM_utf8_ptr("fastaes-modes", NULL, 0),
+        OSSL_PARAM_utf8_ptr("fastaes-all-modes", NULL, 0),
         OSSL_PARAM_END,
     };
 
@@ -36,8 +38,11 @@ static const char *build_info(const struct provider *provider)
                                    : provider->selection.text;
 }
 
-static bool get_param(const struct provider *provider, OSSL_PARAM *param)
+static bool get_param(const struct module *module, OSSL_PARAM *param)
 {
+    const struct provider *provider = &module->provider;
+    bool is_serving = provider->offers_ciphers && !provider->fips.was_seen;
+
     if (strcmp(param->key, "name") == 0)
         return param_write_text(provider, param, "fastaes");
     if (strcmp(param->key, "version") == 0)
@@ -48,6 +53,10 @@ static bool get_param(const struct provider *provider, OSSL_PARAM *param)
         return param_write_number(provider, param, 1);
     if (strcmp(param->key, "fastaes-kernels") == 0)
         return param_write_text(provider, param, provider->selection.choices);
+    if (strcmp(param->key, "fastaes-modes") == 0)
+        return param_write_text(provider, param, is_serving ? module->offer.names : "");
+    if (strcmp(param->key, "fastaes-all-modes") == 0)
+        return param_write_text(provider, param, module->offer.all_names);
     return true;
 }
 
@@ -87,13 +96,22 @@ static const OSSL_DISPATCH provider_functions[] = {
     {0, NULL},
 };
 
-static bool choose_kernel(struct provider *provider, const struct settings *settings)
+/* `openssl speed` would time OpenSSL's own code, unawares, in a mode that the config left out. */
+static const char *modes_setting(const struct provider *provider, const struct settings *settings)
+{
+    return speed_command_names_us(provider)
+               ? settings_get(settings, NULL, "FASTAES_MODES", "all")
+               : settings_get(settings, "modes", "FASTAES_MODES", DEFAULT_MODES);
+}
+
+static bool choose_kernel(struct provider *provider, const struct settings *settings,
+                          operation_set operations)
 {
     struct kernel_request request = {
         .cpu = cpu_detect(),
         .kernel_setting = settings_get(settings, "kernel", "FASTAES_KERNEL", "auto"),
         .ghash_setting = settings_get(settings, "ghash", "FASTAES_GHASH", "auto"),
-        .operations = OPERATION(GCM_OPERATIONS),
+        .operations = operations,
         .workspace = provider_allocate(provider, SELF_TEST_BYTES),
     };
 
@@ -111,14 +129,16 @@ static bool choose_kernel(struct provider *provider, const struct settings *sett
     return true;
 }
 
-static bool configure(struct provider *provider)
+static bool configure(struct module *module)
 {
+    struct provider *provider = &module->provider;
     struct settings settings;
 
     if (!settings_open(&settings, provider))
         return false;
 
-    bool is_configured = choose_kernel(provider, &settings);
+    bool is_configured = offer_make(&module->offer, provider, modes_setting(provider, &settings)) &&
+                         choose_kernel(provider, &settings, module->offer.operations);
 
     settings_close(&settings);
     return is_configured;
@@ -129,17 +149,16 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
                                                               const OSSL_DISPATCH **out,
                                                               void **provctx)
 {
-    struct provider loading = {.handle = handle};
+    struct module loading = {.provider.handle = handle};
 
-    if (!provider_find_upcalls(&loading, in) || !configure(&loading))
+    if (!provider_find_upcalls(&loading.provider, in) || !configure(&loading))
         return false;
 
-    struct module *module = provider_allocate(&loading, sizeof *module);
+    struct module *module = provider_allocate(&loading.provider, sizeof *module);
 
     if (module == NULL)
-        return FAIL(&loading, ERR_R_MALLOC_FAILURE, "no memory for the provider");
-    module->provider = loading;
-    offer_make(&module->offer);
+        return FAIL(&loading.provider, ERR_R_MALLOC_FAILURE, "no memory for the provider");
+    *module = loading;
     *out = provider_functions;
     *provctx = module;
     return true;

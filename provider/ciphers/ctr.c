@@ -6,6 +6,7 @@ static const struct descriptor descriptor = {
     .evp_mode = EVP_CIPH_CTR_MODE,
     .iv_bytes = BLOCK_BYTES,
     .context_size = sizeof(struct stream_cipher),
+    .operations = OPERATION(AES_CTR32_PUBLIC) | OPERATION(AES_ECB_ENCRYPT),
     .set_key = keys_set,
     .crypt = ctr_crypt,
 };

@@ -9,6 +9,7 @@ static const struct descriptor descriptor = {
     .max_iv_bytes = LONGEST_IV_BYTES,
     .context_size = sizeof(struct gcm_cipher),
     .extra_keys = WITH_HASH_KEY,
+    .operations = OPERATION(GCM_OPERATIONS),
     .set_key = gcm_set_key,
 };
 

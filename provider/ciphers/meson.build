@@ -1,1 +1,11 @@
-cipher_sources = files('ctr.c', 'gcm.c', 'registry.c')
+cipher_sources = files(
+  'cbc.c',
+  'cfb.c',
+  'ctr.c',
+  'ecb.c',
+  'gcm.c',
+  'gcm_siv.c',
+  'ocb.c',
+  'registry.c',
+  'xts.c',
+)

@@ -1,15 +1,86 @@
 #include "registry.h"
 
 #define POINT_AT_MODE(symbol) &(symbol),
+#define SEPARATORS ", \t\r\n"
 
-static const struct mode_ciphers *const modes[MODE_COUNT] = {MODES(POINT_AT_MODE)};
+/* Bit i stands for modes[i]. */
+typedef uint32_t mode_set;
 
-void offer_make(struct offer *offer)
+enum { EVERY_MODE = (1 << MODE_COUNT) - 1, LONGEST_QUOTATION = 40 };
+
+static const struct mode_ciphers *const modes[MODE_COUNT] = {EACH_MODE(POINT_AT_MODE)};
+
+static bool word_is(const char *word, size_t length, const char *name)
+{
+    for (size_t i = 0; i < length; i++)
+        if (name[i] != (word[i] >= 'A' && word[i] <= 'Z' ? word[i] - 'A' + 'a' : word[i]))
+            return false;
+    return name[length] == '\0';
+}
+
+static mode_set modes_named(const char *word, size_t length)
+{
+    for (size_t i = 0; i < MODE_COUNT; i++)
+        if (word_is(word, length, modes[i]->name))
+            return (mode_set)1 << i;
+    return word_is(word, length, "all") ? EVERY_MODE : 0;
+}
+
+static void list_names(char *list, mode_set chosen)
+{
+    char *end = list;
+
+    for (size_t i = 0; i < MODE_COUNT; i++) {
+        if ((chosen >> i & 1) == 0)
+            continue;
+        if (end != list)
+            *end++ = ',';
+        for (const char *letter = modes[i]->name; *letter != '\0'; letter++)
+            *end++ = *letter;
+    }
+    *end = '\0';
+}
+
+static void list_algorithms(struct offer *offer, mode_set chosen)
 {
     OSSL_ALGORITHM *next = offer->algorithms;
 
-    for (size_t i = 0; i < MODE_COUNT; i++)
+    offer->operations = 0;
+    for (size_t i = 0; i < MODE_COUNT; i++) {
+        if ((chosen >> i & 1) == 0)
+            continue;
+        offer->operations |= modes[i]->descriptor->operations;
         for (size_t size = 0; size < MOST_KEY_SIZES; size++)
-            *next++ = modes[i]->algorithms[size];
+            if (modes[i]->algorithms[size].algorithm_names != NULL)
+                *next++ = modes[i]->algorithms[size];
+    }
     *next = (OSSL_ALGORITHM){0};
+}
+
+static bool refuse(const struct offer *offer, const struct provider *provider, const char *word,
+                   size_t length)
+{
+    return FAIL(provider, PROV_R_INVALID_MODE,
+                "fastaes: mode \"%.*s\" is unknown; the choices are all, or any of %s",
+                (int)smaller(length, LONGEST_QUOTATION), word, offer->all_names);
+}
+
+bool offer_make(struct offer *offer, const struct provider *provider, const char *setting)
+{
+    mode_set chosen = 0;
+
+    list_names(offer->all_names, EVERY_MODE);
+    for (const char *word = setting; *word != '\0';) {
+        size_t length = strcspn(word, SEPARATORS);
+
+        if (length != 0 && modes_named(word, length) == 0)
+            return refuse(offer, provider, word, length);
+        chosen |= modes_named(word, length);
+        word += length != 0 ? length : 1;
+    }
+    if (chosen == 0)
+        return refuse(offer, provider, setting, strlen(setting));
+    list_names(offer->names, chosen);
+    list_algorithms(offer, chosen);
+    return true;
 }

@@ -5,20 +5,32 @@
 #include "evp/algorithm.h"
 
 /* Each has a file in this folder. */
-#define MODES(MODE)                                                                                \
+#define EACH_MODE(MODE)                                                                            \
     MODE(gcm_ciphers)                                                                              \
-    MODE(ctr_ciphers)
+    MODE(ctr_ciphers)                                                                              \
+    MODE(ecb_ciphers)                                                                              \
+    MODE(cbc_ciphers)                                                                              \
+    MODE(cfb_ciphers)                                                                              \
+    MODE(xts_ciphers)                                                                              \
+    MODE(ocb_ciphers)                                                                              \
+    MODE(gcm_siv_ciphers)
+
+/* A new mode never joins these, so that an upgrade moves no cipher by itself. */
+#define DEFAULT_MODES "gcm,ctr"
 
 #define DECLARE_MODE(symbol) extern const struct mode_ciphers symbol;
 #define NUMBER_MODE(symbol) symbol##_number,
 
-MODES(DECLARE_MODE)
-enum { MODES(NUMBER_MODE) MODE_COUNT };
+EACH_MODE(DECLARE_MODE)
+enum { EACH_MODE(NUMBER_MODE) MODE_COUNT };
 
 struct offer {
     OSSL_ALGORITHM algorithms[MODE_COUNT * MOST_KEY_SIZES + 1];
+    operation_set operations; /* that these ask of a kernel */
+    char names[MODE_COUNT * MODE_NAME_BYTES], all_names[MODE_COUNT * MODE_NAME_BYTES];
 };
 
-void offer_make(struct offer *offer);
+/* `setting` lists modes or "all", in any case, with commas or spaces. Queues an error if not. */
+bool offer_make(struct offer *offer, const struct provider *provider, const char *setting);
 
 #endif

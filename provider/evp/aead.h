@@ -26,6 +26,14 @@ static inline bool aead_get_iv(struct cipher *cipher, OSSL_PARAM *param)
     return WRITE_OCTETS(cipher_iv(cipher), cipher->iv_bytes);
 }
 
+/* "keylen" can be set only to what it is. */
+static inline bool aead_confirm_key_length(struct cipher *cipher, OSSL_PARAM *param)
+{
+    uint64_t bytes;
+
+    return READ_NUMBER(bytes, SIZE_MAX) && cipher_check_key_length(cipher, bytes);
+}
+
 /* Answers with the first `bytes` of the tag. The parameter has room for them, or has no data. */
 ALWAYS_INLINE bool aead_write_tag(struct cipher *cipher, OSSL_PARAM *param, size_t bytes)
 {
@@ -38,7 +46,7 @@ ALWAYS_INLINE bool aead_write_tag(struct cipher *cipher, OSSL_PARAM *param, size
     return true;
 }
 
-/* The parameter has 1 to 16 bytes. */
+/* The parameter has at most 16 bytes. */
 ALWAYS_INLINE void aead_read_tag(struct cipher *cipher, const OSSL_PARAM *param)
 {
     cipher->tag_bytes = (uint8_t)param->data_size;

@@ -13,8 +13,6 @@
 
 #include "context.h"
 
-#include <openssl/evp.h>
-
 /* A config that already prefers a provider by name can outrank it with the last two. */
 #define FASTAES_PROPERTIES "provider=fastaes,fastaes.preferred=yes,fastaes.tiebreak=yes"
 
@@ -23,10 +21,11 @@
 #define DISPATCH(id, function) {id, (void (*)(void))(function)}
 /* clang-format on */
 
-enum { MOST_KEY_SIZES = 3 };
+enum { MOST_KEY_SIZES = 3, MODE_NAME_BYTES = 12 };
 
 struct mode_ciphers {
-    const char *name;
+    char name[MODE_NAME_BYTES]; /* in the setting `modes` */
+    const struct descriptor *descriptor;
     OSSL_ALGORITHM algorithms[MOST_KEY_SIZES];
 };
 
@@ -139,6 +138,6 @@ ALWAYS_INLINE bool key_is(const char *key, const char *name, size_t size)
     DEFINE_INIT(encrypt_init, ENCRYPT)                                                             \
     DEFINE_INIT(decrypt_init, DECRYPT)                                                             \
     NAMES(DEFINE_KEY_SIZE)                                                                         \
-    const struct mode_ciphers symbol = {mode_name, {NAMES(LIST_ALGORITHM)}}
+    const struct mode_ciphers symbol = {mode_name, &descriptor, {NAMES(LIST_ALGORITHM)}}
 
 #endif

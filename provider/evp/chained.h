@@ -12,6 +12,7 @@ struct chained_cipher {
     uint64_t tls_version; /* 0 outside TLS */
     uint64_t tls_mac_bytes;
     bool padding_is_off;
+    bool has_tls_mac; /* in the block family */
 };
 
 static inline struct chained_cipher *as_chained(struct cipher *cipher)
@@ -34,6 +35,17 @@ static inline bool chained_set_padding(struct cipher *cipher, OSSL_PARAM *param)
     if (!READ_NUMBER(value, UINT_MAX))
         return false;
     as_chained(cipher)->padding_is_off = value == 0;
+    return true;
+}
+
+/* With the IV that `updated-iv` gave, this resumes a stream in mid-block. */
+static inline bool chained_set_num(struct cipher *cipher, OSSL_PARAM *param)
+{
+    uint64_t value;
+
+    if (!READ_NUMBER(value, BLOCK_BYTES - 1))
+        return false;
+    as_chained(cipher)->chain.used = (uint8_t)value;
     return true;
 }
 
@@ -62,9 +74,11 @@ ALWAYS_INLINE bool chained_init(const struct descriptor *mode, struct chained_ci
                                 const uint8_t *iv, size_t iv_bytes)
 {
     chain_leave_block(&chained->chain);
+    if (mode->iv_bytes == 0)
+        iv = NULL;
     if (!cipher_init(mode, &chained->base, direction, key, key_bytes, iv, iv_bytes))
         return false;
-    if (iv != NULL)
+    if (iv != NULL || (mode->rewinds && chained->base.iv_state != IV_NONE))
         chained->chain.state.chain = chained->base.iv;
     return true;
 }
@@ -87,6 +101,18 @@ ALWAYS_INLINE void chained_crypt(const struct descriptor *mode, struct chained_c
 {
     if (bytes != 0)
         mode->crypt(&chained->chain, &chained->base.keys, in, out, bytes, chained->base.direction);
+}
+
+/* Gives as many bytes as it takes. */
+ALWAYS_INLINE bool chained_pass(const struct descriptor *mode, struct chained_cipher *chained,
+                                uint8_t *out, size_t *written, size_t room, const uint8_t *in,
+                                size_t bytes)
+{
+    if (!chained_check_call(&chained->base, out, room, bytes, in, bytes))
+        return false;
+    *written = bytes;
+    chained_crypt(mode, chained, in, out, bytes);
+    return true;
 }
 
 #endif

@@ -47,6 +47,7 @@ void *cipher_new(const struct provider *provider, const struct descriptor *mode,
     if (cipher != NULL) {
         cipher->key_bytes = (uint8_t)key_bytes;
         cipher->iv_bytes = (uint8_t)mode->iv_bytes;
+        cipher->tag_bytes = (uint8_t)mode->tag_bytes;
     }
     return cipher;
 }

@@ -7,6 +7,7 @@
 #include "modes/chain.h"
 
 #include <openssl/core_names.h>
+#include <openssl/evp.h>
 #include <string.h>
 
 enum { LONGEST_IV_BYTES = 128 };
@@ -18,8 +19,11 @@ struct descriptor {
     bool has_blocks; /* so that OpenSSL leaves room for one more in each output */
     size_t iv_bytes;
     size_t max_iv_bytes; /* if an IV may have any length from 1 to this */
+    bool rewinds;        /* an init with no IV goes back to the last one given */
+    size_t tag_bytes;    /* at first */
     size_t context_size;
     unsigned int extra_keys;
+    operation_set operations; /* that it asks of a kernel, for the self-test */
     void (*set_key)(struct keys *keys, const uint8_t *material, size_t key_bytes);
     chain_crypt_fn *crypt; /* in the block and stream families */
 };

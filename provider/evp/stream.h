@@ -16,11 +16,7 @@ ALWAYS_INLINE bool stream_cipher(const struct descriptor *mode, struct chained_c
                                  size_t bytes)
 {
     keys_prefetch(&chained->base.keys); /* this is all that OpenSSH calls for a packet */
-    if (!chained_check_call(&chained->base, out, room, bytes, in, bytes))
-        return false;
-    *written = bytes;
-    chained_crypt(mode, chained, in, out, bytes);
-    return true;
+    return chained_pass(mode, chained, out, written, room, in, bytes);
 }
 
 /* A decrypted TLS record ends with its MAC, which the reported length leaves out. */

@@ -51,7 +51,7 @@ const char *settings_get(const struct settings *settings, const char *key, const
     const char *value = variable_value(settings, variable);
 
     if (value == NULL || value[0] == '\0')
-        value = provider_core_text(settings->provider, key);
+        value = key != NULL ? provider_core_text(settings->provider, key) : NULL;
     return value == NULL || value[0] == '\0' ? otherwise : value;
 }
 

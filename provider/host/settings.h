@@ -16,7 +16,7 @@ bool settings_open(struct settings *settings, const struct provider *provider);
 
 /*
  * The variable overrides the key, except in a set-user-ID program. An empty value counts as none.
- * The result lasts until settings_close.
+ * `key` may be NULL. The result lasts until settings_close.
  */
 const char *settings_get(const struct settings *settings, const char *key, const char *variable,
                          const char *otherwise);

@@ -44,7 +44,7 @@ static const char *provider_named_by(const char *argument, const char *end)
     return NULL;
 }
 
-static bool is_speed_with_only(const char *own_name)
+static bool is_speed_with(const char *own_name, bool allows_others)
 {
     char line[COMMAND_LINE_BYTES];
     const char *end = line + read_command_line(line);
@@ -56,21 +56,32 @@ static bool is_speed_with_only(const char *own_name)
     for (const char *argument = subcommand; argument < end; argument = next_argument(argument)) {
         const char *name = provider_named_by(argument, end);
 
-        if (name != NULL && strcmp(name, own_name) != 0)
+        if (name != NULL && strcmp(name, own_name) == 0)
+            names_us = true;
+        else if (name != NULL && !allows_others)
             return false;
-        names_us |= name != NULL;
     }
     return names_us;
 }
 
-void speed_command_assist(const struct provider *provider)
+static bool runs_speed(const struct provider *provider, bool allows_others)
 {
-    if (OSSL_PROVIDER_load == NULL || &program_invocation_short_name == NULL ||
+    if (&program_invocation_short_name == NULL ||
         strcmp(program_invocation_short_name, "openssl") != 0)
-        return;
+        return false;
 
     const char *own_name = provider_core_text(provider, "provider-name");
 
-    if (own_name != NULL && is_speed_with_only(own_name))
+    return own_name != NULL && is_speed_with(own_name, allows_others);
+}
+
+bool speed_command_names_us(const struct provider *provider)
+{
+    return runs_speed(provider, true);
+}
+
+void speed_command_assist(const struct provider *provider)
+{
+    if (OSSL_PROVIDER_load != NULL && runs_speed(provider, false))
         (void)OSSL_PROVIDER_load(NULL, "default");
 }

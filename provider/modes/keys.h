@@ -50,6 +50,19 @@ static inline struct aes_key *second_key(struct keys *keys)
     return key_at(keys, keys->second_at);
 }
 
+void keys_invert_and_run(struct keys *keys, enum aes_operation operation, void *state,
+                         const uint8_t *in, uint8_t *out, size_t bytes);
+
+/* Runs under the first AES key, which is inverted, or turned back, only when that is needed. */
+ALWAYS_INLINE void keys_run(struct keys *keys, enum aes_operation operation, void *state,
+                            const uint8_t *in, uint8_t *out, size_t bytes)
+{
+    if (aes_key(keys)->is_inverted == aes_needs_inverted_key(operation))
+        aes_run(keys->kernel->aes, operation, aes_key(keys), state, in, out, bytes);
+    else
+        keys_invert_and_run(keys, operation, state, in, out, bytes);
+}
+
 /*
  * In a busy server a context has left the cache since its last record. The addresses here wait for
  * no load, so all the misses overlap. A larger key starts with what a short record needs.

@@ -10,3 +10,12 @@ bool publish_verdict(uint64_t difference)
         matches = true;
     return matches;
 }
+
+size_t publish_length(uint64_t length)
+{
+    size_t known = 0;
+
+    for (size_t bit = 1; bit <= BLOCK_BYTES; bit *= 2)
+        known |= publish_verdict(length & bit) ? 0 : bit;
+    return known;
+}

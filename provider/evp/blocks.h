@@ -1,0 +1,58 @@
+/* The block family: input waits until it fills a block, and the last block is padded. */
+#ifndef FASTAES_EVP_BLOCKS_H
+#define FASTAES_EVP_BLOCKS_H
+
+#include "chained.h"
+#include "modes/padding.h"
+
+struct block_cipher {
+    struct chained_cipher chained;
+    uint8_t tls_mac[TLS_MAX_MAC_BYTES]; /* of the last record opened, if has_tls_mac */
+};
+
+_Static_assert(sizeof(struct block_cipher) <= 192, "with a hardware key, no larger than OpenSSL's");
+
+static inline const uint8_t *block_tls_mac(struct cipher *cipher)
+{
+    return as_chained(cipher)->has_tls_mac ? ((struct block_cipher *)cipher)->tls_mac : NULL;
+}
+
+#define BLOCK_GETTABLE(PARAM) CHAINED_GETTABLE(PARAM, block_tls_mac(cipher))
+
+bool block_update_any(const struct descriptor *mode, struct chained_cipher *chained, uint8_t *out,
+                      size_t *written, size_t room, const uint8_t *in, size_t bytes);
+bool block_final(const struct descriptor *mode, struct chained_cipher *chained, uint8_t *out,
+                 size_t *written, size_t room);
+
+/* Until more follows, the last block of a ciphertext may be the one with the padding. */
+static inline bool block_holds_last_back(const struct chained_cipher *chained)
+{
+    return chained->base.direction == DECRYPT && !chained->padding_is_off;
+}
+
+ALWAYS_INLINE bool block_update(const struct descriptor *mode, struct chained_cipher *chained,
+                                uint8_t *out, size_t *written, size_t room, const uint8_t *in,
+                                size_t bytes)
+{
+    if (chained->tls_version != 0 || chained->chain.kept_bytes != 0 || bytes % BLOCK_BYTES != 0 ||
+        block_holds_last_back(chained))
+        return block_update_any(mode, chained, out, written, room, in, bytes);
+    return chained_pass(mode, chained, out, written, room, in, bytes);
+}
+
+/* No padding, and no waiting. As in OpenSSL, ECB passes over a partial last block. */
+ALWAYS_INLINE bool block_cipher(const struct descriptor *mode, struct chained_cipher *chained,
+                                uint8_t *out, size_t *written, size_t room, const uint8_t *in,
+                                size_t bytes)
+{
+    if (!chained_check_call(&chained->base, out, room, bytes, in, bytes))
+        return false;
+    if (bytes % BLOCK_BYTES != 0 && mode->evp_mode != EVP_CIPH_ECB_MODE)
+        return FAIL(chained->base.provider, PROV_R_CIPHER_OPERATION_FAILED,
+                    "EVP_Cipher takes only whole blocks");
+    *written = bytes;
+    chained_crypt(mode, chained, in, out, bytes - bytes % BLOCK_BYTES);
+    return true;
+}
+
+#endif

@@ -1,0 +1,46 @@
+/* Streaming OCB (RFC 7253). AAD and text may come in any order. */
+#ifndef FASTAES_MODES_OCB_H
+#define FASTAES_MODES_OCB_H
+
+#include "keys.h"
+
+enum { OCB_STANDARD_NONCE_BYTES = 12, OCB_MAX_NONCE_BYTES = 15 };
+
+/* The AAD or the text of a message. */
+struct ocb_input {
+    block kept;
+    uint64_t blocks;
+    uint8_t kept_bytes;
+    bool has_ended; /* with a partial block */
+};
+
+struct ocb {
+    struct ocb_input aad, text;
+    block aad_offset, aad_sum;
+    block l_star, l_dollar;
+    /* Nonces that differ only in their last 6 bits share the encryption of the rest, Ktop. */
+    block k_top;
+    uint64_t top_high, top_low; /* both 0 if there is none yet */
+    struct ocb_state state;
+};
+
+/* Follows keys_set. The second key is made when it first decrypts. */
+void ocb_take_key(struct ocb *ocb, struct keys *keys);
+
+void ocb_start(struct ocb *ocb, struct keys *keys, const uint8_t *nonce, size_t nonce_bytes,
+               size_t tag_bytes);
+
+/* Takes AAD if `out` is NULL. Does the whole blocks, with any kept bytes first, and keeps the rest.
+ */
+void ocb_update(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8_t *out, size_t bytes,
+                enum direction direction);
+
+/* Keeps nothing back, so a partial block ends the text. No text may be kept from before. */
+void ocb_crypt_at_once(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8_t *out,
+                       size_t bytes, enum direction direction);
+
+/* Writes the text that was kept. Calling it again gives the same tag. */
+void ocb_finish(struct ocb *ocb, struct keys *keys, uint8_t *out, enum direction direction,
+                block *tag);
+
+#endif

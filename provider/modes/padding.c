@@ -1,0 +1,85 @@
+#include "padding.h"
+
+#include "kernel.h"
+#include "kernels/timing_mode.h"
+#include "scrub.h"
+#include "verdict.h"
+
+/* The window of find_mac holds the longest MAC at any distance that its steps can cover. */
+enum { WINDOW_BYTES = TLS_MAX_MAC_BYTES + 2 * TLS_MAX_PADDING_BYTES + BLOCK_BYTES };
+enum { STACK_BYTES = 320 };
+
+SCRUBBED static size_t find_padding(const block *last)
+{
+    uint64_t length = last->bytes[BLOCK_BYTES - 1];
+    uint64_t differences = 0;
+
+    for (size_t back = 0; back < BLOCK_BYTES; back++)
+        differences |= mask_if_below(back, length) & (last->bytes[BLOCK_BYTES - 1 - back] ^ length);
+    return publish_length(length & mask_if_below(length, BLOCK_BYTES + 1) &
+                          mask_if_below(differences, 1));
+}
+
+size_t padding_length(const block *last)
+{
+    DATA_INDEPENDENT_TIMING();
+    size_t length = find_padding(last);
+
+    scrub(STACK_BYTES);
+    return length;
+}
+
+/* Where the mask is all ones, copies `bytes`, rounded up to words. `to` may be before `from`. */
+static void copy_if(uint64_t mask, uint8_t *to, const uint8_t *from, size_t bytes)
+{
+    for (size_t i = 0; i < bytes; i += 8) {
+        uint64_t old = load_le64(to + i);
+
+        store_le64(to + i, old ^ secret_barrier(mask & (old ^ load_le64(from + i))));
+    }
+}
+
+/*
+ * The MAC's place depends on the padding, so it must not be an address. The end of the record goes
+ * into a window, which then slides by 256, 128, ... 1 bytes, or stays, as the place's bits say.
+ */
+static void find_mac(const struct tls_plaintext *record, uint64_t padding, uint8_t *mac)
+{
+    block storage[WINDOW_BYTES / BLOCK_BYTES];
+    uint8_t *window = (uint8_t *)storage;
+    size_t bytes =
+        smaller(record->bytes, round_up(record->mac_bytes + TLS_MAX_PADDING_BYTES, BLOCK_BYTES));
+    uint64_t place = bytes - record->mac_bytes - padding;
+
+    secret_wipe(storage, sizeof storage);
+    copy_if(UINT64_MAX, window, record->start + record->bytes - bytes, bytes);
+    for (size_t step = TLS_MAX_PADDING_BYTES; step != 0; step /= 2)
+        if (step < bytes)
+            copy_if(mask_if_below(0, place & step), window, window + step,
+                    record->mac_bytes + step - 1);
+    copy_if(mask_if_below(0, padding), mac, window, record->mac_bytes);
+}
+
+SCRUBBED static bool split_record(const struct tls_plaintext *record, uint8_t *mac,
+                                  size_t *payload_bytes)
+{
+    uint64_t padding = tls_padding_length(record);
+
+    /* With no MAC here, the record was authenticated before it was decrypted. */
+    if (record->mac_bytes == 0 && publish_verdict(padding))
+        return false;
+    if (record->mac_bytes != 0)
+        find_mac(record, padding, mac);
+    *payload_bytes = record->bytes - record->mac_bytes - (size_t)padding;
+    return true;
+}
+
+bool tls_split_record(const struct tls_plaintext *record, uint8_t mac[TLS_MAX_MAC_BYTES],
+                      size_t *payload_bytes)
+{
+    DATA_INDEPENDENT_TIMING();
+    bool is_split = split_record(record, mac, payload_bytes);
+
+    scrub(WINDOW_BYTES + STACK_BYTES);
+    return is_split;
+}

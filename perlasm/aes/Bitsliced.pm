@@ -1,9 +1,12 @@
 package aes::Bitsliced;
 
-# Käsper and Schwabe's AES rounds, on eight blocks in each lane. This is a method for aes::Ctr.
+# Käsper and Schwabe's AES rounds in both directions, on eight blocks in each lane: a method for
+# modes::Batches.
 #
-# Vector i holds bit i of every byte. Within a lane, byte 4r + c belongs to row r and column c, and
-# its bits to the eight blocks. So ShiftRows shuffles bytes, and MixColumns rotates 32-bit words.
+# Vector i holds bit i of every byte, and the eight bits of one of its bytes belong to the eight
+# blocks. In the paper's order, byte 4r + c of a lane is row r of column c. ShiftRows then shuffles
+# bytes, and MixColumns rotates 32-bit words. Where shuffling bytes costs no more than rotating words,
+# the bytes stay in the standard's order instead, and ShiftRows is skipped; see aes::Lag.
 
 use v5.26;
 use strict;
@@ -11,28 +14,61 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use parent qw(aes::SoftwareRounds);
+
 use aes::Field       qw(times_x);
-use Aes::Machine     qw(:all);
+use aes::Lag         qw(rotation_shuffle);
 use aes::Permutation qw(shift_rows_by transposition in_turn);
 use aes::Sbox        qw(substitute);
-use aes::Wiring
-    qw(update run_to_memory hold_in_registers constant each_byte add_sbox_constant key_field count_down);
+use aes::Wiring qw(update run_to_memory hold_in_registers constant each_byte add_sbox_constant);
+use Machine     qw(:all);
 use Perlasm::Circuit          qw(gate gate_with shuffle);
 use Perlasm::Circuit::Compile qw(kept in_memory);
-use Perlasm::Layout           qw(layout_constant offset_of size_of);
+use Perlasm::Layout           qw(layout_constant);
+use Perlasm::Scope            qw(scope);
 
 my @BITS = 0 .. 7;
 
 # What the S-box needs beside the state, if it is to spill nothing.
 my $TEMPORARIES = 20;
 
-sub new ($class) { return bless {}, $class }
+sub lags      ($self) { return machine()->{shuffles_cheaply} }
+sub key_bytes ($self) { return @BITS * target->width }
 
-sub vectors    ($self) { return layout_constant('BITSLICED_VECTORS') }
-sub byte_order ($self) { return transposition() }
+# Sliced keys are several times as large as the rest of a context, so each call makes its own.
+sub inner_keys ($self) {
+    return $self->{sliced_keys} //=
+        stack_slot(layout_constant('MAX_INNER_ROUNDS') * $self->key_bytes);
+}
 
-sub first_round_key ($self, $key) { return aligned_at($key, size_of('software_aes_key')) }
-sub round_key_bytes ($self)       { return @BITS * target->width }
+sub _by_rows () { return constant('by_rows', transposition()->@*) }
+
+# A comparison spreads each bit of a round key over a byte, for all eight blocks.
+sub _slice_key ($self, $plain, $fall_behind, $sliced) {
+    my $bytes = vector('round key');
+    my $order = $self->lags ? $fall_behind : _by_rows();
+    my $slice = sub ($bit) {
+        my $mask = each_byte(1 << $bit);
+        return run_to_memory($sliced->plus($bit * target->width),
+            gate('equal_bytes', kept($bytes) & $mask, $mask));
+    };
+    return (
+        broadcast($bytes, $plain),
+        update([$bytes], sub ($wire) { shuffle(add_sbox_constant($wire), $order) }),
+        map { $slice->($_) } @BITS
+    );
+}
+
+sub start ($self) {
+    my $slice_keys = sub () {
+        $self->convert_keys(sub (@places) { $self->_slice_key(@places) });
+    };
+    return scope(
+        sub {
+            hold_in_registers([map { each_byte(1 << $_) } @BITS], 2, $slice_keys);
+        }
+    );
+}
 
 # Exchanges the bits of $high under the mask with those of $low that lie $distance higher.
 sub _swap_bits ($low, $high, $distance) {
@@ -43,7 +79,7 @@ sub _swap_bits ($low, $high, $distance) {
 }
 
 # Bit i of a byte of vector j changes places with bit j of that byte of vector i.
-sub transpose (@vectors) {
+sub _transpose (@vectors) {
     for my $distance (1, 2, 4) {
         @vectors[$_, $_ + $distance] = _swap_bits(@vectors[$_, $_ + $distance], $distance)
             for grep { !($_ & $distance) } @BITS;
@@ -51,27 +87,29 @@ sub transpose (@vectors) {
     return @vectors;
 }
 
-# The result's bytes are in the order that @reordering makes of the standard's.
-sub _shift_rows_shuffle (@reordering) {
-    return constant('shift_rows', in_turn(transposition(), shift_rows_by(1), @reordering)->@*);
+sub _substitute ($self, @bits) {
+    return substitute($self->decrypts ? 'inverse_sbox' : 'sbox', @bits);
 }
 
-sub shift_rows (@bits) {
-    return map { shuffle($_, _shift_rows_shuffle(transposition())) } @bits;
+# ShiftRows or its inverse, from the paper's order to the standard's and then through @reordering.
+sub _shift_rows_shuffle ($self, @reordering) {
+    my $shift = shift_rows_by($self->decrypts ? -1 : 1);
+    return constant('shift_rows', in_turn(transposition(), $shift, @reordering)->@*);
 }
+
+# Doubling moves each bit up, and adds the top one wherever the field's modulus says.
+sub _takes_top_bit ($bit) { return times_x(0x80) >> $bit & 1 }
 
 # With a' for the byte below a, and t = a + a', the result is 2t + a' + t''. The round key is added
-# to a' on the way, while t is not yet there.
-sub mix_columns_and_add_key ($bits, $key) {
+# to a' while t is being computed. The order of the bits keeps few sums alive at a time.
+sub _mix_columns ($bits, $key, $rotate) {
     my (@result, @sums);
-    my $finish = sub ($bit) { $result[$bit] ^= gate_with(2, 'rotate_words', $sums[$bit]) };
+    my $finish = sub ($bit) { $result[$bit] ^= $rotate->($sums[$bit], 2) };
     for my $bit (7, 0 .. 6) {
-        my $below = gate_with(1, 'rotate_words', $bits->[$bit]);
+        my $below = $rotate->($bits->[$bit], 1);
         $sums[$bit]   = $bits->[$bit] ^ $below;
         $result[$bit] = $below ^ $key->[$bit];
-
-        # Doubling moves each bit up, and the top one to wherever the field's modulus says.
-        $result[$bit] ^= $sums[7] if times_x(0x80) >> $bit & 1;
+        $result[$bit] ^= $sums[7] if _takes_top_bit($bit);
         next                      if $bit == 0 || $bit == 7;
         $result[$bit] ^= $sums[$bit - 1];
         $finish->($bit - 1);
@@ -81,60 +119,61 @@ sub mix_columns_and_add_key ($bits, $key) {
     return @result;
 }
 
-sub round ($bits, $key) {
-    return mix_columns_and_add_key([shift_rows(substitute('sbox', $bits->@*))], $key);
+# A byte as a function from a bit's number to its wire. Gates are made when they are first needed,
+# which keeps few wires alive at a time.
+sub _lazy_byte ($make_bit) {
+    my @wires;
+    return sub ($bit) { $wires[$bit] //= $make_bit->($bit) };
 }
 
-sub enter ($self, @blocks) { return transpose(@blocks) }
-
-# Runs $count rounds from the key that $round points at.
-sub inner_rounds ($self, $states, $round, $count) {
-    my @key  = map { in_memory(aligned_at($round, $_ * target->width)) } @BITS;
-    my $loop = sub () {
-        count_down(
-            $count,
-            update($states, sub (@bits) { round(\@bits, \@key) }),
-            add($round, $self->round_key_bytes)
-        );
-    };
-    return hold_in_registers([_shift_rows_shuffle(transposition())], $TEMPORARIES, $loop);
-}
-
-# All of the last round but its key.
-sub leave ($self, $states, $) {
-    my $finish = sub (@bits) {
-        transpose(map { shuffle($_, _shift_rows_shuffle()) } substitute('sbox', @bits));
-    };
-    return update($states, $finish);
-}
-
-# Appends the inner rounds' keys, with each bit spread over a byte by a comparison.
-sub slice_round_keys ($self, $key) {
-    my ($plain, $round, $count) = map { gpr($_) } 'plain key', 'round', 'rounds left';
-    my $bytes = vector('round key');
-    my $by_row =
-        sub ($wire) { shuffle(add_sbox_constant($wire), constant('by_row', transposition()->@*)) };
-    my $spread = sub ($mask) { gate('equal_bytes', kept($bytes) & $mask, $mask) };
-    return (
-        lea($plain, key_field($key, 'schedule')),
-        lea($round, $self->first_round_key($key)),
-        mov($count, key_field($key, 'inner_rounds')),
-        count_down(
-            $count,
-            add($plain, 16),
-            broadcast($bytes, aligned_at($plain)),
-            update([$bytes], $by_row),
-            (
-                map {
-                    run_to_memory(aligned_at($round, $_ * target->width),
-                        $spread->(each_byte(1 << $_)))
-                } @BITS
-            ),
-            add($round, $self->round_key_bytes),
-        ),
-        subtract($round, $key),
-        mov(at($key, offset_of('aes_key.bytes_used')), $round->as(4)),
+sub _doubled ($byte) {
+    return _lazy_byte(
+        sub ($bit) {
+            return $byte->(7) if $bit == 0;
+            return _takes_top_bit($bit) ? $byte->($bit - 1) ^ $byte->(7) : $byte->($bit - 1);
+        }
     );
+}
+
+# Here the key comes first. With t = a + a', m = a + 2t and s = 4m + t, the result is m + s + s''.
+# That takes no more rotations than MixColumns does.
+sub _inverse_mix_columns ($bits, $key, $rotate) {
+    my $keyed   = _lazy_byte(sub ($bit) { $bits->[$bit] ^ $key->[$bit] });
+    my $t       = _lazy_byte(sub ($bit) { $keyed->($bit) ^ $rotate->($keyed->($bit), 1) });
+    my $twice_t = _doubled($t);
+    my $m       = _lazy_byte(sub ($bit) { $t->($bit); $keyed->($bit) ^ $twice_t->($bit) });
+    my $four_m  = _doubled(_doubled($m));
+    my $result  = sub ($bit) {
+        my $s = $four_m->($bit) ^ $t->($bit);
+        return $m->($bit) ^ $s ^ $rotate->($s, 2);
+    };
+    return map { $result->($_) } @BITS;
+}
+
+sub enter ($self, @blocks) {
+    return _transpose($self->lags ? @blocks : map { shuffle($_, _by_rows()) } @blocks);
+}
+
+sub inner_round ($self, $states, $round_key, $lag, $loop) {
+    my @key        = map { in_memory($round_key->plus($_ * target->width)) } @BITS;
+    my @shift_rows = $self->lags     ? () : $self->_shift_rows_shuffle(transposition());
+    my $mix        = $self->decrypts ? \&_inverse_mix_columns : \&_mix_columns;
+    my $rotate     = sub ($bits, $rows) {
+        return shuffle($bits, in_memory(rotation_shuffle($lag, $rows))) if $self->lags;
+        return gate_with($rows, 'rotate_words', $bits);
+    };
+    my $round = sub (@bits) {
+        @bits = $self->_substitute(@bits);
+        @bits = map { shuffle($_, @shift_rows) } @bits if @shift_rows;
+        return $mix->(\@bits, \@key, $rotate);
+    };
+    return hold_in_registers(\@shift_rows, $TEMPORARIES,
+        sub () { $loop->(update($states, $round)) });
+}
+
+sub leave ($self, $catch_up, @bits) {
+    my $order = $self->lags ? $catch_up : $self->_shift_rows_shuffle;
+    return _transpose(map { shuffle($_, $order) } $self->_substitute(@bits));
 }
 
 1;

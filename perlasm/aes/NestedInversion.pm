@@ -1,6 +1,6 @@
 package aes::NestedInversion;
 
-# The S-box by shuffles of 16-byte tables (Hamburg, sections 3.3 and 4.1), as circuits.
+# Inversion in the field of AES by shuffles of 16-byte tables (Hamburg, sections 3.3 and 4.1), as circuits.
 #
 # Let t and u be the roots of t^2 + t + z over GF(16). The byte xt + yu is held in the "tower
 # basis": x in its high nibble, and x + y in its low one. With s = 1 / z(x + y),
@@ -16,19 +16,20 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use aes::Field       qw(multiply power inverse subfield sbox_affine);
-use Aes::Machine     qw(machine);
+use aes::Field       qw(multiply power inverse subfield);
 use aes::Wiring      qw(constant each_byte);
 use Carp             qw(confess);
 use Exporter         qw(import);
 use List::Util       qw(first);
+use Machine          qw(machine);
 use Perlasm::Circuit qw(gate_with and_not shuffle);
 
-our @EXPORT_OK = qw(to_tower invert sbox_output inversion_constants output_tables);
+our @EXPORT_OK =
+    qw(in_tower nibbles linear_map invert inversion_constants output_tables map_inverse);
 
 my $INFINITY = 0x80;
 
-# z has order 5, and a nibble's bits stand for its powers.
+# z has order 5, and bit i of a nibble stands for z^i.
 my $Z            = first { $_ > 1 && power($_, 5) == 1 } subfield(16);
 my @NIBBLE_MEANS = (0);
 for my $bit (0 .. 3) {
@@ -58,7 +59,7 @@ sub _shares ($function) {
     return map { $table->($_ ^ $Z) } $T, $U;
 }
 
-# The formula, on wires or on numbers.
+# The formula for p and q. The check below runs it on numbers, and the generators on wires.
 sub _denominators ($look_up, $reciprocals, $scaled_reciprocals, $x, $sum) {
     my $s = $look_up->($scaled_reciprocals, $sum);
     my $y = $x ^ $sum;
@@ -82,8 +83,11 @@ sub _check_every_byte () {
 }
 _check_every_byte();
 
-# The high one first.
-sub _nibbles ($bytes) {
+# The byte's coordinates in the tower basis, as a number.
+sub in_tower ($byte) { return $IN_TOWER[$byte] }
+
+# The high and the low nibbles of a wire's bytes.
+sub nibbles ($bytes) {
     my $high =
           machine()->{shifts_bytes}
         ? gate_with(4, 'shift_bytes_right', $bytes)
@@ -91,13 +95,13 @@ sub _nibbles ($bytes) {
     return ($high, $bytes & each_byte(15));
 }
 
-sub to_tower ($bytes) {
-    my ($high, $low) = _nibbles($bytes);
-    return shuffle(constant('low_to_tower', @IN_TOWER[0 .. 15]), $low)
-        ^ shuffle(constant('high_to_tower', @IN_TOWER[map { $_ << 4 } 0 .. 15]), $high);
+# Applies to each byte, given as its nibbles, a $function that is linear over XOR.
+sub linear_map ($function, $high, $low) {
+    return shuffle(constant('low_nibbles', map { $function->($_) } 0 .. 15), $low)
+        ^ shuffle(constant('high_nibbles', map { $function->($_ << 4) } 0 .. 15), $high);
 }
 
-# Those that `invert` uses, the busiest first.
+# The constants that `invert` uses, the busiest first.
 sub inversion_constants () {
     return (constant('reciprocals', _reciprocals(1)),
         each_byte(15), constant('scaled_reciprocals', _reciprocals($Z)));
@@ -106,20 +110,17 @@ sub inversion_constants () {
 # From bytes in the tower basis to their p and q.
 sub invert ($bytes) {
     my ($reciprocals, undef, $scaled_reciprocals) = inversion_constants();
-    return _denominators(\&shuffle, $reciprocals, $scaled_reciprocals, _nibbles($bytes));
+    return _denominators(\&shuffle, $reciprocals, $scaled_reciprocals, nibbles($bytes));
 }
 
-# The pair of tables for `times` the S-box without its constant, which is `in_tower` or not.
-sub output_tables (%form) {
-    my $output = sub ($inverse) {
-        my $byte = multiply($form{times} // 1, sbox_affine($inverse));
-        return $form{in_tower} ? $IN_TOWER[$byte] : $byte;
-    };
-    return map { constant('sbox_output', $_->@*) } _shares($output);
+# The constants that `map_inverse` uses.
+sub output_tables ($function) {
+    return map { constant('inverse_share', $_->@*) } _shares($function);
 }
 
-sub sbox_output ($p, $q, %form) {
-    my ($for_p, $for_q) = output_tables(%form);
+# From p and q to $function(1 / byte), for any linear function. It gets the inverse in AES's basis.
+sub map_inverse ($function, $p, $q) {
+    my ($for_p, $for_q) = output_tables($function);
     return shuffle($for_q, $q) ^ shuffle($for_p, $p);
 }
 

@@ -1,9 +1,10 @@
 package aes::Vperm;
 
-# Hamburg's AES rounds, on any number of vectors at once. This is a method for aes::Ctr.
+# Hamburg's AES rounds in both directions, on any number of vectors: a method for modes::Batches.
 #
-# The state stays in the tower basis, and ShiftRows is left out of the round (section 4.2): the
-# rotations of MixColumns and the round keys follow the bytes to where they really are.
+# Between rounds, each byte is held in the form in which the next S-box inverts it. All else in a
+# round is linear, so the last lookups of one inversion do the rest of the S-box, the factors of
+# MixColumns, and the change to that form. ShiftRows is skipped; see aes::Lag.
 
 use v5.26;
 use strict;
@@ -11,106 +12,120 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Aes::Machine         qw(:all);
-use aes::NestedInversion qw(to_tower invert sbox_output inversion_constants output_tables);
-use aes::Permutation     qw(shift_rows_by rotate_columns_by);
-use aes::Wiring
-    qw(run update run_to_memory hold_in_registers constant add_sbox_constant key_field count_down);
-use Perlasm::Circuit          qw(shuffle);
-use Perlasm::Circuit::Compile qw(kept in_memory);
-use Perlasm::Layout           qw(offset_of size_of);
+use parent qw(aes::SoftwareRounds);
 
-# One vector's round, and the registers that it needs beside its state.
+use aes::Field qw(sbox_affine undo_sbox_affine);
+use aes::Lag   qw(rotation_shuffle);
+use aes::NestedInversion
+    qw(in_tower nibbles linear_map invert inversion_constants output_tables map_inverse);
+use aes::Wiring               qw(update hold_in_registers);
+use Machine                   qw(:all);
+use Perlasm::Circuit          qw(shuffle);
+use Perlasm::Circuit::Compile qw(kept);
+
+# The length of one vector's round, and the registers that it needs beside its state.
 my ($GATES_PER_ROUND, $TEMPORARIES) = (26, 4);
 
-sub new ($class, $vectors) { return bless {vectors => $vectors}, $class }
+# The S-box is an inversion and then an affine map, and its inverse goes the other way. `factors`
+# are those of MixColumns or its inverse that need tables, and `rotations` count rows.
+my %STEPS = (
+    encrypt => {
+        before_inversion => sub ($byte) { $byte },
+        after_inversion  => \&sbox_affine,
+        factors          => [1, 2],
+        rotations        => [1, 3],
+        mix              => \&_mix_columns,
+    },
+    decrypt => {
+        before_inversion => \&undo_sbox_affine,
+        after_inversion  => sub ($byte) { $byte },
+        factors          => [9, 13, 11, 14],
+        rotations        => [1, 2],
+        mix              => \&_inverse_mix_columns,
+    },
+);
 
-sub vectors    ($self) { return $self->{vectors} }
-sub byte_order ($self) { return [0 .. 15] }
+sub _steps ($self) { return $STEPS{$self->{direction}} }
 
-sub first_round_key ($self, $key) { return key_field($key, 'rounds') }
-sub round_key_bytes ($self)       { return size_of('vperm_round') }
+sub lags       ($self) { return 1 }
+sub inner_keys ($self) { return $self->key_field('vperm_keys') }
+sub key_bytes  ($self) { return 16 }
 
-sub _round_field ($round, $name) { return aligned_at($round, offset_of("vperm_round.$name")) }
-
-# With a' for the byte below a, and t = 2a + a', the result is t + t' + the byte above.
-sub mix_columns ($once, $twice, $key, $from_below, $from_above) {
-    my $above = shuffle($once, $from_above) ^ $key;
-    my $sum   = shuffle($once, $from_below) ^ $twice;
-    my $rest  = $above ^ $sum;
-    return shuffle($sum, $from_below) ^ $rest;
+# The function that takes a byte to $factor times that byte, in the form of the state.
+sub _to_state ($self, $factor = 1) {
+    my $before = $self->_steps->{before_inversion};
+    return sub ($byte) { in_tower($before->(aes::Field::multiply($factor, $byte))) };
 }
 
-sub round ($state, @round_key) {
-    my @denominators = invert($state);
-    return mix_columns((map { sbox_output(@denominators, times => $_, in_tower => 1) } 1, 2),
-        @round_key);
+# The function that takes an inverse to $factor times the S-box's output, in the form of the state.
+sub _from_inverse ($self, $factor) {
+    my ($after, $to_state) = ($self->_steps->{after_inversion}, $self->_to_state($factor));
+    return sub ($inverse) { $to_state->($after->($inverse)) };
+}
+
+# With a' for the byte below a, and t = 2a + a', the result is t + t' + a''' (section 4.2).
+sub _mix_columns ($times, $key, $by_one, $by_three) {
+    my ($once, $twice) = map { $times->($_) } 1, 2;
+    my $above = shuffle($once, $by_three) ^ $key;
+    my $sum   = shuffle($once, $by_one) ^ $twice;
+    my $rest  = $above ^ $sum;
+    return shuffle($sum, $by_one) ^ $rest;
+}
+
+# The result is (14a + 11a') + (13a + 9a')''. No factor is a sum of the others, so each takes its
+# own pair of lookups (section 6).
+sub _inverse_mix_columns ($times, $key, $by_one, $by_two) {
+    my $far  = shuffle(shuffle($times->(9), $by_one) ^ $times->(13), $by_two);
+    my $near = shuffle($times->(11),                                 $by_one);
+    my $own  = $times->(14);
+    return ($key ? $own ^ $key : $own) ^ $near ^ $far;
 }
 
 sub enter ($self, @blocks) {
-    return map { to_tower($_) } @blocks;
+    return map { linear_map($self->_to_state, nibbles($_)) } @blocks;
 }
 
-# Runs $count rounds from the key that $round points at.
-sub inner_rounds ($self, $states, $round, $count) {
-    my @names     = qw(key from_below from_above);
-    my @registers = map { vector($_) } @names;
-    my @round_key = map { kept($_) } @registers;
-    my @constants = (inversion_constants(), map { output_tables(times => $_, in_tower => 1) } 1, 2);
-    my $loop      = sub () {
-        count_down(
-            $count,
-            (map { broadcast($registers[$_], _round_field($round, $names[$_])) } keys @names),
-            update(
-                $states,
-                sub (@wires) {
-                    map { round($_, @round_key) } @wires;
-                }
-            ),
-            add($round, $self->round_key_bytes),
+sub _round ($self, $state, @key_and_rotations) {
+    my @p_and_q = invert($state);
+    my $times   = sub ($factor) { map_inverse($self->_from_inverse($factor), @p_and_q) };
+    return $self->_steps->{mix}->($times, @key_and_rotations);
+}
+
+sub inner_round ($self, $states, $round_key, $lag, $loop) {
+    my ($key, @rotations) = vectors('round key', 'rotation', 'rotation');
+    my @rows   = $self->_steps->{rotations}->@*;
+    my @tables = map { output_tables($self->_from_inverse($_)) } $self->_steps->{factors}->@*;
+    my $rounds = sub (@wires) {
+        map {
+            $self->_round($_, map { kept($_) } $key, @rotations)
+        } @wires;
+    };
+    my $build = sub () {
+        $loop->(
+            broadcast($key, $round_key),
+            (map { load($rotations[$_], rotation_shuffle($lag, $rows[$_])) } keys @rows),
+            update($states, $rounds),
         );
     };
     my $overlapping = 2 + int(machine()->{window} / $GATES_PER_ROUND);
-    return hold_in_registers(\@constants, $overlapping * $TEMPORARIES, $loop);
+    return hold_in_registers([inversion_constants(), @tables], $overlapping * $TEMPORARIES, $build);
 }
 
-# All of the last round but its key.
-sub leave ($self, $states, $key) {
-    my $shifts = vector('missed shifts');
-    my $finish = sub (@wires) {
-        map { shuffle(sbox_output(invert($_)), kept($shifts)) } @wires;
-    };
-    return (broadcast($shifts, key_field($key, 'missed_shifts')), update($states, $finish));
+# SubBytes or its inverse, without the constant, from the form of the state to plain bytes.
+sub substitute ($self, $state) {
+    return map_inverse($self->_steps->{after_inversion}, invert($state));
 }
 
-# Fills in key.rounds from key.schedule, on single blocks. After n rounds, a rotation of the columns
-# is ShiftRows n times, the plain rotation, and ShiftRows undone n times.
-sub prepare_round_keys ($key) {
-    my ($shift, $unshift) = map { constant('shift_rows', shift_rows_by($_)->@*) } 1, -1;
-    my ($plain, $round, $count) = map { gpr($_) } 'plain key', 'round', 'rounds left';
-    my @shuffles = map { vector($_) } 'undo shifts', 'from below', 'from above';
-    my $follow   = sub ($rotation) { shuffle(shuffle($shift, $rotation), $unshift) };
-    my $in_tower = to_tower(add_sbox_constant(in_memory(aligned_at($plain))));
-    return (
-        lea($plain, key_field($key, 'schedule')),
-        lea($round, key_field($key, 'rounds')),
-        mov($count, key_field($key, 'inner_rounds')),
-        run(\@shuffles, map { constant('rotate_columns', rotate_columns_by($_)->@*) } 0, 1, -1),
-        count_down(
-            $count,
-            add($plain, 16),
-            update(
-                \@shuffles,
-                sub ($undo, @rotations) {
-                    (shuffle($undo, $unshift), map { $follow->($_) } @rotations);
-                }
-            ),
-            run_to_memory(_round_field($round, 'key'), shuffle($in_tower, kept($shuffles[0]))),
-            store(_round_field($round, 'from_below'), $shuffles[1]),
-            store(_round_field($round, 'from_above'), $shuffles[2]),
-            add($round, size_of('vperm_round')),
-        ),
-    );
+sub leave ($self, $catch_up, @states) {
+    return map { shuffle($self->substitute($_), $catch_up) } @states;
+}
+
+# A round key in the form of the state, but for its lag. Decryption adds the key after its
+# InvMixColumns, so the key goes through that too (FIPS 197, section 5.3.5).
+sub round_key ($self, $plain_key, @rotations) {
+    my @nibbles = nibbles($plain_key);
+    my $times   = sub ($factor) { linear_map($self->_to_state($factor), @nibbles) };
+    return $self->decrypts ? _inverse_mix_columns($times, undef, @rotations) : $times->(1);
 }
 
 1;

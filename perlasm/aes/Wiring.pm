@@ -1,6 +1,6 @@
 package aes::Wiring;
 
-# Connects circuits to the CPU of Aes::Machine: constants, fields of the key, and spill slots.
+# Connects circuits to the CPU: their registers, their constants and their spill slots.
 
 use v5.26;
 use strict;
@@ -9,24 +9,23 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use aes::Field                qw(sbox_constant);
-use Aes::Machine              qw(:all);
 use Exporter                  qw(import);
 use List::Util                qw(head max);
+use Machine                   qw(:all);
 use Perlasm::Circuit::Compile qw(compile consumed in_memory holding);
-use Perlasm::Layout           qw(offset_of);
 use Perlasm::Scope            qw(scope free_registers);
 
 our @EXPORT_OK = qw(
-    routine run update run_to_memory hold_in_registers constant each_byte add_sbox_constant
-    key_field count_down
+    with_spill_slots run update run_to_memory hold_in_registers constant each_byte
+    add_sbox_constant
 );
 
-my %routine;
+my %current;
 
-# A `function` whose circuits share their spill slots.
-sub routine ($name, $target, $body, @arguments) {
-    local $routine{slots} = [];
-    return function(name => $name, target => $target, arguments => \@arguments, body => $body);
+# $build returns one function. Its circuits share their spill slots.
+sub with_spill_slots ($build) {
+    local $current{slots} = [];
+    return $build->();
 }
 
 sub _machine () {
@@ -35,7 +34,9 @@ sub _machine () {
         vector     => \&vector,
         copy       => \&copy,
         store      => \&store,
-        spill_slot => sub ($number) { $routine{slots}[$number] //= stack_slot(target->width) },
+        spill_slot => sub ($number) {
+            $current{slots}[$number]{target->width} //= stack_slot(target->width);
+        },
     };
 }
 
@@ -58,29 +59,23 @@ sub run_to_memory ($memory, $wire) {
     );
 }
 
-# Holds the first of these constants for the code that $build returns, as many as leave $spare.
+# Keeps constants in registers for the code that $build returns. It takes them from the front of the
+# list, and stops when only $spare registers are free.
 sub hold_in_registers ($constants, $spare, $build) {
     my $room = max 0, free_registers('vector') - $spare;
     return holding(_machine(), [head $room, $constants->@*], $build);
 }
 
-# The wire that has these bytes, a vector of them or 16 for every lane.
+# The wire that has these 16 bytes in every lane.
 sub constant ($name, @bytes) {
     state %wires;
-    my $bytes = pack 'C*', (@bytes) x (target->width / @bytes);
-    return $wires{$bytes} //= in_memory(vector_constant($name, $bytes));
+    my $bytes = pack 'C*', @bytes;
+    return $wires{$bytes}{target->width} //= in_memory(lane_constant($name, $bytes));
 }
 
 sub each_byte ($byte) { return constant('each_byte', ($byte) x 16) }
 
-# Both methods leave the S-box's constant to the round key that follows.
+# The S-boxes of both methods leave out their constant, so the round key next to each carries it.
 sub add_sbox_constant ($key) { return $key ^ each_byte(sbox_constant()) }
-
-sub key_field ($key, $name) { return aligned_at($key, offset_of("software_aes_key.$name")) }
-
-# Runs @code as many times as the register $count says, which is at least once.
-sub count_down ($count, @code) {
-    return repeat_while('ne', @code, subtract($count, 1), compare($count, 0));
-}
 
 1;

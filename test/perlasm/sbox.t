@@ -12,13 +12,14 @@ use FindBin;
 use lib map { "$FindBin::RealBin/$_" } '../lib', map { "../../perlasm/$_" } qw(. lib cpu/x86_64);
 use Test::More;
 
+use aes::Bitsliced;
 use aes::Field       qw(multiply inverse sbox_affine sbox_constant);
-use Aes::Machine     qw(vector);
 use aes::Sbox        qw(substitute check_sbox);
-use aes::Wiring      qw(routine update);
+use aes::Wiring      qw(with_spill_slots update);
 use Harness::Files   qw(read_file scratch_folder write_file);
 use Harness::Perlasm qw(refuses);
 use Harness::Process qw(must_run);
+use Machine          qw(function vectors aligned_at);
 use Perlasm::Circuit qw(source gates_behind);
 use Machine::Target;
 
@@ -52,37 +53,47 @@ for my $name (qw(sbox inverse_sbox)) {
     cmp_ok lines($refined), '<', lines($derived), 'and shortens it';
 }
 
-my $gates = gate_count('sbox');
-my $sbox;
-routine(
-    'sbox',
-    Machine::Target->new(16, 'ssse3'),
-    sub () {
-        my @code =
-            update([map { vector("bit $_") } 0 .. 7], sub (@bits) { substitute('sbox', @bits) });
-        $sbox = @code;
-        return @code;
-    }
-);
-ok $sbox >= $gates && $sbox < $PAPER_SBOX, "the S-box takes $sbox SSE instructions";
-
-# The vector instructions of the innermost loop in the routine.
-sub round_length ($variant) {
-    my $assembly = must_run(
-        [
-            $^X,
-            (map { "-I$perlasm/$_" } qw(. lib cpu/x86_64)),
-            "$perlasm/cpu/x86_64/software_aes.pl", $variant
-        ]
-    );
-    my ($routine) = $assembly =~ /^fastaes_aes_${variant}_bitsliced: (.*?) [.]cfi_endproc/xms;
-    my ($loop)    = $routine  =~ /^([.]L\w+): ([^:]*) \tjne\t\1$/xms ? $2 : q{};
-    return scalar grep { /mm\d/xms } split /\n/xms, $loop;
+# The instructions that $build makes of eight vectors, with the registers `key` and `lag` at hand.
+sub instructions_for ($target, $build) {
+    my @code;
+    my $body = sub (@arguments) { @code = $build->([vectors(('bit') x 8)], @arguments) };
+    my %spec =
+        (name => 'counted', target => $target, arguments => [key => 'number', lag => 'number']);
+    with_spill_slots(sub { function(%spec, body => $body) });
+    return scalar @code;
 }
 
-for my $variant (qw(ssse3 avx2)) {
-    my $round = round_length($variant);
-    ok $round > $gates && $round < $PAPER_ROUND, "a round takes $round instructions with $variant";
+sub round_length ($target, $direction) {
+    my $round = sub ($bits, $key, $lag) {
+        aes::Bitsliced->new(key => $key, direction => $direction)
+            ->inner_round($bits, aligned_at($key), $lag, sub (@code) { @code });
+    };
+    return instructions_for($target, $round);
+}
+
+sub sbox_length ($target, $name) {
+    my $circuit = sub (@wires) { substitute($name, @wires) };
+    return instructions_for($target, sub ($bits, @) { update($bits, $circuit) });
+}
+
+my %target = (
+    SSE  => Machine::Target->new(16, 'ssse3'),
+    AVX2 => Machine::Target->new(32, qw(ssse3 avx avx2)),
+);
+for my $name (qw(sbox inverse_sbox)) {
+    my $length = sbox_length($target{SSE}, $name);
+    ok $length >= gate_count($name) && $length < $PAPER_SBOX,
+        "$name takes $length SSE instructions";
+}
+
+# The paper has no decryption, whose InvMixColumns takes about twenty more XORs.
+for my $variant (sort keys %target) {
+    for my $direction (qw(encrypt decrypt)) {
+        my $length = round_length($target{$variant}, $direction);
+        my $bound  = $PAPER_ROUND + ($direction eq 'decrypt' ? 20 : 0);
+        ok $length > gate_count('sbox') && $length < $bound,
+            "a round takes $length $variant instructions to $direction";
+    }
 }
 
 done_testing;

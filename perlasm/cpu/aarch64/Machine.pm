@@ -49,6 +49,7 @@ sub machine () {
         overwrites_operand => 0,
         reads_memory       => 0,
         shifts_bytes       => 1,
+        shuffles_cheaply   => 0,
         window             => 40,
         units              => 2,
         latency            => 3,

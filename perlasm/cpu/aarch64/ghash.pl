@@ -9,7 +9,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use ghash::Routines qw(ghash_routines);
+use kernels::SoftwareGhash qw(ghash_routines);
 use Machine::Target;
 use Perlasm::Unit qw(print_unit);
 

@@ -8,7 +8,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use aes::Routines qw(aes_routines);
+use kernels::SoftwareAes qw(aes_routines);
 use Machine::Target;
 use Perlasm::Unit qw(print_unit);
 

@@ -37,12 +37,14 @@ my %GATES = (
 );
 
 # For Perlasm::Circuit::Compile. A wider window costs spills and, with SSE, copies that the S-box's
-# written order avoids. A CPU that `shifts_bytes` also has the gate shift_bytes_right.
+# written order avoids. A CPU that `shifts_bytes` also has the gate shift_bytes_right. One that
+# `shuffles_cheaply` does so as fast as it rotates words, and needs no copy first.
 sub machine () {
     return {
         overwrites_operand => !target->has('avx'),
         reads_memory       => 1,
         shifts_bytes       => 0,
+        shuffles_cheaply   => target->has('avx'),
         window             => target->has('avx') ? 3 : 1,
         units              => 4,
         latency            => 2,

@@ -9,8 +9,8 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use aes::Routines qw(aes_routines);
-use Perlasm::Unit qw(print_unit);
+use kernels::SoftwareAes qw(aes_routines);
+use Perlasm::Unit        qw(print_unit);
 use Machine::Target;
 
 my %TARGETS = (ssse3 => [16, 'ssse3'], avx2 => [32, qw(ssse3 avx avx2)]);

@@ -1,7 +1,7 @@
 /* Picks the routine for a length, and cleans up after it. */
 #include "aes.h"
 
-#include "aes_key.h"
+#include "aes_shared.h"
 #include "inline.h"
 #include "scrub.h"
 #include "secret.h"

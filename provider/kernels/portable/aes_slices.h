@@ -8,7 +8,7 @@
 #ifndef FASTAES_KERNELS_PORTABLE_AES_SLICES_H
 #define FASTAES_KERNELS_PORTABLE_AES_SLICES_H
 
-#include "aes_key.h"
+#include "aes_shared.h"
 #include "inline.h"
 
 /* Inlined but not optimised, the steps would make a frame too deep to scrub. */

@@ -1,5 +1,5 @@
 /* AES on the widest slices that the compiler has. */
-#include "aes_key.h"
+#include "aes_shared.h"
 
 #define LANES WIDE_LANES
 #include "aes_ctr.h"

@@ -1,6 +1,6 @@
 /*
- * Makes AES parts of the routines that perlasm/aes generates, for any CPU.
- * docs/software-aes.md explains the methods.
+ * Makes AES parts of the routines that perlasm/kernels/SoftwareAes.pm generates, for any CPU.
+ * docs/software-aes.md explains the methods. A variant is one vector instruction set.
  */
 #ifndef FASTAES_KERNELS_SIMD_AES_H
 #define FASTAES_KERNELS_SIMD_AES_H
@@ -9,108 +9,101 @@
 #include "kernel.h"
 #include "layout/software_aes.h"
 
-#include <stdbool.h>
-
-/* Counter mode by one method, in batches. The last batch may be short. */
-struct aes_batches {
-    aes_operation_fn *counting;
-    aes_operation_fn *caching; /* only for a public counter */
-};
-
-struct software_aes {
-    size_t vector_bytes;
-    size_t crossover_bytes; /* up to here, vperm is quicker than a bitsliced batch */
-    aes_operation_fn *vperm_vectors[VPERM_VECTORS - 1]; /* for up to 1, 2, ... vectors */
-    struct aes_batches vperm, bitsliced;
-    void (*slice_keys)(struct aes_key *key);
-};
-
 /* From here on, the rounds that caching saves pay for filling and wiping the cache. */
 enum { AES_CACHING_BYTES = 5120 };
 
-ALWAYS_INLINE aes_operation_fn *aes_batches_for(const struct aes_batches *batches, bool is_public,
-                                                size_t bytes)
+/* Gives whole batches to the bitsliced routine, and the rest too if it is more than `short_rest`.
+ */
+ALWAYS_INLINE void aes_share_out(aes_operation_fn *bitsliced, aes_operation_fn *vperm,
+                                 size_t batch_bytes, size_t short_rest, struct aes_key *key,
+                                 void *state, const uint8_t *in, uint8_t *out, size_t bytes)
 {
-    return bytes >= AES_CACHING_BYTES && is_public ? batches->caching : batches->counting;
+    size_t rest = bytes % batch_bytes > short_rest ? 0 : bytes % batch_bytes;
+
+    if (rest != bytes)
+        bitsliced(key, state, in, out, bytes - rest);
+    if (rest != 0)
+        vperm(key, state, in + bytes - rest, out + bytes - rest, rest);
 }
 
-/* How much to do in batches, if a last batch of up to `too_few` bytes is better left out. */
-ALWAYS_INLINE size_t aes_bytes_in_batches(size_t bytes, size_t batch_bytes, size_t too_few)
-{
-    return bytes % batch_bytes > too_few ? bytes : bytes - bytes % batch_bytes;
-}
+#define AES_ROUTINE(variant, name) fastaes_aes_##variant##_##name
+#define AES_OPERATION(name)                                                                        \
+    static void name(struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,            \
+                     size_t bytes)
 
-ALWAYS_INLINE void aes_vperm_ctr(const struct software_aes *aes, bool is_public,
-                                 struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,
-                                 size_t bytes)
-{
-    size_t batch_bytes = VPERM_VECTORS * aes->vector_bytes;
-    size_t done = aes_bytes_in_batches(bytes, batch_bytes, batch_bytes - aes->vector_bytes);
+/* Both methods have these. The last column says what a bitsliced routine leaves to vperm. */
+#define PARALLEL_OPERATIONS(EACH, variant)                                                         \
+    EACH(variant, AES_ECB_ENCRYPT, ecb_encrypt, batch_bytes)                                       \
+    EACH(variant, AES_ECB_DECRYPT, ecb_decrypt, batch_bytes)                                       \
+    EACH(variant, AES_CBC_DECRYPT, cbc_decrypt, batch_bytes)                                       \
+    EACH(variant, AES_CFB_DECRYPT, cfb_decrypt, batch_bytes)                                       \
+    EACH(variant, AES_XTS_ENCRYPT, xts_encrypt, batch_bytes)                                       \
+    EACH(variant, AES_XTS_DECRYPT, xts_decrypt, batch_bytes)                                       \
+    EACH(variant, AES_CTR32, ctr, crossover_bytes)                                                 \
+    EACH(variant, AES_CTR32_LITTLE_ENDIAN, ctr_little_endian, crossover_bytes)
 
-    if (done != 0)
-        aes_batches_for(&aes->vperm, is_public, done)(key, state, in, out, done);
-    if (done != bytes)
-        aes->vperm_vectors[(bytes - done - 1) / aes->vector_bytes](key, state, in + done,
-                                                                   out + done, bytes - done);
-}
+#define DECLARE_FOR_BOTH_METHODS(variant, operation, name, short_rest)                             \
+    aes_operation_fn AES_ROUTINE(variant, vperm_##name), AES_ROUTINE(variant, bitsliced_##name);
 
-ALWAYS_INLINE void aes_bitsliced_ctr(const struct software_aes *aes, bool is_public,
-                                     struct aes_key *key, void *state, const uint8_t *in,
-                                     uint8_t *out, size_t bytes)
-{
-    size_t done =
-        aes_bytes_in_batches(bytes, BITSLICED_VECTORS * aes->vector_bytes, aes->crossover_bytes);
+/* Must come before either of the variant's parts. */
+#define DECLARE_SOFTWARE_AES(variant)                                                              \
+    PARALLEL_OPERATIONS(DECLARE_FOR_BOTH_METHODS, variant)                                         \
+    DECLARE_FOR_BOTH_METHODS(variant, , ctr_cached, )                                              \
+    aes_operation_fn AES_ROUTINE(variant, vperm_cbc_encrypt),                                      \
+        AES_ROUTINE(variant, vperm_cfb_encrypt);                                                   \
+    aes_expand_key_fn AES_ROUTINE(variant, expand_key);                                            \
+    aes_invert_key_fn AES_ROUTINE(variant, invert_key)
 
-    if (done != 0) {
-        if (key->bytes_used == sizeof(struct software_aes_key))
-            aes->slice_keys(key);
-        aes_batches_for(&aes->bitsliced, is_public, done)(key, state, in, out, done);
-    }
-    if (done != bytes)
-        aes_vperm_ctr(aes, is_public, key, state, in + done, out + done, bytes - done);
-}
-
-#define SOFTWARE_AES_PART(method, variant, features, sliced_bytes)                                 \
-    static void method##_##variant##_ctr(struct aes_key *key, void *state, const uint8_t *in,      \
-                                         uint8_t *out, size_t bytes)                               \
-    {                                                                                              \
-        aes_##method##_ctr(&software_##variant, false, key, state, in, out, bytes);                \
-    }                                                                                              \
-    static void method##_##variant##_public_ctr(struct aes_key *key, void *state,                  \
-                                                const uint8_t *in, uint8_t *out, size_t bytes)     \
-    {                                                                                              \
-        aes_##method##_ctr(&software_##variant, true, key, state, in, out, bytes);                 \
-    }                                                                                              \
+/* Serial work always goes to vperm. LIST names the routine for each parallel operation. */
+#define SOFTWARE_AES_PART(method, variant, features, LIST)                                         \
     const struct aes_part aes_##method##_##variant = {                                             \
         .needs = (features),                                                                       \
-        .key_size = sizeof(struct software_aes_key) + (sliced_bytes),                              \
+        .key_size = sizeof(struct software_aes_key),                                               \
         .key_alignment = _Alignof(struct software_aes_key),                                        \
-        .expand_key = fastaes_aes_##variant##_expand_key,                                          \
-        .operations = {[AES_CTR32] = method##_##variant##_ctr,                                     \
-                       [AES_CTR32_PUBLIC] = method##_##variant##_public_ctr},                      \
+        .expand_key = AES_ROUTINE(variant, expand_key),                                            \
+        .invert_key = AES_ROUTINE(variant, invert_key),                                            \
+        .operations = {[AES_CBC_ENCRYPT] = AES_ROUTINE(variant, vperm_cbc_encrypt),                \
+                       [AES_CFB_ENCRYPT] = AES_ROUTINE(variant, vperm_cfb_encrypt),                \
+                       [AES_CTR32_PUBLIC] = method##_##variant##_ctr_public,                       \
+                       PARALLEL_OPERATIONS(LIST, variant)},                                        \
     }
 
-/* Defines aes_vperm_VARIANT and aes_bitsliced_VARIANT. The crossover is in vectors. */
-#define SOFTWARE_AES_PARTS(variant, features, width, crossover)                                    \
-    aes_expand_key_fn fastaes_aes_##variant##_expand_key;                                          \
-    void fastaes_aes_##variant##_slice_keys(struct aes_key *key);                                  \
-    aes_operation_fn fastaes_aes_##variant##_vperm_1, fastaes_aes_##variant##_vperm_2,             \
-        fastaes_aes_##variant##_vperm_3, fastaes_aes_##variant##_vperm,                            \
-        fastaes_aes_##variant##_vperm_cached, fastaes_aes_##variant##_bitsliced,                   \
-        fastaes_aes_##variant##_bitsliced_cached;                                                  \
-                                                                                                   \
-    static const struct software_aes software_##variant = {                                        \
-        .vector_bytes = (width),                                                                   \
-        .crossover_bytes = (size_t)(crossover) * (width),                                          \
-        .vperm_vectors = {fastaes_aes_##variant##_vperm_1, fastaes_aes_##variant##_vperm_2,        \
-                          fastaes_aes_##variant##_vperm_3},                                        \
-        .vperm = {fastaes_aes_##variant##_vperm, fastaes_aes_##variant##_vperm_cached},            \
-        .bitsliced = {fastaes_aes_##variant##_bitsliced,                                           \
-                      fastaes_aes_##variant##_bitsliced_cached},                                   \
-        .slice_keys = fastaes_aes_##variant##_slice_keys,                                          \
+#define LIST_VPERM(variant, operation, name, short_rest)                                           \
+    [operation] = AES_ROUTINE(variant, vperm_##name),
+
+/* Defines aes_vperm_VARIANT. */
+#define VPERM_AES_PART(variant, features)                                                          \
+    AES_OPERATION(vperm_##variant##_ctr_public)                                                    \
+    {                                                                                              \
+        (bytes < AES_CACHING_BYTES                                                                 \
+             ? AES_ROUTINE(variant, vperm_ctr)                                                     \
+             : AES_ROUTINE(variant, vperm_ctr_cached))(key, state, in, out, bytes);                \
+    }                                                                                              \
+    SOFTWARE_AES_PART(vperm, variant, features, LIST_VPERM)
+
+#define DEFINE_BITSLICED(variant, operation, name, short_rest)                                     \
+    AES_OPERATION(bitsliced_##variant##_##name)                                                    \
+    {                                                                                              \
+        aes_share_out(AES_ROUTINE(variant, bitsliced_##name), AES_ROUTINE(variant, vperm_##name),  \
+                      variant##_batch_bytes, variant##_##short_rest, key, state, in, out, bytes);  \
+    }
+#define LIST_BITSLICED(variant, operation, name, short_rest)                                       \
+    [operation] = bitsliced_##variant##_##name,
+
+/* Defines aes_bitsliced_VARIANT. Up to `crossover` vectors, vperm is quicker than a batch. */
+#define BITSLICED_AES_PART(variant, features, vector_bytes, crossover)                             \
+    enum {                                                                                         \
+        variant##_batch_bytes = BITSLICED_VECTORS * (vector_bytes),                                \
+        variant##_crossover_bytes = (crossover) * (vector_bytes)                                   \
     };                                                                                             \
-    SOFTWARE_AES_PART(vperm, variant, features, 0);                                                \
-    SOFTWARE_AES_PART(bitsliced, variant, features,                                                \
-                      (size_t)(width)*BITSLICED_VECTORS *MAX_INNER_ROUNDS)
+    PARALLEL_OPERATIONS(DEFINE_BITSLICED, variant)                                                 \
+    AES_OPERATION(bitsliced_##variant##_ctr_public)                                                \
+    {                                                                                              \
+        aes_share_out(bytes < AES_CACHING_BYTES ? AES_ROUTINE(variant, bitsliced_ctr)              \
+                                                : AES_ROUTINE(variant, bitsliced_ctr_cached),      \
+                      AES_ROUTINE(variant, vperm_ctr), variant##_batch_bytes,                      \
+                      variant##_crossover_bytes, key, state, in, out, bytes);                      \
+    }                                                                                              \
+    SOFTWARE_AES_PART(bitsliced, variant, features, LIST_BITSLICED)
 
 #endif

@@ -1,6 +1,6 @@
 /* What the files of the portable AES share. */
-#ifndef FASTAES_KERNELS_PORTABLE_AES_KEY_H
-#define FASTAES_KERNELS_PORTABLE_AES_KEY_H
+#ifndef FASTAES_KERNELS_PORTABLE_AES_SHARED_H
+#define FASTAES_KERNELS_PORTABLE_AES_SHARED_H
 
 #include "kernel.h"
 

@@ -1,4 +1,4 @@
-package ghash::Routines;
+package kernels::SoftwareGhash;
 
 # The routines of each GHASH method, as provider/kernels/simd declares them.
 

@@ -1,0 +1,155 @@
+package aes::SoftwareRounds;
+
+# What aes::Vperm and aes::Bitsliced share as methods of modes::Batches: the first and last round
+# keys, and the loop over the rounds between. Each of the two supplies:
+#   lags                        whether it skips ShiftRows; see aes::Lag
+#   inner_keys, key_bytes       where its keys for all rounds but the last lie, and the size of one
+#   enter(wires)                a circuit from blocks to its own form of the state
+#   inner_round(states, key, lag, loop)
+#                               hands the code of one round to `loop`, and returns the result
+#   leave(shuffle, wires)       a circuit for the last round, short of its key, and back to blocks
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use aes::Lag                  qw(point_at_lag step_lag catch_up_shuffle);
+use aes::Wiring               qw(update);
+use Machine                   qw(:all);
+use Perlasm::Circuit::Compile qw(kept in_memory);
+use Perlasm::Layout           qw(field);
+use Perlasm::Memory           qw(is_memory);
+use Perlasm::Scope            qw(scope);
+
+# Takes the register `key`, and the `direction`: 'encrypt' or 'decrypt'.
+sub new ($class, %self) { return bless \%self, $class }
+
+sub start ($self) { return }
+
+sub decrypts  ($self)        { return $self->{direction} eq 'decrypt' }
+sub key_field ($self, $name) { return field($self->{key}, "software_aes_key.$name") }
+
+# What each round adds to the lag.
+sub _lag_step ($self) { return $self->decrypts ? -1 : 1 }
+
+# Leaves in $count how many inner rounds there are from round $first on.
+sub _count_rounds ($self, $count, $first) {
+    return (load_word($count, field($self->{key}, 'aes_key.rounds')), subtract($count, $first));
+}
+
+# Runs the code that $convert returns for each inner round. It is given the round's key in the
+# schedule, the shuffle that makes that key lag like the state, and the place for the result.
+sub convert_keys ($self, $convert) {
+    my ($plain, $converted, $count, $lag) =
+        map { gpr($_) } 'plain key', 'converted key', 'rounds left', 'lag';
+    my $schedule = $self->key_field('schedule');
+    return (
+        $self->_count_rounds($count, 1),
+        $self->decrypts
+        ? (mov($plain, $count), shift_left($plain, 4), lea($plain, $schedule->plus($plain)))
+        : lea($plain, $schedule->plus(16)),
+        lea($converted, $self->inner_keys),
+        point_at_lag($lag, -$self->_lag_step),
+        repeat_while(
+            'nz',
+            $convert->(
+                aligned_at($plain), in_memory(catch_up_shuffle($lag)),
+                aligned_at($converted)
+            ),
+            add($plain,     $self->decrypts ? -16 : 16),
+            add($converted, $self->key_bytes),
+            step_lag($lag, -$self->_lag_step),
+            subtract($count, 1),
+        ),
+    );
+}
+
+# Hands $circuit a wire for one of the key's blocks, and those of the states.
+sub _update_with_key ($self, $name, $states, $circuit) {
+    return scope(
+        sub {
+            my $key = vector($name);
+            return (broadcast($key, $self->key_field($name)),
+                update($states, sub (@wires) { $circuit->(kept($key), @wires) }));
+        }
+    );
+}
+
+sub _round_0 ($self, $states) {
+    my $enter = sub ($key, @blocks) {
+        $self->enter(map { $_ ^ $key } @blocks);
+    };
+    return $self->_update_with_key('first_key', $states, $enter);
+}
+
+# Runs as many rounds as the register $count says, from round $first on.
+sub _inner_rounds ($self, $states, $first, $count, $lag) {
+    my $key  = gpr('round key');
+    my $loop = sub (@round) {
+        repeat_while(
+            'nz', @round,
+            add($key, $self->key_bytes),
+            $self->lags ? step_lag($lag, $self->_lag_step) : (),
+            subtract($count, 1)
+        );
+    };
+    return (
+        lea($key, $self->inner_keys->plus(($first - 1) * $self->key_bytes)),
+        $self->lags ? point_at_lag($lag, $first * $self->_lag_step) : (),
+        scope(sub { $self->inner_round($states, aligned_at($key), $lag, $loop) }),
+    );
+}
+
+# Rounds 0 to $last. `rounds` can go on from the states that they leave.
+sub first_rounds ($self, $states, $last) {
+    return scope(
+        sub {
+            my ($count, $lag) = map { gpr($_) } 'rounds left', 'lag';
+            return (
+                $self->_round_0($states),
+                mov($count, $last),
+                $self->_inner_rounds($states, 1, $count, $lag)
+            );
+        }
+    );
+}
+
+# This adds the last key too, so that no register has to hold it for `finish`.
+sub rounds ($self, $states, %option) {
+    my $first    = $option{first} || 1;
+    my $last_key = sub ($key, @blocks) {
+        map { $_ ^ $key } @blocks;
+    };
+    return scope(
+        sub {
+            my ($count, $lag) = map { gpr($_) } 'rounds left', 'lag';
+            my $catch_up = in_memory(catch_up_shuffle($lag));
+            return (
+                $option{first} ? () : $self->_round_0($states),
+                $self->_count_rounds($count, $first),
+                $self->_inner_rounds($states, $first, $count, $lag),
+                update($states, sub (@wires) { $self->leave($catch_up, @wires) }),
+                $self->_update_with_key('last_key', $states, $last_key),
+            );
+        }
+    );
+}
+
+sub finish ($self, $state, $data = undef) {
+    return                                  if !$data;
+    return xor_bytes($state, $state, $data) if !is_memory($data) || $data->is_aligned;
+    return scope(
+        sub {
+            my $loaded = vector('data');
+            return (load($loaded, $data), xor_bytes($state, $state, $loaded));
+        }
+    );
+}
+
+sub chain ($self, $state, $data, $result) {
+    return ($self->finish($state, $data), copy($result, $state), $self->rounds([$state]));
+}
+
+1;

@@ -1,0 +1,106 @@
+package modes::ReplayedCtr;
+
+# Hamburg's counter-mode caching (section 5.4) for the software methods. Their states are not plain
+# blocks, so they cannot build the table of modes::CachedCtr; they replay whole batches instead. The
+# counter steers branches here, so it must be public.
+#
+# After two rounds, a state is a term that depends on the counter's last byte, XOR one that depends
+# on the three bytes before it. The last byte repeats with a period of 256 blocks. So a batch's
+# states differ from those of one period earlier by offsets, which change only when that byte wraps.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use parent         qw(modes::Ctr);
+use Machine        qw(:all);
+use Perlasm::Scope qw(scope);
+use Perlasm::Unit  qw(new_label place);
+
+my $CACHED_ROUNDS = 2;
+my $PERIOD_BYTES  = 256 * 16;
+
+# Every batch is a full one. The history holds the states of the latest period.
+sub new ($class, %self) {
+    return $class->SUPER::new(
+        %self,
+        offsets     => stack_slot($self{batch_bytes}),
+        history     => stack_slot($PERIOD_BYTES),
+        done        => gpr('bytes done'),
+        first_count => gpr('last byte of the first counter'),
+    );
+}
+
+sub first_round ($self) { return $CACHED_ROUNDS + 1 }
+
+sub start ($self) {
+    return (
+        mov($self->{done}, 0),
+        load_byte($self->{first_count}, $self->chain->plus(15)),
+        $self->SUPER::start
+    );
+}
+
+# The offsets are unknown until the first batch that has a history. They are out of date in a batch
+# in which the counter's last byte wraps, and in the first that lies wholly past the wrap.
+sub _jump_unless_offsets_hold ($self, $label) {
+    my ($blocks, $last_byte) = ($self->{batch_bytes} / 16, gpr('last byte of the last block'));
+    return (
+        compare($self->{done}, $PERIOD_BYTES),
+        jump_if('be', $label),
+        mov($last_byte, $self->{done}),
+        shift_right($last_byte, 4),
+        add($last_byte, $self->{first_count}),
+        add($last_byte, $blocks - 1),
+        and_bits($last_byte, 0xff),
+        compare($last_byte, 2 * $blocks - 1),
+        jump_if('b', $label),
+    );
+}
+
+sub _replay ($self, $earlier, $offsets, @states) {
+    my $batch = lane_constant('batch', pack 'Vx12', $self->{batch_bytes} / 16);
+    return (
+        $self->with_counter(sub ($next) { add_words($next, $next, $batch) }, changes => 1),
+        load_all($earlier->[0], @states),
+        map { xor_bytes($states[$_], $states[$_], $offsets->[$_]) } keys @states,
+    );
+}
+
+sub _compute ($self, $earlier, $offsets, @states) {
+    my $keep_offset = sub ($index) {
+        my $offset = vector('offset');
+        return (xor_bytes($offset, $states[$index], $earlier->[$index]),
+            store($offsets->[$index], $offset));
+    };
+    return (
+        $self->SUPER::feed(@states),
+        $self->{method}->first_rounds(\@states, $CACHED_ROUNDS),
+        map {
+            scope(sub { $keep_offset->($_) })
+        } keys @states,
+    );
+}
+
+# This branches, so nothing can be woven into it.
+sub feed ($self, @states) {
+    my ($entry, $compute, $ready) = (gpr('history entry'), map { new_label($_) } qw(compute ready));
+    my @places = map { [$self->vectors_at($_, @states)] } aligned_at($entry), $self->{offsets};
+    return (
+        mov($entry, $self->{done}),
+        and_bits($entry, $PERIOD_BYTES - 1),
+        lea($entry, $self->{history}->plus($entry)),
+        scope(sub { $self->_jump_unless_offsets_hold($compute) }),
+        $self->_replay(@places, @states),
+        jump($ready),
+        place($compute),
+        $self->_compute(@places, @states),
+        place($ready),
+        store_all(aligned_at($entry), @states),
+        add($self->{done}, $self->{batch_bytes}),
+    );
+}
+
+1;

@@ -85,6 +85,7 @@ static const OSSL_ALGORITHM *query_operation(void *context, int operation, int *
 
 static void teardown(void *context)
 {
+    usage_release_page(((struct provider *)context)->usage_page);
     provider_free(context, context);
 }
 
@@ -129,6 +130,16 @@ static bool choose_kernel(struct provider *provider, const struct settings *sett
     return true;
 }
 
+static bool choose_counting(struct provider *provider, const struct settings *settings)
+{
+    const char *value = settings_get(settings, "counters", "FASTAES_COUNTERS", "off");
+
+    provider->is_counting = strcmp(value, "on") == 0;
+    return provider->is_counting || strcmp(value, "off") == 0 ||
+           FAIL(provider, PROV_R_NOT_SUPPORTED,
+                "fastaes: counters \"%.40s\" is unknown; the choices are on, off", value);
+}
+
 static bool configure(struct module *module)
 {
     struct provider *provider = &module->provider;
@@ -137,7 +148,8 @@ static bool configure(struct module *module)
     if (!settings_open(&settings, provider))
         return false;
 
-    bool is_configured = offer_make(&module->offer, provider, modes_setting(provider, &settings)) &&
+    bool is_configured = choose_counting(provider, &settings) &&
+                         offer_make(&module->offer, provider, modes_setting(provider, &settings)) &&
                          choose_kernel(provider, &settings, module->offer.operations);
 
     settings_close(&settings);
@@ -159,6 +171,9 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
     if (module == NULL)
         return FAIL(&loading.provider, ERR_R_MALLOC_FAILURE, "no memory for the provider");
     *module = loading;
+    module->provider.usage_page = usage_hold_page(module->provider.is_counting);
+    if (module->provider.is_counting)
+        counted_switch_on(module->offer.algorithms);
     *out = provider_functions;
     *provctx = module;
     return true;

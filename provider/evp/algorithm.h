@@ -12,6 +12,7 @@
 #define FASTAES_EVP_ALGORITHM_H
 
 #include "context.h"
+#include "counted.h"
 
 /* A config that already prefers a provider by name can outrank it with the last two. */
 #define FASTAES_PROPERTIES "provider=fastaes,fastaes.preferred=yes,fastaes.tiebreak=yes"
@@ -112,7 +113,9 @@ ALWAYS_INLINE bool key_is(const char *key, const char *name, size_t size)
     {                                                                                              \
         return algorithm_get_facts(params, &descriptor, (bits) / 8);                               \
     }                                                                                              \
+    DEFINE_COUNTED_NEW(bits)                                                                       \
     static const OSSL_DISPATCH functions_##bits[] = {                                              \
+        COUNTED_FUNCTIONS(bits),                                                                   \
         DISPATCH(OSSL_FUNC_CIPHER_NEWCTX, new_##bits),                                             \
         DISPATCH(OSSL_FUNC_CIPHER_ENCRYPT_INIT, encrypt_init),                                     \
         DISPATCH(OSSL_FUNC_CIPHER_DECRYPT_INIT, decrypt_init),                                     \
@@ -130,13 +133,15 @@ ALWAYS_INLINE bool key_is(const char *key, const char *name, size_t size)
         {0, NULL},                                                                                 \
     };
 
-#define LIST_ALGORITHM(bits, names) {names, FASTAES_PROPERTIES, functions_##bits, NULL},
+#define LIST_ALGORITHM(bits, names)                                                                \
+    {names, FASTAES_PROPERTIES, functions_##bits + COUNTED_FUNCTION_COUNT, NULL},
 
 #define DEFINE_CIPHERS(symbol, mode_name)                                                          \
     DEFINE_PARAMS(get, GETTABLE)                                                                   \
     DEFINE_PARAMS(set, SETTABLE)                                                                   \
     DEFINE_INIT(encrypt_init, ENCRYPT)                                                             \
     DEFINE_INIT(decrypt_init, DECRYPT)                                                             \
+    DEFINE_COUNTED_CALLS(mode_name)                                                                \
     NAMES(DEFINE_KEY_SIZE)                                                                         \
     const struct mode_ciphers symbol = {mode_name, &descriptor, {NAMES(LIST_ALGORITHM)}}
 

@@ -98,7 +98,7 @@ __attribute__((noinline, unused)) static bool cipher_init_any(const struct descr
             return false;
         mode->set_key(&cipher->keys, key, key_bytes);
         cipher->has_key = true;
-        usage_note_key();
+        usage_note_key(cipher->provider->usage_page);
     }
     if (iv != NULL)
         cipher_store_iv(cipher, iv, iv_bytes);

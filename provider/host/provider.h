@@ -39,6 +39,8 @@ struct provider {
     bool offers_ciphers;
     atomic_bool was_queried;
     struct fips_watch fips;
+    struct usage_page *usage_page;
+    bool is_counting;
 };
 
 bool provider_find_upcalls(struct provider *provider, const OSSL_DISPATCH *offered);

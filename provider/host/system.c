@@ -55,3 +55,8 @@ void *system_map_shared(size_t bytes)
 
     return is_error(result) ? NULL : (void *)result; /* NOLINT(performance-no-int-to-ptr) */
 }
+
+void system_unmap(void *memory, size_t bytes)
+{
+    (void)system_call((long)memory, (long)bytes, 0, 0, 0, SYS_munmap);
+}

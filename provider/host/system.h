@@ -12,5 +12,6 @@ unsigned long system_auxiliary_value(unsigned long type, unsigned long otherwise
 
 /* Zeroed memory that children share after a fork. NULL on failure. */
 void *system_map_shared(size_t bytes);
+void system_unmap(void *memory, size_t bytes);
 
 #endif

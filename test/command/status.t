@@ -165,7 +165,7 @@ subtest 'nginx, from enable to disable' => sub {
 
     my $report = report([$nginx->master]);
     is $report->{state}, 'used', 'which shows in the tree';
-    is_deeply [sort map { $_->{state} } $report->{processes}->@*], [qw(idle idle used)],
+    is_deeply [sort map { 0 + $_->{used} } $report->{processes}->@*], [0, 0, 1],
         'through one worker';
 
     %ours = map { $_ => 1 } $nginx->master, $nginx->workers, $reader->pid;

@@ -4,7 +4,7 @@ libraries = [
   meson.project_source_root() / 'command' / 'lib',
 ]
 
-foreach name : ['processes', 'program']
+foreach name : ['processes', 'workers', 'program']
   test(
     name,
     perl,

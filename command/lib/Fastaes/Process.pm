@@ -9,11 +9,12 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Exporter   qw(import);
-use List::Util qw(any first);
+use List::Util qw(any first sum0);
+use POSIX      qw(_SC_CLK_TCK sysconf);
 
 our @EXPORT_OK = qw(
-    all_processes environment_value has_openssl mapped_code proc_folder process process_tree
-    service_of
+    all_processes cpu_seconds environment_value has_openssl is_signal_pending mapped_code
+    mapping_inode proc_folder process process_tree service_in service_of
 );
 
 # The folder that describes a process. Once its main thread has exited, /proc/PID shows a zombie
@@ -73,6 +74,12 @@ sub _mapping ($path, $start) {
     return {path => $path, start => $start, deleted => !!$deleted};
 }
 
+# The inode of the mapping that starts at this address, if there is one.
+sub mapping_inode ($pid, $address) {
+    my $start = sprintf '%08x', $address;
+    return (_read($pid, 'maps') // q{}) =~ /^$start-(?:\S+[ ]){4}(\d+)/xm ? 0 + $1 : undef;
+}
+
 # Whether these files of mapped_code include OpenSSL 3 or later. Node may have it built in.
 sub has_openssl ($files) {
     my $libcrypto = qr/libcrypto [\w-]* [.]so[.][3-9] (?:[.]\d+)*/x;
@@ -87,10 +94,27 @@ sub environment_value ($pid, $name) {
     return (scalar($environment !~ /(?:\A|\0)[^=\0]*\0/x), $value);
 }
 
+# In user and kernel mode, with the children that it has waited for.
+sub cpu_seconds ($pid) {
+    my @fields = split q{ }, (_read_file("/proc/$pid/stat") // return 0) =~ s/.*[)]//xsr;
+    return sum0(grep { defined } @fields[11 .. 14]) / sysconf(_SC_CLK_TCK);
+}
+
+# For a signal below 32 that was sent to the whole process.
+sub is_signal_pending ($pid, $number) {
+    my ($mask) = (_read($pid, 'status') // q{}) =~ /^ShdPnd:.*(\w{8})$/xm or return 0;
+    return hex($mask) >> ($number - 1) & 1;
+}
+
 # The systemd service that it belongs to, if any.
 sub service_of ($pid) {
-    my ($service) = (_read($pid, 'cgroup') // q{}) =~ m{/([\w@.:-]+[.]service)$}xm;
-    return $service;
+    return service_in(_read($pid, 'cgroup') // q{});
+}
+
+# The innermost unit on a cgroup's path owns the process, and that may be a login's scope.
+sub service_in ($cgroups) {
+    my ($unit) = $cgroups =~ m{.* / ([\w@.:\\-]+ [.] (?:service|scope)) (?:/|$)}xm;
+    return ($unit // q{}) =~ /[.]service\z/x ? $unit : undef;
 }
 
 sub _read ($pid, $name) {

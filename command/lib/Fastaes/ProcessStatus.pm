@@ -1,6 +1,6 @@
 package Fastaes::ProcessStatus;
 
-# `fastaes status PID`: has this process, or one of its descendants, used fastaes?
+# `fastaes status PID` and `status --all`: which running processes have used fastaes?
 
 use v5.26;
 use strict;
@@ -8,12 +8,17 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter       qw(import);
-use Fastaes::Usage qw(tree_usage);
-use JSON::PP;
-use List::Util qw(any first max);
+use Exporter   qw(import);
+use List::Util qw(any first);
 
-our @EXPORT_OK = qw(process_status);
+use Fastaes::Columns qw(columns);
+use Fastaes::Json    qw(boolean print_json);
+use Fastaes::Process qw(all_processes service_of);
+use Fastaes::Usage   qw(tree_usage with_usage);
+
+our @EXPORT_OK = qw(machine_status process_status survey);
+
+my $HOW_TO_LOOK = 'Run this as root; in a container, with CAP_SYS_PTRACE.';
 
 my %STATES = (
     'replaced' => {
@@ -26,13 +31,12 @@ my %STATES = (
     'no-permission' => {
         exit    => 3,
         label   => 'no permission to look',
-        summary =>
-            'There is no permission to look. Run this as root; in a container, with CAP_SYS_PTRACE.',
+        summary => "There is no permission to look. $HOW_TO_LOOK",
     },
     'idle' => {
         exit    => 1,
         label   => 'loaded but idle',
-        summary => 'fastaes is loaded but idle: it has been given no AES-GCM or AES-CTR key yet.',
+        summary => 'fastaes is loaded but idle: it has been given no key yet.',
     },
     'not-loaded' => {
         exit    => 1,
@@ -54,28 +58,64 @@ sub process_status ($pid, $as_json) {
     my $state     = first { $seen{$_} } @PRECEDENCE;
 
     if ($as_json) {
-        for my $process (@processes) {
-            $_ = $_ ? JSON::PP::true : JSON::PP::false for $process->@{qw(used libcrypto)};
-        }
-        print JSON::PP->new->canonical->pretty->encode(
-            {pid => 0 + $pid, state => $state, processes => \@processes});
+        print_json({pid => 0 + $pid, state => $state, processes => _for_json(@processes)});
     }
     else {
-        _print_tree(@processes);
         my $is_out_of_reach = $state eq 'not-loaded' && !any { $_->{libcrypto} } @processes;
+        print columns('<<', map { _tree_row($_) } @processes);
         say $is_out_of_reach ? $NO_LIBCRYPTO : $STATES{$state}{summary};
     }
     return $STATES{$state}{exit};
 }
 
-sub _print_tree (@processes) {
-    my @titles = map     { q{  } x $_->{depth} . "$_->{pid} $_->{name}" } @processes;
-    my $width  = max map { length } @titles;
-    for my $process (@processes) {
-        printf "%-*s  %s%s\n", $width, shift @titles, $STATES{$process->{state}}{label},
-            $process->{module} ? " (kernel $process->{kernel}, $process->{module})" : q{};
+# Returns the processes that have libcrypto, each with its `unit`, and how many could not be read.
+sub survey () {
+    my @processes = with_usage(all_processes());
+    my @listed    = grep { $_->{libcrypto} } @processes;
+    $_->{unit} = service_of($_->{pid}) for @listed;
+    return (\@listed, scalar grep { $_->{state} eq 'no-permission' } @processes);
+}
+
+sub machine_status ($as_json) {
+    my ($processes, $hidden) = survey();
+    if ($as_json) {
+        print_json({processes => _for_json($processes->@*), hidden => $hidden});
+        return 0;
     }
-    return;
+    my @rows = map { _machine_row($_) } $processes->@*;
+    print @rows
+        ? columns('><<<<', [qw(PID Program State Unit Version)], @rows)
+        : "No process that can be inspected has the libcrypto of OpenSSL 3 or later.\n";
+    say "There is no permission to look at $hidden more. $HOW_TO_LOOK" if $hidden;
+    return 0;
+}
+
+sub _label ($process) {
+    my $label = $STATES{$process->{state}}{label};
+    return $process->{state} eq 'used' && !$process->{used} ? "$label by its family" : $label;
+}
+
+sub _tree_row ($process) {
+    return [
+        q{  } x $process->{depth} . "$process->{pid} $process->{name}",
+        _label($process)
+            . ($process->{module} ? " (kernel $process->{kernel}, $process->{module})" : q{})
+    ];
+}
+
+sub _machine_row ($process) {
+    return [
+        $process->@{qw(pid name)}, _label($process),
+        map { $_ // q{-} } $process->@{qw(unit version)}
+    ];
+}
+
+sub _for_json (@processes) {
+    for my $process (@processes) {
+        $process->{$_} = boolean($process->{$_}) for qw(used libcrypto);
+        $process->{family_used} = boolean($process->{family_used}) if $process->{family};
+    }
+    return \@processes;
 }
 
 1;

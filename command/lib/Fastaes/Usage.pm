@@ -9,30 +9,44 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter         qw(import);
-use Fastaes::Elf     qw(find_note read_at);
-use Fastaes::Process qw(has_openssl mapped_code proc_folder process process_tree);
-use List::Util       qw(any first);
+use Exporter   qw(import);
+use List::Util qw(any first);
 
-our @EXPORT_OK = qw(process_usage tree_usage);
+use Fastaes::Elf     qw(find_note read_at);
+use Fastaes::Process qw(has_openssl mapped_code mapping_inode proc_folder process process_tree);
+
+our @EXPORT_OK = qw(process_usage tree_usage with_usage);
 
 my ($NOTE_OWNER, $NOTE_TYPE) = ('fastaes', 1);
 
-# Returns {state, used, libcrypto}, with {module, kernel, ghash} if fastaes is loaded. The states:
-#   used           a cipher context was keyed, in this process or before it was forked
+# The fields of the record's first version, and those that the second appended.
+my ($FIRST_FIELDS,  $FIRST_BYTES)  = ('L L Z32 Z32', 72);
+my ($SECOND_FIELDS, $SECOND_BYTES) = ('Z16 Q',       24);
+
+# Only one release wrote the first version.
+my $FIRST_RELEASE = '0.1.0';
+
+my ($PAGE_FIELDS, $PAGE_BYTES, $PAGE_ALIGNMENT) = ('L L @64 (a64)*', 1024, 4096);
+
+# Returns {state, used, libcrypto}. The state is one of:
+#   used           a cipher was keyed by a process of its family: those forked from one load
 #   idle           loaded, and never keyed
-#   replaced       the file that it loaded is gone; `used` tells whether it was keyed
+#   replaced       the file that it loaded is gone
 #   not-loaded, no-permission, exited
+# `used` tells whether this process itself keyed one, or its parent before the fork. If fastaes is
+# loaded there are {module, version, kernel, ghash} too, and from a module that shares a page,
+# {family, family_used}, with {counters} if it counts.
 sub process_usage ($pid) {
     my $files = mapped_code($pid) or return _unreadable($pid);
     return {state => process($pid) ? 'not-loaded' : 'exited', used => 0} if !$files->@*;
 
     open my $memory, '<:raw', proc_folder($pid) . '/mem' or return _unreadable($pid);
-    my @modules = map { _module_usage($memory, $_) } $files->@*;
+    my @modules = map { _module_usage($pid, $memory, $_) } $files->@*;
     close $memory;
 
-    my $module = (first { $_->{state} eq 'replaced' } @modules) // (first { $_->{used} } @modules)
-        // $modules[0] // {state => process($pid) ? 'not-loaded' : 'exited'};
+    my $module = (first { $_->{state} eq 'replaced' } @modules)
+        // (first { $_->{state} eq 'used' } @modules) // $modules[0]
+        // {state => process($pid) ? 'not-loaded' : 'exited'};
     return {
         $module->%*,
         libcrypto => @modules > 0 || has_openssl($files),
@@ -40,28 +54,41 @@ sub process_usage ($pid) {
     };
 }
 
-# The same for a process and its descendants, each with {pid, name, parent, depth} too.
-sub tree_usage ($pid) {
+# Adds the above to each of these processes of Fastaes::Process, and drops those that have exited.
+sub with_usage (@processes) {
     return grep { $_->{state} ne 'exited' }
-        map { +{$_->%*, process_usage($_->{pid})->%*} } process_tree($pid);
+        map { +{$_->%*, process_usage($_->{pid})->%*} } @processes;
+}
+
+sub tree_usage ($pid) {
+    return with_usage(process_tree($pid));
 }
 
 sub _unreadable ($pid) {
     return {state => process($pid) ? 'no-permission' : 'exited', used => 0};
 }
 
-sub _module_usage ($memory, $file) {
+sub _module_usage ($pid, $memory, $file) {
     my $address = _record_address($memory, $file->{start}) // return;
-    my $fields  = 'L L Z32 Z32';
-    my $bytes   = read_at($memory, $address, length pack $fields, 0, 0, q{}, q{}) // return;
-    my ($version, $was_keyed, $kernel, $ghash) = unpack $fields, $bytes;
-    return if $version < 1;
+    my ($format, $was_keyed, $kernel, $ghash) = unpack $FIRST_FIELDS,
+        read_at($memory, $address, $FIRST_BYTES) // return;
+    return if $format < 1;
+
+    my ($version, $shared) = ($FIRST_RELEASE, 0);
+    if ($format >= 2) {
+        ($version, $shared) = unpack $SECOND_FIELDS,
+            read_at($memory, $address + $FIRST_BYTES, $SECOND_BYTES) // return;
+    }
+    my %family = _family($pid, $memory, $shared - $shared % $PAGE_ALIGNMENT);
     return {
-        state  => $file->{deleted} ? 'replaced' : $was_keyed ? 'used' : 'idle',
-        used   => $was_keyed,
-        module => $file->{path},
-        kernel => $kernel =~ tr/ -~/?/cr || 'none',
-        ghash  => $ghash  =~ tr/ -~/?/cr || 'none',
+        %family,
+        state => $file->{deleted} ? 'replaced' : $was_keyed
+            || $family{family_used} ? 'used' : 'idle',
+        used    => $was_keyed,
+        module  => $file->{path},
+        version => $version =~ tr/ -~/?/cr,
+        kernel  => $kernel  =~ tr/ -~/?/cr || 'none',
+        ghash   => $ghash   =~ tr/ -~/?/cr || 'none',
     };
 }
 
@@ -69,6 +96,25 @@ sub _record_address ($memory, $start) {
     my $note     = find_note($memory, $start, $NOTE_OWNER, $NOTE_TYPE) // return;
     my $distance = read_at($memory, $note, 4)                          // return;
     return $note + unpack 'l', $distance;
+}
+
+# Linux gives each shared mapping an inode, which thus names the family.
+sub _family ($pid, $memory, $page) {
+    return if !$page;
+    my $inode = mapping_inode($pid, $page) or return;
+    my ($was_keyed, $is_counting, @rows) = unpack $PAGE_FIELDS,
+        read_at($memory, $page, $PAGE_BYTES) // return;
+
+    my %counters;
+    for my $row (@rows) {
+        my ($mode, $keys, $bytes) = unpack 'Z8 Q Q', $row;
+        $counters{$mode} = {keys => $keys, bytes => $bytes} if $mode =~ /\A[a-z\d-]+\z/xa;
+    }
+    return (
+        family      => $inode,
+        family_used => $was_keyed,
+        $is_counting ? (counters => \%counters) : ()
+    );
 }
 
 1;

@@ -24,9 +24,10 @@ sub needed_program ($name) {
     return find_program($name) // plan skip_all => "$name is missing; try tools/setup programs";
 }
 
-# The furthest state that any of these processes has reached.
+# The furthest state that any of these processes has reached. Use by a relative does not count.
 sub usage_of (@pids) {
-    my %seen = map { process_usage($_)->{state} => 1 } @pids;
+    my %seen = map { ($_->{state} eq 'used' && !$_->{used} ? 'idle' : $_->{state}) => 1 }
+        map { process_usage($_) } @pids;
     return (first { $seen{$_} } qw(used no-permission replaced idle not-loaded)) // 'exited';
 }
 

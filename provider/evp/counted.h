@@ -1,0 +1,73 @@
+/*
+ * The calls that stand in front of a cipher's own when the `counters` setting is on. With it off,
+ * OpenSSL never sees them, and contexts have no meter.
+ */
+#ifndef FASTAES_EVP_COUNTED_H
+#define FASTAES_EVP_COUNTED_H
+
+#include "context.h"
+
+void *counted_new(const struct provider *provider, const struct descriptor *mode, size_t key_bytes,
+                  const char *mode_name);
+OSSL_FUNC_cipher_dupctx_fn counted_duplicate;
+OSSL_FUNC_cipher_freectx_fn counted_free;
+
+/* It lies just before the keys. */
+static inline struct usage_meter *meter_of(void *context)
+{
+    struct cipher *cipher = context;
+
+    return (struct usage_meter *)key_at(&cipher->keys, cipher->keys.aes_at) - 1;
+}
+
+#define DEFINE_COUNTED_INIT(call)                                                                  \
+    static int counted_##call(void *context, const uint8_t *key, size_t key_bytes,                 \
+                              const uint8_t *iv, size_t iv_bytes, const OSSL_PARAM params[])       \
+    {                                                                                              \
+        if (key != NULL)                                                                           \
+            usage_count_key(meter_of(context));                                                    \
+        return call(context, key, key_bytes, iv, iv_bytes, params);                                \
+    }
+
+/* AAD, which has no output, is not counted. Nor is a length that the cipher is sure to refuse. */
+#define DEFINE_COUNTED_CRYPT(call)                                                                 \
+    static int counted_##call(void *context, uint8_t *out, size_t *written, size_t room,           \
+                              const uint8_t *in, size_t bytes)                                     \
+    {                                                                                              \
+        if (out != NULL && in != NULL && !is_negative_length(bytes))                               \
+            usage_count_bytes(meter_of(context), bytes);                                           \
+        return evp_##call(context, out, written, room, in, bytes);                                 \
+    }
+
+#define DEFINE_COUNTED_CALLS(mode_name)                                                            \
+    static const char counted_name[] = mode_name;                                                  \
+    DEFINE_COUNTED_INIT(encrypt_init)                                                              \
+    DEFINE_COUNTED_INIT(decrypt_init)                                                              \
+    DEFINE_COUNTED_CRYPT(update)                                                                   \
+    DEFINE_COUNTED_CRYPT(cipher)
+
+#define DEFINE_COUNTED_NEW(bits)                                                                   \
+    static void *counted_new_##bits(void *provider)                                                \
+    {                                                                                              \
+        return counted_new(provider, &descriptor, (bits) / 8, counted_name);                       \
+    }
+
+/*
+ * These open each dispatch table. OpenSSL takes the first entry of each kind, so the whole table
+ * counts, and the table from just after them does not.
+ */
+#define COUNTED_FUNCTIONS(bits)                                                                    \
+    DISPATCH(OSSL_FUNC_CIPHER_NEWCTX, counted_new_##bits),                                         \
+        DISPATCH(OSSL_FUNC_CIPHER_ENCRYPT_INIT, counted_encrypt_init),                             \
+        DISPATCH(OSSL_FUNC_CIPHER_DECRYPT_INIT, counted_decrypt_init),                             \
+        DISPATCH(OSSL_FUNC_CIPHER_UPDATE, counted_update),                                         \
+        DISPATCH(OSSL_FUNC_CIPHER_CIPHER, counted_cipher),                                         \
+        DISPATCH(OSSL_FUNC_CIPHER_FREECTX, counted_free),                                          \
+        DISPATCH(OSSL_FUNC_CIPHER_DUPCTX, counted_duplicate)
+
+enum { COUNTED_FUNCTION_COUNT = 7 };
+
+/* Switches a list of this module's ciphers, which ends with an empty entry, to counting. */
+void counted_switch_on(OSSL_ALGORITHM *algorithms);
+
+#endif

@@ -114,7 +114,7 @@ sub _chunk_loop ($self, $turn, $rest_of_turn) {
                 clear_sum($sum),
                 add($group, $groups * $group_bytes),
             ),
-            $rest_of_turn->(),
+            $rest_of_turn ? $rest_of_turn->() : (),
             compare($self->{bytes}, $self->chunk_bytes),
         ),
     );
@@ -123,7 +123,7 @@ sub _chunk_loop ($self, $turn, $rest_of_turn) {
 # While more than a chunk is left, repeats what $turn and $rest_of_turn return. The first includes
 # multiply_chunk, and the second runs beside the reduction. One of them takes a chunk off `bytes`.
 # So the last chunk holds at least one byte.
-sub for_each_chunk ($self, $turn, $rest_of_turn = sub () { () }) {
+sub for_each_chunk ($self, $turn, $rest_of_turn = undef) {
     return if $self->{is_short};
     return (compare($self->{bytes}, $self->chunk_bytes),
         only_if('a', scope(sub { $self->_chunk_loop($turn, $rest_of_turn) })));

@@ -82,6 +82,14 @@ sub round ($self, $number, @states) {
     return key_comes_first() ? () : $self->_with_key(0, \&_add_key, @states);
 }
 
+sub load_round_0 ($self, $memory, @states) {
+    return load_all($memory, @states) if key_comes_first();
+    my $offset = -$states[0]->bytes;
+    my $load =
+        sub ($, $state, $key) { xor_bytes($state, $memory->plus($offset += $state->bytes), $key) };
+    return $self->_with_key(0, $load, @states);
+}
+
 sub _unrolled ($self, $first, $weave, @states) {
     my $run = sub (@numbers) {
         map { $self->round($_, @states) } @numbers;

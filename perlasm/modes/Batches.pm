@@ -13,6 +13,7 @@ package modes::Batches;
 #   finish(state, data)          leaves AES ^ data in the state; the data is optional
 #   chain(state, data, result)   leaves AES ^ data in `result`, and runs `rounds` on that
 #   whiten(mask)                 from now on, XORs the mask onto every input and every output
+#   load_round_0(memory, states) optional: loads the states and runs round 0, in fewer instructions
 
 use v5.26;
 use strict;
@@ -20,10 +21,11 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Machine         qw(:all);
-use Perlasm::Scope  qw(scope);
-use Perlasm::Target qw(with_target);
-use Perlasm::Unit   qw(new_label place);
+use Machine             qw(:all);
+use Perlasm::Interleave qw(interleave even_pattern);
+use Perlasm::Scope      qw(scope);
+use Perlasm::Target     qw(with_target);
+use Perlasm::Unit       qw(new_label place);
 
 # Takes the registers `state`, `in`, `out` and `bytes`; the `method`; the class of the `mode`; and
 # the rising `sizes` of a batch, in vectors. The mode is given all of these, and any other options.
@@ -43,19 +45,24 @@ sub _states ($self, $vectors) {
 # Feeds so many vectors, and runs their rounds. `weave` is handed the feeding and the rounds that
 # have no branch, and mixes other work into them.
 sub generate ($self, $vectors, %option) {
-    my ($mode, $weave, @states) = ($self->{mode}, $option{weave}, $self->_states($vectors));
-    my @feed = scope(sub { $mode->feed(@states) });
-    return (
-        scope(sub { $mode->before_feed }),
-        $weave ? () : @feed,
-        $self->{method}->rounds(
-            \@states,
-            first     => $mode->first_round,
-            compactly => $option{compactly},
-            $weave ? (weave => sub (@rounds) { $weave->(\@feed, \@rounds) }) : (),
-        ),
-        scope(sub { $mode->after_feed }),
+    my ($mode, @states) = ($self->{mode}, $self->_states($vectors));
+    my @feed   = scope(sub { $mode->feed(@states) });
+    my @beside = scope(sub { $mode->beside_rounds(@states) });
+    my $weave  = sub (@rounds) {
+        return $option{weave}->([splice @feed], \@rounds) if $option{weave};
+        return @rounds                                    if !@beside;
+        return interleave(even_pattern(scalar @rounds, scalar @beside), \@rounds, [splice @beside]);
+    };
+
+    # What the weaving takes is gone from @feed and @beside afterwards.
+    my @rounds = $self->{method}->rounds(
+        \@states,
+        first     => $mode->first_round,
+        compactly => $option{compactly},
+        weave     => $weave
     );
+    return (scope(sub { $mode->before_feed }),
+        @feed, @rounds, @beside, scope(sub { $mode->after_feed }));
 }
 
 # Writes the output of so many vectors, and moves the pointers and the length past them.

@@ -12,6 +12,8 @@ no warnings qw(experimental::signatures);
 use parent  qw(modes::Mode);
 use Machine qw(:all);
 
+sub first_round ($self) { return 0 }
+
 sub feed ($self, $first, @others) {
     return load($first, $self->chain) if $self->{direction} eq 'encrypt';
     return ($self->take_chain($first, vector('chain'), (1 + @others) * target->width),

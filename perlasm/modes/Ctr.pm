@@ -77,6 +77,8 @@ sub start ($self) {
     return (@step, @reversal, $self->with_counter($number_lanes, overwrites => 1));
 }
 
+sub first_round ($self) { return 0 }
+
 sub feed ($self, @states) {
     my $count = sub ($next) {
         return map {

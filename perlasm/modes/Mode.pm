@@ -20,10 +20,18 @@ sub stop  ($self) { return }
 
 # Fills the states with what AES takes, as far as `first_round`. It has no branch, so that other work
 # can be woven into it. Branches go before it, or after the rounds.
-sub feed        ($self, @states) { return load_all(at($self->{in}), @states) }
-sub first_round ($self)          { return 0 }
-sub before_feed ($self)          { return }
-sub after_feed  ($self)          { return }
+sub feed ($self, @states) {
+    my ($method, $input) = ($self->{method}, at($self->{in}));
+    return $method->can('load_round_0')
+        ? $method->load_round_0($input, @states)
+        : load_all($input, @states);
+}
+sub first_round ($self) { return $self->{method}->can('load_round_0') ? 1 : 0 }
+sub before_feed ($self) { return }
+sub after_feed  ($self) { return }
+
+# Work with no branch that may be woven into the rounds, or else follows them.
+sub beside_rounds ($self, @) { return }
 
 # Finishes the states, and stores the output.
 sub drain ($self, @states) { return $self->finish_and_store(\@states) }
@@ -38,6 +46,8 @@ sub finish_and_store ($self, $states, @data) {
 sub vectors_at ($self, $memory, @states) {
     return map { $memory->plus($_ * target->width) } keys @states;
 }
+
+sub is_full_batch ($self, @states) { return @states * target->width == $self->{batch_bytes} }
 
 # The one block that most modes carry from call to call.
 sub chain ($self) { return aligned_at($self->{state}) }

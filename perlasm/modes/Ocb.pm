@@ -39,11 +39,9 @@ sub start ($self) {
     );
 }
 
-sub _is_full ($self, @states) { return @states * target->width == $self->{batch_bytes} }
-
 sub _steps ($self, @states) {
     my @steps = $self->vectors_at(aligned_at($self->{next_step}), @states);
-    $steps[-1] = $self->{last_steps} if $self->_is_full(@states);
+    $steps[-1] = $self->{last_steps} if $self->is_full_batch(@states);
     return @steps;
 }
 
@@ -51,7 +49,7 @@ sub _steps ($self, @states) {
 sub _find_last_step ($self, $step, @states) {
     my ($bytes, $zeros) = (@states * target->width, gpr('trailing zeros'));
     my $steps = aligned_at($self->{next_step}, $bytes);
-    return load($step, $steps->plus(-16)) if !$self->_is_full(@states);
+    return load($step, $steps->plus(-16)) if !$self->is_full_batch(@states);
     return (
         add($self->{blocks}, $bytes / 16),
         count_trailing_zeros($zeros, $self->{blocks}),
@@ -71,13 +69,15 @@ sub _add_to_checksum ($self, @plaintext) {
     return (xor3($sum, $one, $other), $self->_add_to_checksum(@rest));
 }
 
+sub first_round ($self) { return 0 }
+
 sub feed ($self, @states) {
     my ($offset, @steps) = (vector('offset')->as(16), $self->_steps(@states));
     return (
         $self->_find_last_step($offset, @states),
         xor_bytes($offset, $offset, $self->{base}->as(16)),
         store($self->_field('offset'), $offset),
-        $self->SUPER::feed(@states),
+        load_all(at($self->{in}), @states),
         $self->{direction} eq 'encrypt' ? $self->_add_to_checksum(@states) : (),
         map { xor_bytes($states[$_], $states[$_], $steps[$_]) } keys @states,
     );
@@ -87,7 +87,7 @@ sub drain ($self, @states) {
     return (
         $self->finish_and_store(\@states, $self->_steps(@states)),
         $self->{direction} eq 'decrypt' ? $self->_add_to_checksum(@states) : (),
-        $self->_is_full(@states)
+        $self->is_full_batch(@states)
         ? $self->_take_base
         : add($self->{next_step}, @states * target->width),
     );

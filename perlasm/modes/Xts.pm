@@ -3,9 +3,8 @@ package modes::Xts;
 # XTS on whole blocks: C(i) = AES(P(i) ^ T(i)) ^ T(i), where the tweak T(i + 1) is T(i) times x,
 # modulo x^128 + x^7 + x^2 + x + 1.
 #
-# The tweaks of a full batch lie on the stack. Each is multiplied by x to the power of the batch's
-# blocks for the next batch, so none waits for another. What follows the full batches takes the
-# tweaks in their order.
+# Two tables on the stack take turns. A full batch reads its tweaks from one, and fills the other
+# while its rounds run. What follows the full batches takes the tweaks of a table in their order.
 
 use v5.26;
 use strict;
@@ -14,61 +13,101 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use parent         qw(modes::Mode);
+use List::Util     qw(first);
 use Machine        qw(:all);
 use Perlasm::Scope qw(scope);
 
+my $STEPS_PER_VECTOR = 4;
+
+# The register `tweaks` holds the first vector of them that is in no table yet.
 sub new ($class, %self) {
-    return $class->SUPER::new(%self, table => stack_slot($self{batch_bytes}), next => gpr('tweak'));
+    $self{tables}               = stack_slot(2 * $self{batch_bytes});
+    $self{tweaks}               = vector('tweaks');
+    @self{qw(next other_table)} = map { gpr($_) } 'next tweak', 'other table';
+    return $class->SUPER::new(%self);
 }
 
-# $tweak ^= $overflow * (x^7 + x^2 + x). Destroys $overflow.
-sub _reduce ($tweak, $overflow, $spare) {
+# x^7 + x^2 + x + 1 as a sum of numbers, each of which multiplies $bits bits without a carry.
+sub _modulus_in_parts ($bits) {
+    my @parts;
+    for my $exponent (0, 1, 2, 7) {
+        my $fits = first { $parts[$_] < 2**($exponent - $bits + 1) } keys @parts;
+        $parts[$fits // @parts] += 1 << $exponent;
+    }
+    return @parts;
+}
+
+# A step multiplies by x^$bits: it shifts both halves of a tweak, and adds what falls out of them.
+# Those bits are known from the start, so four steps' worth is worked out at once, from step $first.
+# The low half of $carries gets the high half's bits times the modulus, and its high half the low's.
+sub _find_carries ($carries, $tweaks, $bits, $first) {
+    my @from_top = map { $bits * ($first + $_) } 0 .. $STEPS_PER_VECTOR - 1;
+    my $pick     = sub ($top_byte) {
+        map { (0x80, $top_byte - int($_ / 8)) } @from_top;
+    };
+    my $times = sub ($result, @factors) {
+        multiply_shorts($result, $carries, lane_constant('factors', pack 'v8', @factors));
+    };
+    my ($first_part, @other_parts) = _modulus_in_parts($bits);
+    my @others = map { vector('part') } @other_parts;
     return (
-        shift_halves_left($spare,    $overflow, 7),
-        shift_halves_left($overflow, $overflow, 1),
-        xor3($tweak, $overflow, $spare),
-        shift_halves_left($overflow, $overflow, 1),
-        xor_bytes($tweak, $tweak, $overflow),
+        lookup($carries, $tweaks, lane_constant('top_bytes', pack 'C*', $pick->(15), $pick->(7))),
+        $times->($carries, (map { 1 << $_ % 8 } @from_top) x 2),
+        shift_shorts_right($carries, $carries, 16 - $bits),
+        (map { $times->($others[$_], ($other_parts[$_]) x 4, (0) x 4) } keys @others),
+        $times->($carries, ($first_part) x 4, (1) x 4),
+        map { xor_bytes($carries, $carries, $_) } @others,
     );
 }
 
-# $result = $tweak * x^$exponent in every lane. A rotation is the shift and the modulus's 1 at once.
-sub _times_power_of_x ($result, $tweak, $exponent) {
-    my ($overflow, $spare) = vectors('overflow', 'spare');
-    my $low_bytes = sub ($count) { lane_constant('low_bytes', pack 'a16', "\xff" x $count) };
-    my @rotate =
-        $exponent % 8
-        ? (
-        shift_halves_right($overflow, $tweak, 64 - $exponent),
-        swap_halves($overflow, $overflow),
-        shift_halves_left($result, $tweak, $exponent),
-        xor_bytes($result, $result, $overflow),
-        and_bytes($overflow, $overflow, $low_bytes->(8)),
-        )
-        : (
-        rotate_bytes_up($result, $tweak, $exponent / 8),
-        and_bytes($overflow, $result, $low_bytes->($exponent / 8)),
+# Takes $count steps of x^$bits in every lane, and runs $before_step->(number) before each.
+sub _take_steps ($self, $count, $bits, $before_step) {
+    my ($tweaks, $carry) = ($self->{tweaks}, vector('carry'));
+    my @firsts  = grep { $_ % $STEPS_PER_VECTOR == 0 } 0 .. $count - 1;
+    my @carries = map  { vector('carries') } @firsts;
+    my $find    = sub ($index) {
+        scope(sub { _find_carries($carries[$index], $tweaks, $bits, $firsts[$index]) });
+    };
+    my $step = sub ($number) {
+        my $short = 2 * ($number % $STEPS_PER_VECTOR);
+        my $pick  = pack '(C2a6)2', map { ($_, $_ + 1, "\x80" x 6) } $short, $short + 8;
+        return (
+            $before_step->($number),
+            lookup($carry, $carries[$number / $STEPS_PER_VECTOR], lane_constant('one_step', $pick)),
+            shift_halves_left($tweaks, $tweaks, $bits),
+            xor_bytes($tweaks, $tweaks, $carry),
         );
-    return (@rotate, _reduce($result, $overflow, $spare));
+    };
+    return ((map { $find->($_) } keys @firsts), map { $step->($_) } 0 .. $count - 1);
 }
 
-sub _multiply (@arguments) {
-    return scope(sub { _times_power_of_x(@arguments) });
+sub _fill_table ($self, $pointer) {
+    my $store =
+        sub ($number) { store(aligned_at($pointer, $number * target->width), $self->{tweaks}) };
+    return $self->_take_steps(scalar $self->{states}->@*, target->lanes, $store);
 }
 
-# The states are free, so the tweaks are made there. Each step doubles the number that are known.
+# Lane i starts with the tweak times x^i. The first state collects them.
+sub _spread_over_lanes ($self) {
+    my ($tweaks, $lanes, $top_lane) = ($self->{tweaks}, $self->{states}[0], target->lanes - 1);
+    my $collect =
+        sub ($lane) { $lane ? insert_lane($lanes, $lanes, $tweaks, $lane) : copy($lanes, $tweaks) };
+    return $top_lane
+        ? (
+        $self->_take_steps($top_lane, 1, $collect),
+        insert_lane($tweaks, $lanes, $tweaks, $top_lane)
+        )
+        : ();
+}
+
 sub start ($self) {
-    my ($first, $spare, @tweaks) = ($self->{states}->@[0, -1], $self->{states}->@*);
-    my @code = broadcast($first, $self->chain);
-    for my $lane (1 .. target->lanes - 1) {
-        push @code, broadcast($spare, $self->chain), _multiply($spare, $spare, $lane),
-            insert_lane($first, $first, $spare, $lane);
-    }
-    for my $known (grep { $_ < @tweaks } 1, 2, 4) {
-        push @code,
-            map { _multiply(@tweaks[$known + $_, $_], $known * target->lanes) } 0 .. $known - 1;
-    }
-    return (@code, store_all($self->{table}, @tweaks), lea($self->{next}, $self->{table}));
+    return (
+        lea($self->{next},        $self->{tables}),
+        lea($self->{other_table}, $self->{tables}->plus($self->{batch_bytes})),
+        broadcast($self->{tweaks}, $self->chain),
+        scope(sub { $self->_spread_over_lanes }),
+        scope(sub { $self->_fill_table($self->{next}) }),
+    );
 }
 
 sub _tweaks ($self, @states) { return $self->vectors_at(aligned_at($self->{next}), @states) }
@@ -79,26 +118,22 @@ sub feed ($self, @states) {
         map { xor_bytes($states[$_], $states[$_], $tweaks[$_]) } keys @states);
 }
 
-sub drain ($self, @states) {
-    my ($bytes, @tweaks) = (@states * target->width, $self->_tweaks(@states));
-    return ($self->finish_and_store(\@states, @tweaks), add($self->{next}, $bytes))
-        if $bytes < $self->{batch_bytes};
+sub beside_rounds ($self, @states) {
+    return $self->is_full_batch(@states) ? $self->_fill_table($self->{other_table}) : ();
+}
 
-    my $tweak = vector('tweak');
-    my $one   = sub ($index) {
-        return (
-            load($tweak, $tweaks[$index]),
-            $self->{method}->finish($states[$index], $tweak),
-            store(at($self->{out}, $index * target->width), $states[$index]),
-            _multiply($tweak, $tweak, $bytes / 16),
-            store($tweaks[$index], $tweak),
-        );
-    };
-    return map { $one->($_) } keys @states;
+sub drain ($self, @states) {
+    my ($next, $other, $spare) = ($self->@{qw(next other_table)}, gpr('table'));
+    return (
+        $self->finish_and_store(\@states, $self->_tweaks(@states)),
+        $self->is_full_batch(@states)
+        ? (mov($spare, $next), mov($next, $other), mov($other, $spare))
+        : add($next, @states * target->width),
+    );
 }
 
 sub stop ($self) {
-    my $tweak = $self->{states}[0]->as(16);
+    my $tweak = $self->{tweaks}->as(16);
     return (load($tweak, aligned_at($self->{next})), store($self->chain, $tweak));
 }
 

@@ -25,6 +25,7 @@ my %INSTRUCTIONS = (
     (map { $_ => [\&each_lane, 0] } qw(vpxor vpand vpandn vpor vpcmpeqb vpcmpeqd vpcmpeqq)),
     (map { $_ => [\&each_lane, 0] } qw(vpcmpgtb vpcmpgtd vpcmpgtq)),
     (map { $_ => [\&each_lane, 1] } qw(vpaddb vpsubb vpshufb vpalignr)),
+    (map { $_ => [\&each_lane, 2] } qw(vpmullw)),
     (map { $_ => [\&each_lane, 4] } qw(vpaddd vpsubd vpshufd vshufps vxorps vpsllvd vpsrlvd)),
     (map { $_ => [\&each_lane, 4] } qw(vpunpckldq vpunpckhdq)),
     (map { $_ => [\&each_lane, 8] } qw(vpaddq vpsubq vpsllvq vpsrlvq vpunpcklqdq vpunpckhqdq)),

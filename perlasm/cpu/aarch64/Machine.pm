@@ -132,6 +132,8 @@ sub and_bytes          (@operands) { return neon('and.16b',  @operands) }
 sub add_bytes          (@operands) { return neon('add.16b',  @operands) }
 sub add_words          (@operands) { return neon('add.4s',   @operands) }
 sub shift_halves_left  (@operands) { return neon('shl.2d',   @operands) }
+sub multiply_shorts    (@operands) { return neon('mul.8h',   @operands) }
+sub shift_shorts_right (@operands) { return neon('ushr.8h',  @operands) }
 sub shift_halves_right (@operands) { return neon('ushr.2d',  @operands) }
 sub low_halves         (@operands) { return neon('zip1.2d',  @operands) }
 sub high_halves        (@operands) { return neon('zip2.2d',  @operands) }
@@ -142,7 +144,6 @@ sub lookup             (@operands) { return tbl(@operands) }
 sub double_words      ($result, $x)         { return neon('add.4s',  $result, $x, $x) }
 sub spread_word_signs ($result, $x)         { return neon('cmlt.4s', $result, $x, 0) }
 sub broadcast_word    ($result, $x, $index) { return duplicate($result, '4s', $x, $index) }
-sub rotate_bytes_up   ($result, $x, $bytes) { return ext($result, $x, $x, 16 - $bytes) }
 
 sub _with_zero ($build) {
     return scope(

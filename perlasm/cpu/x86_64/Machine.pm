@@ -94,6 +94,8 @@ sub xor_bytes          (@operands) { return pxor(@operands) }
 sub and_bytes          (@operands) { return pand(@operands) }
 sub add_bytes          (@operands) { return paddb(@operands) }
 sub add_words          (@operands) { return paddd(@operands) }
+sub multiply_shorts    (@operands) { return pmullw(@operands) }
+sub shift_shorts_right (@operands) { return psrlw(@operands) }
 sub shift_halves_right (@operands) { return psrlq(@operands) }
 sub lookup             (@operands) { return pshufb(@operands) }
 sub shift_bytes_up     (@operands) { return pslldq(@operands) }
@@ -107,7 +109,6 @@ sub double_words      ($result, $x)         { return paddd($result, $x, $x) }
 sub spread_word_signs ($result, $x)         { return psrad($result, $x, 31) }
 sub swap_halves       ($result, $x)         { return pshufd($result, $x, 2, 3, 0, 1) }
 sub broadcast_word    ($result, $x, $index) { return pshufd($result, $x, ($index) x 4) }
-sub rotate_bytes_up   ($result, $x, $bytes) { return palignr($result, $x, $x, 16 - $bytes) }
 
 # More units can add than can shift.
 sub shift_halves_left ($result, $x, $bits) {

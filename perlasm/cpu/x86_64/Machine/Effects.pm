@@ -63,7 +63,7 @@ my %SSE = (
     _each('updates',          qw(psllw pslld psllq pslldq psrlw psrld psrlq psrldq psraw psrad)),
     _each('updates',          qw(pshufb palignr shufps shufpd pblendw)),
     _each('updates',          map { ("punpckl$_", "punpckh$_") } qw(bw wd dq qdq)),
-    _each('updates',          qw(aesenc aesenclast aesdec aesdeclast pclmulqdq)),
+    _each('updates',          qw(aesenc aesenclast aesdec aesdeclast pclmulqdq pmullw)),
     movd   => 'writes, 4 bytes',
     movq   => 'writes, 8 bytes',
     movhps => 'merges, 8 bytes',

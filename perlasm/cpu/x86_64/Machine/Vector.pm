@@ -21,7 +21,7 @@ use Machine::Target  qw(target);
 # `needs` is the feature for one lane, and `wide` for more. EVEX spells some with a `suffix`.
 my %BINARY = (
     (map { $_ => {commutes => 1, suffix => 'd'} } qw(pxor pand por)),
-    (map { $_ => {commutes => 1} } qw(paddb paddd paddq pmuludq pcmpeqb pcmpeqd)),
+    (map { $_ => {commutes => 1} } qw(paddb paddd paddq pmullw pmuludq pcmpeqb pcmpeqd)),
     (map { $_ => {} } qw(psubb psubd psubq pcmpgtb pinsrw)),
     (map { ("punpckl$_" => {}, "punpckh$_" => {}) } qw(bw wd dq qdq)),
     (map { $_ => {needs => 'ssse3'} } qw(pshufb palignr)),

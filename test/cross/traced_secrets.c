@@ -41,12 +41,16 @@ static void trace_workloads(struct host *host, const char *name, enum workload_s
     host_stop(host);
 }
 
+/* The build's secrecy check proves the generated routines, so the long runs are for the C. */
 static void trace_kernel(const struct kernel_case *each)
 {
     struct host host = {0};
 
+    if (!brings_new_part(each))
+        return;
     host_start_case(&host, each);
-    trace_workloads(&host, each->label, is_light_run() ? WORKLOAD_BRIEF : WORKLOAD_SAMPLED);
+    trace_workloads(&host, each->label,
+                    shows_most_c(each) && !is_light_run() ? WORKLOAD_SAMPLED : WORKLOAD_BRIEF);
 }
 
 static void trace_fault(const char *name, fault_fn *fault)

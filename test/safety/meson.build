@@ -32,7 +32,6 @@ lacks_valgrind = valgrind.found() and cc.has_header('valgrind/memcheck.h') ? '' 
 
 heap = files('harness/heap.c')
 trap = files('harness/trap.c')
-breakpoints = files('x86_64/breakpoints.c') + trap
 safety_programs = {
   'guard-pages': {'sources': 'memory/guard_pages.c', 'suite': 'sanitizable'},
   'threads': {
@@ -45,9 +44,12 @@ safety_programs = {
   'endurance': {'sources': ['memory/endurance.c', heap], 'needs': evp_support, 'skip': lacks_glibc},
   'residue': {'sources': ['secrets/residue.c', heap, trap], 'skip': lacks_traps},
   'taint': {'sources': 'secrets/taint.c', 'skip': lacks_valgrind},
-  'trace': {'sources': ['x86_64/trace.c', breakpoints], 'needs': zydis, 'skip': lacks_zydis},
-  'reach': {'sources': ['x86_64/reach.c', breakpoints], 'needs': zydis, 'skip': lacks_zydis},
-  'abi': {'sources': ['x86_64/abi.c', breakpoints], 'needs': zydis, 'skip': lacks_zydis},
+  'trace': {'sources': ['x86_64/trace.c', trap], 'needs': zydis, 'skip': lacks_zydis},
+  'abi': {
+    'sources': ['x86_64/abi.c', 'x86_64/breakpoints.c', trap],
+    'needs': zydis,
+    'skip': lacks_zydis,
+  },
 }
 
 safety_tests = {}
@@ -72,7 +74,7 @@ foreach name, entry : safety_programs
 endforeach
 
 on_table_method = []
-foreach name : ['taint', 'trace', 'abi', 'residue', 'guard-pages']
+foreach name : ['taint', 'abi', 'residue', 'guard-pages']
   if name in safety_tests
     on_table_method += name
   endif

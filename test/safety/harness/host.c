@@ -153,6 +153,14 @@ bool brings_new_part(const struct kernel_case *each)
     return is_first_sight(each->kernel.ghash) || has_new_aes;
 }
 
+bool shows_most_c(const struct kernel_case *each)
+{
+    static char fastest, portable;
+    bool is_portable = (each->kernel.aes->needs | each->kernel.ghash->needs) == 0;
+
+    return is_first_sight(is_portable ? &portable : &fastest);
+}
+
 void host_stop(struct host *host)
 {
     FIND(host->functions, provider_teardown, PROVIDER_TEARDOWN)(host->provider);

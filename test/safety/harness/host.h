@@ -63,6 +63,9 @@ void host_stop(struct host *host);
 /* Costly checks take only the cases that a setting names and that have a part not seen before. */
 bool brings_new_part(const struct kernel_case *each);
 
+/* True for the first case, which is the fastest, and for the first that is all C. */
+bool shows_most_c(const struct kernel_case *each);
+
 bool host_get_params(const struct host *host, OSSL_PARAM params[]);
 const OSSL_ALGORITHM *host_offers(const struct host *host, int operation);
 bool host_tests_mode(const struct host *host, const struct mode *mode);

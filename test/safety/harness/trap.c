@@ -47,13 +47,6 @@ const uint8_t *next_instruction(const mcontext_t *stopped)
     return (const uint8_t *)stopped->gregs[REG_RIP]; /* NOLINT(performance-no-int-to-ptr) */
 }
 
-uint64_t mask_register(const mcontext_t *stopped, size_t number)
-{
-    const uint64_t *masks = saved_component(stopped, MASKS);
-
-    return masks != NULL ? masks[number] : 0;
-}
-
 void visit_scratch_registers(mcontext_t *stopped, word_visitor *visit)
 {
     uint64_t *general = (uint64_t *)stopped->gregs;

@@ -23,7 +23,6 @@ void visit_scratch_registers(mcontext_t *stopped, word_visitor *visit);
 
 #ifdef __x86_64__
 const uint8_t *next_instruction(const mcontext_t *stopped);
-uint64_t mask_register(const mcontext_t *stopped, size_t number);
 #endif
 
 #endif

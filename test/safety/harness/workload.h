@@ -19,7 +19,16 @@ enum workload_size {
 /* Random, all zeros, or all ones. Only under the zero key do the counters that come from H wrap. */
 void workload_choose_secrets(unsigned variant);
 
-/* A job is one context with its messages. Jobs count from 0, and do not affect each other. */
+/* Full for two kernels. The others differ mostly in generated code, which the build checks. */
+static inline enum workload_size workload_size_for(const struct kernel_case *each)
+{
+    return shows_most_c(each) && !is_light_run() ? WORKLOAD_FULL : WORKLOAD_SAMPLED;
+}
+
+/*
+ * A job is one context with its messages. Jobs count from 0, and do not affect each other. The
+ * first are the modes' shortest messages, in the order of enum mode_id.
+ */
 size_t workload_jobs(enum workload_size size);
 
 /* Bails out on a wrong outcome. Returns false if no job has this number. `watcher` may be NULL. */

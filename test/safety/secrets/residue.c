@@ -20,6 +20,7 @@ enum { STACK_LIMIT_BYTES = 16 * 1024, WATCHED_WORDS = 24 * 1024 / sizeof(uint64_
 #define PAINT UINT64_C(0x5a5a5a5a5a5a5a5a)
 
 static struct host host;
+static enum workload_size size;
 static bool is_in_call;
 
 static bool is_blank_or_public(uint64_t word)
@@ -90,8 +91,7 @@ static void observe_freed(const void *memory, size_t bytes)
 static void run_watched(void)
 {
     heap.before_free = observe_freed;
-    workload_run(&host, is_light_run() ? WORKLOAD_SAMPLED : WORKLOAD_FULL,
-                 &(struct watcher){trap, trap});
+    workload_run(&host, size, &(struct watcher){trap, trap});
 }
 
 static const char *place_of_residue(void)
@@ -104,9 +104,10 @@ static const char *place_of_residue(void)
 
 static void check_kernel(const struct kernel_case *each)
 {
-    if (is_light_run() && !brings_new_part(each))
+    if (!brings_new_part(each))
         return;
     host_start_case(&host, each);
+    size = workload_size_for(each);
     tap_ok(place_of_residue() == NULL, "%s leaves no secret behind", each->label);
 }
 
@@ -145,6 +146,7 @@ static void use_deep_stack(const struct ctr_call *call)
 static void check_fault(const char *name, fault_fn *fault, const char *expected)
 {
     host_start_faulty(&host, fault);
+    size = WORKLOAD_BRIEF;
 
     const char *place = place_of_residue();
 

@@ -39,14 +39,13 @@ static void check_kernel(const struct kernel_case *each)
 {
     struct host host;
 
-    if (is_light_run() && !brings_new_part(each))
+    if (!brings_new_part(each))
         return;
     host_start_case(&host, each);
     if (is_leaky_by_design(each))
         tap_ok(count_reports(&host, WORKLOAD_BRIEF) > 0, "control: %s is flagged", each->label);
     else
-        tap_ok(count_reports(&host, is_light_run() ? WORKLOAD_SAMPLED : WORKLOAD_FULL) == 0 &&
-                   are_tags_marked,
+        tap_ok(count_reports(&host, workload_size_for(each)) == 0 && are_tags_marked,
                "%s neither branches nor indexes on a secret", each->label);
 }
 

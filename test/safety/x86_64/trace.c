@@ -1,23 +1,21 @@
 /*
  * Single-steps the module under different secrets, and requires the same instructions, memory
- * addresses, masks and divisions. The CPU itself runs the code, so this covers VAES and AVX-512.
+ * addresses and divisions. This is for the C code: the build's secrecy check proves the generated
+ * routines. A step costs microseconds, so it takes short messages on two kernels.
  */
-#include "breakpoints.h"
 #include "decode.h"
 #include "plant.h"
 #include "trap.h"
 #include "twins.h"
 #include "workload.h"
 
-enum { TRAP_FLAG = 1 << 8, CACHED_INSTRUCTIONS = 4096, MAX_JOBS = 1024 };
-enum { BEYOND_VALGRIND = CPU_VAES | CPU_VPCLMUL | CPU_AVX512 };
+enum { TRAP_FLAG = 1 << 8, CACHED_INSTRUCTIONS = 4096 };
 
 static const char STEP[] = "instruction", ADDRESS[] = "the address used by instruction",
-                  MASK[] = "the mask used by instruction",
                   DIVISION[] = "an operand of the division at";
 
 static struct host host;
-static size_t jobs[MAX_JOBS], job_count;
+static size_t first_job, end_of_jobs;
 static volatile bool is_tracing;
 static const uint8_t *module_base;
 
@@ -73,8 +71,6 @@ static void observe_operand(const mcontext_t *stopped, const struct instruction 
     if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER ||
         !(operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ))
         return;
-    if (operand->reg.value >= ZYDIS_REGISTER_K1 && operand->reg.value <= ZYDIS_REGISTER_K7)
-        observe(MASK, instruction, mask_register(stopped, operand->reg.value - ZYDIS_REGISTER_K0));
     if (mnemonic == ZYDIS_MNEMONIC_DIV || mnemonic == ZYDIS_MNEMONIC_IDIV)
         observe(DIVISION, instruction, general_register(stopped, operand->reg.value));
 }
@@ -115,33 +111,14 @@ static void stop_tracing(void)
 static void run_traced(void)
 {
     on_trap(observe_step);
-    for (size_t i = 0; i < job_count; i++)
-        (void)workload_run_job(&host, jobs[i], &(struct watcher){start_tracing, stop_tracing});
+    for (size_t number = first_job; number < end_of_jobs; number++)
+        (void)workload_run_job(&host, number, &(struct watcher){start_tracing, stop_tracing});
 }
 
-/* A step costs microseconds, so only the jobs that reach new instructions join the first few. */
-static void choose_jobs(enum workload_size size)
+static const char *difference_in_traces(size_t first, size_t end)
 {
-    breakpoints_set_in_module(NULL);
-    workload_choose_secrets(0);
-    job_count = 0;
-    for (size_t number = 0; number < workload_jobs(size); number++) {
-        size_t visited = breakpoints_coverage().visited;
-
-        if (!workload_run_job(&host, number, NULL))
-            continue;
-        if (number >= workload_jobs(WORKLOAD_BRIEF) && breakpoints_coverage().visited == visited)
-            continue;
-        if (job_count == MAX_JOBS)
-            tap_bail_out("too many jobs to trace");
-        jobs[job_count++] = number;
-    }
-    breakpoints_remove();
-}
-
-static const char *difference_in_traces(enum workload_size size)
-{
-    choose_jobs(size);
+    first_job = first;
+    end_of_jobs = end;
 
     const char *difference = twins_difference(run_traced);
 
@@ -149,23 +126,16 @@ static const char *difference_in_traces(enum workload_size size)
     return difference;
 }
 
-/* Valgrind is thorough with the kernels that it can run. */
+/* The fastest kernel leaves little but the modes to trace. The portable one adds the fall-backs. */
 static void check_kernel(const struct kernel_case *each)
 {
-    cpu_features needs = each->kernel.aes->needs | each->kernel.ghash->needs;
-    bool is_brief = (needs & BEYOND_VALGRIND) == 0 || is_light_run();
+    size_t jobs = workload_jobs(WORKLOAD_BRIEF);
 
-    if (!brings_new_part(each))
+    if (!shows_most_c(each))
         return;
     host_start_case(&host, each);
-
-    const char *difference = difference_in_traces(is_brief ? WORKLOAD_BRIEF : WORKLOAD_FULL);
-
-    if (is_leaky_by_design(each))
-        tap_ok(difference == ADDRESS, "control: %s is flagged", each->label);
-    else
-        tap_ok(difference == NULL, "%s takes the same steps under every secret, in %zu jobs",
-               each->label, job_count);
+    tap_ok(difference_in_traces(0, each->kernel.aes->needs != 0 ? jobs : MODES) == NULL,
+           "%s takes the same steps under every secret", each->label);
 }
 
 static volatile uint64_t quotient;
@@ -175,18 +145,11 @@ static void divide_by_key(const struct ctr_call *call)
     quotient = *(const volatile unaligned_u64 *)some_round_key(call) / call->bytes;
 }
 
-__attribute__((target("avx512bw,avx512vl"))) static void mask_by_key(const struct ctr_call *call)
-{
-    __asm__ volatile("kmovw (%0), %%k1; vmovdqu8 (%0), %%xmm0%{%%k1%}"
-                     :
-                     : "r"(some_round_key(call))
-                     : "k1", "xmm0");
-}
-
 static void check_fault(const char *name, fault_fn *fault, const char *difference)
 {
     host_start_faulty(&host, fault);
-    tap_ok(difference_in_traces(WORKLOAD_BRIEF) == difference, "planted: %s is found", name);
+    tap_ok(difference_in_traces(MODE_CTR, MODE_CTR + 1) == difference, "planted: %s is found",
+           name);
 }
 
 int main(void)
@@ -196,9 +159,5 @@ int main(void)
     check_fault("a branch on the key", branch_on_key, STEP);
     check_fault("an index by the key", index_by_key, ADDRESS);
     check_fault("a division of the key", divide_by_key, DIVISION);
-    if (cpu_detect() & CPU_AVX512)
-        check_fault("a mask made of the key", mask_by_key, MASK);
-    else
-        tap_skip("this CPU has no mask registers");
     return tap_done();
 }

@@ -10,7 +10,8 @@
 /* Keeps a function's frame below its caller's, where scrub() reaches. */
 #define SCRUBBED __attribute__((noinline))
 
-enum { SCRUB_MAX_BYTES = 3840 };
+/* The least covers a small function, which a compiler may always make spill a word or two. */
+enum { SCRUB_MIN_BYTES = 160, SCRUB_MAX_BYTES = 3840 };
 
 /*
  * Zeros the registers that a call may change, and `stack_bytes` of the stack below the caller: at

@@ -83,6 +83,8 @@ void scrub(size_t stack_bytes)
 #ifndef __OPTIMIZE__
     stack_bytes = SCRUB_MAX_BYTES;
 #endif
+    if (stack_bytes < SCRUB_MIN_BYTES)
+        stack_bytes = SCRUB_MIN_BYTES;
     clear_registers_opaquely();
     clear_stack(stack_bytes < SCRUB_MAX_BYTES ? stack_bytes : SCRUB_MAX_BYTES);
 }

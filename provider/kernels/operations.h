@@ -48,17 +48,7 @@ ALWAYS_INLINE void aes_run(const struct aes_part *part, enum aes_operation opera
 static inline void aes_encrypt_block(const struct aes_part *part, struct aes_key *key,
                                      const block *in, block *out)
 {
-    static const block zeros;
-
-    if (part->operations[AES_ECB_ENCRYPT] != NULL) {
-        aes_run(part, AES_ECB_ENCRYPT, key, NULL, in->bytes, out->bytes, BLOCK_BYTES);
-        return;
-    }
-
-    struct chain_state counter = {.chain.whole = in->whole};
-
-    aes_run(part, AES_CTR32, key, &counter, zeros.bytes, out->bytes, BLOCK_BYTES);
-    secret_wipe(&counter, sizeof counter);
+    aes_run(part, AES_ECB_ENCRYPT, key, NULL, in->bytes, out->bytes, BLOCK_BYTES);
 }
 
 /* Makes a key ready to absorb this many bytes in one call. */

@@ -106,8 +106,6 @@ static bool aes_operation_works(struct bench *bench, const struct aes_part *part
 {
     const struct known_answer *answer = &aes_answers[operation];
 
-    if (part->invert_key == NULL && operation != AES_CTR32 && operation != AES_CTR32_PUBLIC)
-        return true;
     if (bench->key->is_inverted != aes_needs_inverted_key(operation))
         part->invert_key(bench->key);
     start(bench, answer);

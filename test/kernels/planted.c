@@ -153,7 +153,7 @@ static void plant_in_first_kernel(const struct kernel_case *each)
     struct aes_part aes = *each->kernel.aes;
     struct ghash_part ghash = *each->kernel.ghash;
 
-    if (sound.name != NULL || aes.invert_key == NULL)
+    if (sound.name != NULL)
         return;
     sound = each->kernel;
     for (fault = faults; fault < faults + sizeof faults / sizeof faults[0]; fault++) {
@@ -176,7 +176,5 @@ int main(void)
         tap_skip("a light run leaves out the cases that these faults need");
     else
         for_each_kernel(plant_in_first_kernel);
-    if (!is_light_run() && sound.name == NULL)
-        tap_skip("no part can invert its key");
     return tap_done();
 }

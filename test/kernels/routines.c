@@ -15,15 +15,6 @@ static void test_route(const struct kernel_case *each, const struct operation *o
            each->label, operation->name, is_fall_back ? ", by the fall-back" : "");
 }
 
-static bool is_complete(const struct aes_part *part)
-{
-    bool has_all = part->invert_key != NULL;
-
-    for (enum aes_operation operation = 0; operation <= AES_CTR32; operation++)
-        has_all &= part->operations[operation] != NULL;
-    return has_all;
-}
-
 /* A fall-back is tried on each part that uses it, and on the portable ones in any case. */
 static void test_operation(const struct kernel_case *each, const struct operation *operation)
 {
@@ -32,17 +23,11 @@ static void test_operation(const struct kernel_case *each, const struct operatio
     bool is_portable =
         (operation->owner == OF_AES_PART ? kernel->aes->needs : kernel->ghash->needs) == 0;
 
-    if (operation->owner == OF_AES_PART && !is_complete(kernel->aes) &&
-        (!has_own || (needs_inverted_key(operation) && kernel->aes->invert_key == NULL))) {
-        tap_skip("%s: %s: the part lacks a required operation", each->label, operation->name);
-        return;
-    }
     if (has_own)
         test_route(each, operation, false);
     else if (!has_fall_back(operation))
         tap_ok(false, "%s has %s", each->label, operation->name);
-    if (has_fall_back(operation) && (operation->owner != OF_AES_PART || is_complete(kernel->aes)) &&
-        (!has_own || is_portable || operation->formula == FORMULA_OCB))
+    if (has_fall_back(operation) && (!has_own || is_portable || operation->formula == FORMULA_OCB))
         test_route(each, operation, true);
 }
 

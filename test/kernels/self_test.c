@@ -92,8 +92,7 @@ static bool notices(const struct kernel *kernel, operation_set tested, const cha
 static bool notices_each_fault(const struct kernel *kernel)
 {
     const operation_set gcm = OPERATION(GCM_OPERATIONS);
-    bool all = kernel->aes->invert_key == NULL ||
-               notices(kernel, OPERATION(AES_ECB_DECRYPT), "invert_key");
+    bool all = notices(kernel, OPERATION(AES_ECB_DECRYPT), "invert_key");
 
     for (const struct operation *row = operations; row < operations + OPERATION_ROWS; row++)
         if (own_routine(kernel, row) != NULL)

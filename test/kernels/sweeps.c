@@ -182,7 +182,7 @@ static bool key_grows_from(size_t first_bytes)
 
     for (size_t step = 0; passed && step < 4; step++) {
         passed = passes_on(&subject, any_trial(bytes));
-        if (route->kernel->aes->invert_key != NULL && seeded_below(&seed, 4) == 0)
+        if (seeded_below(&seed, 4) == 0)
             turn_around(&subject.keys, seeded_below(&seed, 2 * bytes));
         passed = passed && key_box_is_intact(&subject.keys);
         key_box_move(&subject.keys);

@@ -1,6 +1,6 @@
 #!/usr/bin/env perl
 
-# Shows that the tests which load the module through OpenSSL fail on a faulty copy of it.
+# Shows that tests fail on a faulty copy of the module, where the fault lies above the kernels.
 
 use v5.26;
 use strict;
@@ -14,7 +14,8 @@ use lib "$FindBin::RealBin/lib", "$FindBin::RealBin/../lib";
 use Test::More;
 
 use Harness::OpenSSL qw(build_folder);
-use Safety::Check    qw(finds kernel_settings passes planted);
+use Harness::Process qw(find_program);
+use Safety::Check    qw(finds kernel_settings passes planted under_valgrind);
 
 my $build = build_folder();
 my ($fastest) = kernel_settings();
@@ -34,4 +35,17 @@ is_caught(
     'a context that is never freed', 'leak', 'safety/endurance', 'contexts',
     FASTAES_TEST_LIGHT => 1
 );
+
+SKIP: {
+    skip 'needs Valgrind', 2 if !find_program('valgrind') || !-x "$build/test/safety/taint";
+    local @ENV{qw(FASTAES_TEST_KERNEL FASTAES_TEST_GHASH FASTAES_TEST_MODE FASTAES_TEST_LIGHT)} =
+        qw(portable auto cbc 1);
+    my $taint = under_valgrind("$build/test/safety/taint");
+    passes('with nothing planted, taint finds nothing', $taint, planted($build, q{}));
+    finds(
+        q{an early exit from the check of a CBC record's padding},
+        qr/^not[ ]ok[^\n]*neither[ ]branches .* __wrap_tls_padding_length/xms,
+        $taint, planted($build, 'early-exit')
+    );
+}
 done_testing;

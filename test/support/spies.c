@@ -101,7 +101,7 @@ struct kernel spied_kernel(const struct kernel *kernel, spy_fn *its_spy)
             stitch.crypt[operation->direction][operation->aes == AES_CTR32_PUBLIC] = rows[row];
     }
     aes.expand_key = expand_key;
-    REPLACE(aes.invert_key, invert_key);
+    aes.invert_key = invert_key;
     ghash.set_key = set_key;
     REPLACE(ghash.extend, extend);
     ghash.absorb = absorb;

@@ -65,7 +65,7 @@ static bool lives(struct host *host)
     bool works = imports_key(host);
 
     for (const struct mode *mode = modes; mode < modes + MODES; mode++)
-        works = works && (!host_tests_mode(host, mode) || uses_mode(host, mode));
+        works = works && uses_mode(host, mode);
     host_stop(host);
     return works;
 }

@@ -192,12 +192,7 @@ static const OSSL_DISPATCH *find_cipher(const struct host *host, const struct mo
         if (strncmp(each->algorithm_names, name, length) == 0 &&
             strchr(":", each->algorithm_names[length]) != NULL)
             return each->implementation;
-    return NULL;
-}
-
-bool host_tests_mode(const struct host *host, const struct mode *mode)
-{
-    return is_wanted_mode(mode) && find_cipher(host, mode, 16) != NULL;
+    tap_bail_out("the module does not offer %s", name);
 }
 
 struct host_cipher host_cipher(const struct host *host, const struct mode *mode,

@@ -66,9 +66,14 @@ bool brings_new_part(const struct kernel_case *each);
 /* True for the first case, which is the fastest, and for the first that is all C. */
 bool shows_most_c(const struct kernel_case *each);
 
+/* CTR always is, since the planted faults lie in it. */
+static inline bool is_tested_mode(const struct mode *mode)
+{
+    return mode == &modes[MODE_CTR] || is_wanted_mode(mode);
+}
+
 bool host_get_params(const struct host *host, OSSL_PARAM params[]);
 const OSSL_ALGORITHM *host_offers(const struct host *host, int operation);
-bool host_tests_mode(const struct host *host, const struct mode *mode);
 struct host_cipher host_cipher(const struct host *host, const struct mode *mode,
                                size_t aes_key_bytes);
 

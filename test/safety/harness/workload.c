@@ -123,7 +123,7 @@ bool workload_run_job(const struct host *host, size_t number, const struct watch
     size_t kind = number % KINDS, index = number / KINDS;
     const struct mode *mode = &modes[kind < MODES ? kind : special_kinds[kind].mode];
 
-    if (!host_tests_mode(host, mode) || !is_worth_running(mode, kind, index))
+    if (!is_tested_mode(mode) || !is_worth_running(mode, kind, index))
         return false;
 
     struct job job = plan_job(mode, kind, index);

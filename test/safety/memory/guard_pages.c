@@ -196,7 +196,7 @@ static void try_mode(struct sweep *sweep, const struct mode *mode)
     size_t bytes = sweep->bytes;
 
     /* Where the kernels see only whole blocks, one length in 7 still meets every count and tail. */
-    if (!host_tests_mode(sweep->host, mode) || bytes < mode->min_bytes ||
+    if (!is_tested_mode(mode) || bytes < mode->min_bytes ||
         (!mode->counts && !is_light_run() && bytes > 80 && bytes % 7 != 0))
         return;
     try_message(sweep, mode, mode->iv_bytes);

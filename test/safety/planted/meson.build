@@ -1,4 +1,5 @@
 wrapped = ['cipher_free', 'ctr_crypt', 'publish_verdict', 'kernel_select', 'keys_copy', 'random_fill']
+wrapped += ['tls_padding_length']
 
 planted_module = shared_module(
   'fastaes',

@@ -5,6 +5,7 @@
 #include "evp/context.h"
 #include "host/random.h"
 #include "modes/ctr.h"
+#include "modes/padding.h"
 #include "modes/verdict.h"
 
 #include <limits.h>
@@ -19,6 +20,7 @@ WRAP(publish_verdict);
 WRAP(kernel_select);
 WRAP(keys_copy);
 WRAP(random_fill);
+WRAP(tls_padding_length);
 
 static const char *planted;
 static volatile int sum;
@@ -87,4 +89,16 @@ bool __wrap_random_fill(const struct provider *provider, uint8_t *out, size_t by
     left -= bytes;
     memcpy(out, pool + left, bytes);
     return true;
+}
+
+/* Gives the right answer, but stops at the first wrong byte: a padding oracle. */
+uint64_t __wrap_tls_padding_length(const struct tls_plaintext *record)
+{
+    const volatile uint8_t *last = record->start + record->bytes - 1;
+
+    if (is_planted("early-exit") && !record->is_ssl3)
+        for (size_t back = 1; back <= *last && back < record->bytes; back++)
+            if (*(last - back) != *last)
+                return 0;
+    return __real_tls_padding_length(record);
 }

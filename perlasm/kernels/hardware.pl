@@ -25,9 +25,8 @@ my ($architecture, $kernel) = @ARGV;
 my ($prefix, $target)       = ("fastaes_$kernel", kernel_target($kernel));
 my @material = (material => 'secret bytes', bytes => 'number');
 
-# Beyond this length, the rounds that caching saves pay for building and wiping its table. Arm
-# cannot compare with the odd multiples of 2048.
-my $caching_bytes = $architecture eq 'x86_64' ? 6143 : 8192;
+# Beyond this length, the rounds that caching saves pay for building and wiping its table.
+my $caching_bytes = 6143;
 
 sub routine ($name, $its_target, $body, @arguments) {
     return function(

@@ -69,7 +69,8 @@ sub _add_to_checksum ($self, @plaintext) {
     return (xor3($sum, $one, $other), $self->_add_to_checksum(@rest));
 }
 
-sub first_round ($self) { return 0 }
+# Encryption needs the input as it is, for the checksum.
+sub first_round ($self) { return $self->{direction} eq 'encrypt' ? 0 : $self->SUPER::first_round }
 
 sub feed ($self, @states) {
     my ($offset, @steps) = (vector('offset')->as(16), $self->_steps(@states));
@@ -77,8 +78,9 @@ sub feed ($self, @states) {
         $self->_find_last_step($offset, @states),
         xor_bytes($offset, $offset, $self->{base}->as(16)),
         store($self->_field('offset'), $offset),
-        load_all(at($self->{in}), @states),
-        $self->{direction} eq 'encrypt' ? $self->_add_to_checksum(@states) : (),
+        $self->{direction} eq 'encrypt'
+        ? (load_all(at($self->{in}), @states), $self->_add_to_checksum(@states))
+        : $self->SUPER::feed(@states),
         map { xor_bytes($states[$_], $states[$_], $steps[$_]) } keys @states,
     );
 }

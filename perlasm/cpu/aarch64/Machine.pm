@@ -11,7 +11,7 @@ no warnings qw(experimental::signatures);
 use cpu::Vocabulary   qw(vocabulary);
 use Exporter          qw(import);
 use Machine::Function qw(function stack_slot);
-use Machine::Operand  qw(at aligned_at instruction is_memory);
+use Machine::Operand  qw(at aligned_at instruction is_memory named);
 use Machine::Scalar   qw(
     gpr mov movzx lea add subtract and_bits shift_left shift_right test_bits
     jump_if_zero jump jump_if only_if either repeat_while
@@ -82,9 +82,11 @@ sub store_word ($memory, $value) {
     return ref $value ? $store->($value) : _in_gpr($value, $store);
 }
 
+# An immediate has 12 bits. A larger one goes through the scratch register, which no wipe needs.
 sub compare ($value, $bound) {
-    my $compare = sub ($register) { Machine::Scalar::compare($register, $bound) };
-    return is_memory($value) ? _in_gpr($value, $compare) : $compare->($value);
+    return _in_gpr($value, sub ($register) { compare($register, $bound) }) if is_memory($value);
+    return Machine::Scalar::compare($value, $bound) if ref $bound || $bound <= 4096;
+    return (mov(named('x16'), $bound), Machine::Scalar::compare($value, named('x16')));
 }
 
 sub multiply ($value, $number) {

@@ -21,7 +21,7 @@ use ghash::CarrylessPowers qw(group power_of_g power_of_h);
 use Machine                qw(:all);
 use Machine::Crypto        qw(karatsuba_accumulate);
 use Perlasm::Layout        qw(layout_constant offset_of size_of);
-use Perlasm::Scope         qw(scope);
+use Perlasm::Scope qw(scope free_registers);
 
 # Takes the memory of the `key` and of the `hash`, and the register `bytes`. The buffer `is_short`
 # if the powers of a new key cover it. The data of POLYVAL `is_reversed` already.
@@ -57,9 +57,9 @@ sub _multiply_chunk ($self, $data) {
     my ($held, $group, $pairs) =
         ($self->{held}, aligned_at($self->{group}), $self->chunk_vectors / 2);
 
-    # The held vector is best taken last, since its reduction may still be under way. With only 16
-    # registers it comes first, so that its register can serve the other pairs.
-    my @places = target->registers == 32 ? (1 .. $pairs - 1, 0) : 0 .. $pairs - 1;
+    # The held vector is best taken last, since its reduction may still be under way. Beside AES in
+    # 16 registers it comes first, so that its register can serve the other pairs.
+    my @places = free_registers('vector') > 3 ? (1 .. $pairs - 1, 0) : 0 .. $pairs - 1;
     my ($x, $y) = ($places[0] ? vector('x') : $held, vector('y'));
     my $fetch = sub ($element, $place) {
         $self->_fetch($element, $data->plus(($place - 1) * target->width));

@@ -1,5 +1,18 @@
+baseline_sources = files('baselines/t_table.c')
+baseline_arguments = []
+if architecture in ['x86_64', 'aarch64']
+  baseline_arguments += '-DHAS_SALSA20'
+  baseline_sources += files('baselines/salsa20.c')
+  baseline_sources += custom_target(
+    input: files('../../perlasm/generate.pl', '../../perlasm/baselines/salsa20.pl'),
+    output: 'salsa20.s',
+    depfile: 'salsa20.s.d',
+    command: [perl, '@INPUT0@', '@OUTPUT@', '@DEPFILE@', architecture, '@INPUT1@', architecture],
+  )
+endif
 baselines = declare_dependency(
-  link_with: static_library('baselines', 'baselines/t_table.c'),
+  link_with: static_library('baselines', baseline_sources),
+  compile_args: baseline_arguments,
   include_directories: 'baselines',
 )
 

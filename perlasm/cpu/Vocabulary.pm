@@ -81,11 +81,14 @@ my %MEANING = (
     shift_shorts_right => '(result, x, bits)',
     shift_halves_left  => '(result, x, bits)',
     shift_halves_right => '(result, x, bits)',
+    shift_words_left   => '(result, x, bits)',
+    shift_words_right  => '(result, x, bits)',
 
     # Rearranging within lanes
     lookup           => '(result, table, indexes): 0 to 15 pick a byte, and 0x80 gives zero',
     shift_bytes_up   => '(result, x, bytes): towards higher addresses; zeros come in',
     shift_bytes_down => '(result, x, bytes)',
+    rotate_words_up  => '(result, x, words)',
 
     swap_halves     => '(result, x)',
     low_halves      => '(result, x, y): that of x, then that of y',

@@ -12,7 +12,8 @@ use FindBin;
 use lib "$FindBin::RealBin/../lib";
 use File::Temp;
 use JSON::PP   qw(decode_json);
-use List::Util qw(all any uniq);
+use List::Util qw(all uniq);
+use POSIX      qw(uname);
 use Test::More;
 
 use Harness::Files   qw(write_file);
@@ -89,6 +90,10 @@ my @measured  = values_of(kernel => @every_kernel)->@*;
 ok @measured > 0 && (all { $is_listed{$_} } @measured), "`all` takes real kernels: @measured";
 is scalar @every_kernel, 11 * @measured, 'each gets every operation that its cipher has';
 
+my @odd = results(qw(--cipher aes-128-cbc --cipher aes-128-xts --operation encrypt --size), '5,40');
+is_deeply [map { "@$_{qw(mode size bytes)}" } @odd], ['cbc 5 16', 'cbc 40 48', 'xts 40 40'],
+    'CBC takes whole blocks, and XTS at least one';
+
 my @sweep =
     values_of(bytes => results(qw(--cipher aes-128-ctr --operation encrypt --size sweep)))->@*;
 is "@sweep[0, -1]", '1 1048576', 'the sweep runs from 1 byte to 1 MiB';
@@ -111,13 +116,18 @@ like $papers, qr/^$_:/mx, "the table of $_"
 like $papers, qr/^\Q$_\E \s .* \d[.]\d/mx, "$_ has figures in one" for @measured, 't-table';
 like $papers, qr/^Core[ ]i7[ ]920 \s+ OCB[ ]decrypt \s+ 26[.]4 (?:\s+[\d.]+){8} $/mx,
     'the published figures stand beside them';
+like $papers, qr/^salsa20 \s+ salsa20-x$_ \s+ \d+[.]\d+/mx, "Salsa20 on $_ blocks"
+    for (uname)[4] =~ /x86_64|aarch64/x ? 1 .. 3 : ();
+my $redrawn = decode_json(must_run([@bench, qw(--papers --json --kernel portable)]));
+is_deeply values_of(kernel => $redrawn->{results}->@*), ['portable'],
+    'no baseline passes for fastaes';
+ok((grep { $_->{kernel} eq 't-table' && $_->{lead} } $redrawn->{baselines}->@*),
+    'the T-tables agree with the default provider');
+
 for my $kernel (grep { /\Avperm/x } @measured) {
     for my $row ('CTR', map { ($_, "$_ decrypt") } qw(ECB CBC OCB)) {
-    SKIP: {
-            skip "the module has no $row", 1 if !any { $row =~ /\A$_/ix } @modes;
-            like $papers, qr/^\Q$kernel\E \s+ \Q$row\E (?:\s+\d+[.]\d+){9} $/mx,
-                "Hamburg's $row is redrawn in full on $kernel";
-        }
+        like $papers, qr/^\Q$kernel\E \s+ \Q$row\E (?:\s+\d+[.]\d+){9} $/mx,
+            "Hamburg's $row is redrawn in full on $kernel";
     }
 }
 

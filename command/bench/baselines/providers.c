@@ -1,6 +1,7 @@
 #include "providers.h"
 
 #include "libcrypto.h"
+#include "salsa20.h"
 #include "t_table.h"
 
 #include <openssl/core_names.h>
@@ -12,29 +13,35 @@
         (id), (void (*)(void))(function)                                                           \
     }
 
+enum { IV_BYTES = 16 };
+
 struct context;
 
 struct baseline {
-    size_t key_bytes, iv_bytes, block_bytes;
+    size_t key_bytes, block_bytes;
     unsigned mode;
     void (*set_key)(struct context *context, const uint8_t *key);
     void (*encrypt)(struct context *context, const uint8_t *in, uint8_t *out, size_t bytes);
+    size_t blocks_at_once;
 };
 
 struct context {
     const struct baseline *baseline;
-    uint8_t iv[16];
-    struct t_table_key aes;
+    uint8_t iv[IV_BYTES];
+    union {
+        struct t_table_key aes;
+        struct salsa20 salsa20;
+    };
 };
 
 /* ---- What OpenSSL calls ---- */
 
 static void *new_context(const struct baseline *baseline)
 {
-    struct context *context = calloc(1, sizeof *context);
+    struct context *context = aligned_alloc(_Alignof(struct context), sizeof *context);
 
     if (context != NULL)
-        context->baseline = baseline;
+        *context = (struct context){.baseline = baseline};
     return context;
 }
 
@@ -44,14 +51,13 @@ static int init(void *opaque, const uint8_t *key, size_t key_bytes, const uint8_
     struct context *context = opaque;
 
     (void)params;
-    if ((key != NULL && key_bytes != context->baseline->key_bytes) || iv_bytes > sizeof context->iv)
+    if ((key != NULL && key_bytes != context->baseline->key_bytes) ||
+        (iv != NULL && iv_bytes != IV_BYTES))
         return 0;
     if (key != NULL)
         context->baseline->set_key(context, key);
-    if (iv != NULL) {
-        memset(context->iv, 0, sizeof context->iv);
-        memcpy(context->iv, iv, iv_bytes);
-    }
+    if (iv != NULL)
+        memcpy(context->iv, iv, IV_BYTES);
     return 1;
 }
 
@@ -86,7 +92,7 @@ static int answer(OSSL_PARAM params[], const char *name, size_t value)
 static int describe(const struct baseline *baseline, OSSL_PARAM params[])
 {
     return answer(params, OSSL_CIPHER_PARAM_KEYLEN, baseline->key_bytes) &&
-           answer(params, OSSL_CIPHER_PARAM_IVLEN, baseline->iv_bytes) &&
+           answer(params, OSSL_CIPHER_PARAM_IVLEN, IV_BYTES) &&
            answer(params, OSSL_CIPHER_PARAM_BLOCK_SIZE, baseline->block_bytes) &&
            answer(params, OSSL_CIPHER_PARAM_MODE, baseline->mode);
 }
@@ -162,10 +168,10 @@ static void aes_cbc(struct context *context, const uint8_t *in, uint8_t *out, si
     t_table_cbc_encrypt(&context->aes, context->iv, in, out, bytes);
 }
 
-DEFINE_CIPHER(ctr_128, 16, 16, 1, EVP_CIPH_CTR_MODE, aes_key, aes_ctr);
-DEFINE_CIPHER(cbc_128, 16, 16, 16, EVP_CIPH_CBC_MODE, aes_key, aes_cbc);
-DEFINE_CIPHER(cbc_192, 24, 16, 16, EVP_CIPH_CBC_MODE, aes_key, aes_cbc);
-DEFINE_CIPHER(cbc_256, 32, 16, 16, EVP_CIPH_CBC_MODE, aes_key, aes_cbc);
+DEFINE_CIPHER(ctr_128, 16, 1, EVP_CIPH_CTR_MODE, aes_key, aes_ctr, 1);
+DEFINE_CIPHER(cbc_128, 16, 16, EVP_CIPH_CBC_MODE, aes_key, aes_cbc, 1);
+DEFINE_CIPHER(cbc_192, 24, 16, EVP_CIPH_CBC_MODE, aes_key, aes_cbc, 1);
+DEFINE_CIPHER(cbc_256, 32, 16, EVP_CIPH_CBC_MODE, aes_key, aes_cbc, 1);
 
 int t_table_provider(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
                      const OSSL_DISPATCH **out, void **provider)
@@ -175,6 +181,42 @@ int t_table_provider(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
         {"AES-128-CBC", "provider=baseline", cbc_128, NULL},
         {"AES-192-CBC", "provider=baseline", cbc_192, NULL},
         {"AES-256-CBC", "provider=baseline", cbc_256, NULL},
+        {NULL, NULL, NULL, NULL},
+    };
+
+    (void)handle;
+    (void)in;
+    return offer(ciphers, out, provider);
+}
+
+/* ---- Salsa20 ---- */
+
+#ifdef HAS_SALSA20
+static void salsa_key(struct context *context, const uint8_t *key)
+{
+    salsa20_set_key(&context->salsa20, key);
+}
+
+static void salsa_encrypt(struct context *context, const uint8_t *in, uint8_t *out, size_t bytes)
+{
+    salsa20_set_position(&context->salsa20, context->iv);
+    salsa20_encrypt(&context->salsa20, context->baseline->blocks_at_once, in, out, bytes);
+}
+
+DEFINE_CIPHER(salsa_1, 32, 1, EVP_CIPH_STREAM_CIPHER, salsa_key, salsa_encrypt, 1);
+DEFINE_CIPHER(salsa_2, 32, 1, EVP_CIPH_STREAM_CIPHER, salsa_key, salsa_encrypt, 2);
+DEFINE_CIPHER(salsa_3, 32, 1, EVP_CIPH_STREAM_CIPHER, salsa_key, salsa_encrypt, 3);
+#endif
+
+int salsa20_provider(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
+                     const OSSL_DISPATCH **out, void **provider)
+{
+    static const OSSL_ALGORITHM ciphers[] = {
+#ifdef HAS_SALSA20
+        {"SALSA20-X1", "provider=baseline", salsa_1, NULL},
+        {"SALSA20-X2", "provider=baseline", salsa_2, NULL},
+        {"SALSA20-X3", "provider=baseline", salsa_3, NULL},
+#endif
         {NULL, NULL, NULL, NULL},
     };
 

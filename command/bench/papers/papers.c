@@ -87,10 +87,17 @@ static void plan_kernel(struct plan *plan, const char *module, const char *kerne
 static void plan_baselines(struct plan *plan)
 {
     const struct contender *t_table = contender_baseline("t-table", t_table_provider);
+    const struct contender *salsa20 = contender_baseline("salsa20", salsa20_provider);
 
     for (const struct table *table = tables; table < tables + TABLES; table++)
         if (table->baseline.label != NULL)
             plan_row(plan, table, &table->baseline, t_table->kernel, t_table);
+    for (size_t i = 0; i < salsa20->cipher_count; i++) {
+        const struct cipher *cipher = &salsa20->ciphers[i];
+
+        plan_cell(plan, new_row(&tables[LECTURE], salsa20->kernel, cipher->name, salsa20), 0,
+                  cipher, ENCRYPT);
+    }
 }
 
 void papers_plan(struct plan *plan, const char *module, const struct list *kernels)

@@ -4,8 +4,10 @@
 
 #include "plan.h"
 
+enum { KASPER_SCHWABE, HAMBURG, GUERON, LECTURE, TABLES };
+
 /* Each list ends with an entry of zeros. */
-enum { TABLES = 4, MAX_COLUMNS = 10, MAX_RECIPES = 8, MAX_METHODS = 4 };
+enum { MAX_COLUMNS = 10, MAX_RECIPES = 8, MAX_METHODS = 4 };
 
 struct column {
     const char *title;
@@ -34,7 +36,7 @@ struct table {
     const char *methods[MAX_METHODS]; /* how its kernels' names start */
     struct column columns[MAX_COLUMNS];
     struct recipe recipes[MAX_RECIPES];
-    struct recipe baseline; /* for each baseline that has the cipher */
+    struct recipe baseline; /* the row of the T-tables, if it has a label */
     const struct published *published;
 };
 

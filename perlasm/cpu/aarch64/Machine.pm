@@ -137,6 +137,8 @@ sub shift_halves_left  (@operands) { return neon('shl.2d',   @operands) }
 sub multiply_shorts    (@operands) { return neon('mul.8h',   @operands) }
 sub shift_shorts_right (@operands) { return neon('ushr.8h',  @operands) }
 sub shift_halves_right (@operands) { return neon('ushr.2d',  @operands) }
+sub shift_words_left   (@operands) { return neon('shl.4s',   @operands) }
+sub shift_words_right  (@operands) { return neon('ushr.4s',  @operands) }
 sub low_halves         (@operands) { return neon('zip1.2d',  @operands) }
 sub high_halves        (@operands) { return neon('zip2.2d',  @operands) }
 sub interleave_low     (@operands) { return neon('zip1.16b', @operands) }
@@ -146,6 +148,7 @@ sub lookup             (@operands) { return tbl(@operands) }
 sub double_words      ($result, $x)         { return neon('add.4s',  $result, $x, $x) }
 sub spread_word_signs ($result, $x)         { return neon('cmlt.4s', $result, $x, 0) }
 sub broadcast_word    ($result, $x, $index) { return duplicate($result, '4s', $x, $index) }
+sub rotate_words_up   ($result, $x, $words) { return ext($result, $x, $x, 16 - 4 * $words) }
 
 sub _with_zero ($build) {
     return scope(

@@ -97,6 +97,8 @@ sub add_words          (@operands) { return paddd(@operands) }
 sub multiply_shorts    (@operands) { return pmullw(@operands) }
 sub shift_shorts_right (@operands) { return psrlw(@operands) }
 sub shift_halves_right (@operands) { return psrlq(@operands) }
+sub shift_words_left   (@operands) { return pslld(@operands) }
+sub shift_words_right  (@operands) { return psrld(@operands) }
 sub lookup             (@operands) { return pshufb(@operands) }
 sub shift_bytes_up     (@operands) { return pslldq(@operands) }
 sub shift_bytes_down   (@operands) { return psrldq(@operands) }
@@ -109,6 +111,10 @@ sub double_words      ($result, $x)         { return paddd($result, $x, $x) }
 sub spread_word_signs ($result, $x)         { return psrad($result, $x, 31) }
 sub swap_halves       ($result, $x)         { return pshufd($result, $x, 2, 3, 0, 1) }
 sub broadcast_word    ($result, $x, $index) { return pshufd($result, $x, ($index) x 4) }
+
+sub rotate_words_up ($result, $x, $words) {
+    return pshufd($result, $x, map { ($_ - $words) % 4 } 0 .. 3);
+}
 
 # More units can add than can shift.
 sub shift_halves_left ($result, $x, $bits) {

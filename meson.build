@@ -1,7 +1,7 @@
 project(
   'fastaes',
   'c',
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>= 1.0',
   default_options: ['buildtype=debugoptimized', 'c_std=c11', 'warning_level=2'],
 )
@@ -21,6 +21,15 @@ add_project_arguments(
   '-DFASTAES_VERSION="@0@"'.format(meson.project_version()),
   language: 'c',
 )
+
+# Error reports name their source file. This keeps the build folder's place out of that name.
+relative_path = [perl, '-MFile::Spec', '-e', 'print File::Spec->abs2rel(@ARGV)']
+to_source = run_command(relative_path, meson.project_source_root(), meson.project_build_root(), check: true)
+add_project_arguments(
+  cc.get_supported_arguments('-fmacro-prefix-map=@0@/='.format(to_source.stdout())),
+  language: 'c',
+)
+
 if get_option('leaky_ghash_table')
   add_project_arguments('-DFASTAES_LEAKY_GHASH_TABLE', language: 'c')
 endif

@@ -34,7 +34,6 @@ layouts = {
   },
 }
 
-relative_path = [perl, '-MFile::Spec', '-e', 'print File::Spec->abs2rel(@ARGV)']
 commands = {}
 foreach name, layout : layouts
   values = {'version': meson.project_version(), 'absolute_module': layout['paths']['module']}
@@ -52,6 +51,7 @@ install_data(
 )
 install_subdir('lib/Fastaes', install_dir: library_folder)
 install_man('fastaes.1')
+subdir('completion')
 
 # All that is installed, without the tests' programs.
-alias_target('product', module, probe_program, bench_program)
+alias_target('product', module, probe_program, bench_program, completions[0], completions[1])

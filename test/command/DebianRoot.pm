@@ -62,7 +62,7 @@ sub _template () {
 my @mounted;
 
 END {
-    local $? = $?;    ## no critic (RequireInitializationForLocalVars)
+    local $? = 0;    # the exit status comes back at the end of the block
     run([qw(umount --lazy), $_]) for @mounted;
 }
 

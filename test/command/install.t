@@ -9,7 +9,6 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use File::Find qw(find);
-use File::Path qw(remove_tree);
 use JSON::PP   qw(decode_json);
 use Test::More;
 
@@ -50,7 +49,10 @@ subtest 'into DESTDIR' => sub {
     must_run(\@install, env => {DESTDIR => "$folder/stage"});
 
     my @files = files_in("$folder/stage");
-    for my $end (qw(bin/fastaes man1/fastaes.1 conf/openssl.cnf conf/systemd/fastaes.conf)) {
+    for my $end (
+        qw(bin/fastaes man1/fastaes.1 conf/openssl.cnf conf/systemd/fastaes.conf completions/fastaes site-functions/_fastaes)
+        )
+    {
         is scalar(grep { m{/\Q$end\E\z}x } @files), 1, "it installs $end";
     }
     is_deeply [grep { m{/(?:etc|ssl)/}x } @files], [], 'and no config that OpenSSL would read';
@@ -64,25 +66,6 @@ subtest 'into DESTDIR' => sub {
 
     rename "$folder/stage", "$folder/moved here" or die "cannot move the tree: $!\n";
     check_tree("$folder/moved here");
-};
-
-subtest 'from a clone that is then deleted' => sub {
-    plan skip_all => 'this is not a git checkout' if !-e source_folder() . '/.git';
-    my $folder = scratch_folder();
-    must_run([qw(git clone --quiet), 'file://' . source_folder(), "$folder/clone"]);
-    must_run(
-        [
-            qw(meson setup),        "--prefix=$folder/prefix",
-            '-Dmodulesdir=modules', "$folder/clone/build",
-            "$folder/clone"
-        ]
-    );
-    must_run([qw(meson compile -C), "$folder/clone/build", 'product']);
-    must_run([qw(meson install --no-rebuild -C), "$folder/clone/build"], env => {DESTDIR => q{}});
-    remove_tree("$folder/clone");
-
-    ok -f "$folder/prefix/modules/fastaes.so", '-Dmodulesdir places the module';
-    check_tree("$folder/prefix");
 };
 
 subtest 'the manual page' => sub {

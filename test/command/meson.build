@@ -4,12 +4,14 @@ libraries = [
   meson.project_source_root() / 'command' / 'lib',
 ]
 
-foreach name : ['merge', 'refusals', 'files', 'status', 'install', 'package']
+packaging_tests = ['completion', 'install', 'package', 'package-files', 'package-rpm']
+
+foreach name : ['merge', 'refusals', 'files', 'status'] + packaging_tests
   test(
     name,
     perl,
     args: files(name + '.t'),
-    depends: [module, probe_program, bench_program],
+    depends: [module, probe_program, bench_program, completions],
     env: test_environment + {'PERL5LIB': ':'.join(libraries)},
     protocol: 'tap',
     suite: ['command', 'tool'],

@@ -1,6 +1,6 @@
 #!/usr/bin/env perl
 
-# The Debian package from installation to removal, on the stock config, under a running nginx and
+# The Debian packages from installation to removal, on the stock config, under a running nginx and
 # sshd. Their clients run outside the root, without fastaes.
 
 use v5.26;
@@ -9,7 +9,6 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use File::Copy qw(cp);
 use File::Path qw(make_path);
 use JSON::PP   qw(decode_json);
 use Test::More;
@@ -17,8 +16,8 @@ use Test::More;
 use DebianRoot;
 use Harness::Files    qw(fingerprint read_file sample_bytes scratch_folder write_file);
 use Harness::Loopback qw(accepts_connections free_port make_certificate);
-use Harness::OpenSSL  qw(source_folder);
 use Harness::Process  qw(children_of find_program must_run run start);
+use Packages          qw(build_packages released_package version);
 use Tool              qw(isolate);
 
 plan skip_all => 'a throwaway root takes root'           if $> != 0;
@@ -28,8 +27,7 @@ plan skip_all => 'apt has no mirror for this release'    if !DebianRoot::mirror(
 plan skip_all => 'mount namespaces are not allowed here' if !isolate();
 
 my $root = DebianRoot->new;
-my ($SITE, $CONFIG)       = ('/srv/site', $root->path('/etc/ssl/openssl.cnf'));
-my ($STOCK, $FILE)        = (read_file($CONFIG), sample_bytes(300_000));
+my ($SITE, $FILE)         = ('/srv/site', sample_bytes(300_000));
 my ($web_port, $ssh_port) = (free_port(), free_port());
 my $client = scratch_folder();
 my ($nginx, $sshd, $session);
@@ -38,16 +36,30 @@ sub inside (@command) {
     return must_run($root->command(@command));
 }
 
-sub build_packages (@versions) {
-    my $folder = scratch_folder();
-    for my $version (@versions) {
-        my $package = must_run(
-            [source_folder() . '/tools/package', $folder],
-            env => {FASTAES_PACKAGE_VERSION => $version}
-        );
-        cp($package =~ s/\n//xr, $root->path("/tmp/$version.deb")) or die "no package: $!\n";
-    }
-    return;
+# The conffile, and what OpenSSL reads in its place.
+sub configs () {
+    return inside(qw(cat /etc/ssl/openssl.cnf /usr/lib/ssl/openssl.cnf));
+}
+
+# Copies the folder of a package into the root, and returns the package's path there.
+sub bring ($package) {
+    my ($folder) = $package =~ m{\A(.*)/}x;
+    make_path($root->path($folder));
+    must_run([qw(cp -a), "$folder/.", $root->path($folder)]);
+    chmod 0755, $root->path($folder);
+    return $package;
+}
+
+sub apt_get (@arguments) {
+    return inside(qw(env DEBIAN_FRONTEND=noninteractive apt-get -qy --allow-downgrades),
+        @arguments);
+}
+
+sub installed () {
+    my $format = '${db:Status-Status} ${Package}=${Version}\n'
+        ;    ## no critic (RequireInterpolationOfMetachars)
+    return join q{ },
+        inside(qw(dpkg-query --show --showformat), $format) =~ /^installed[ ](fastaes.*)/gmx;
 }
 
 sub prepare_servers () {
@@ -125,12 +137,26 @@ sub check_restart ($state) {
     return;
 }
 
-build_packages(qw(1.0 1.1));
+my $STOCK = configs();
+my ($THIS, $NEXT) = (version(), version() . '.1');
+my %changes = map { $_ => bring(build_packages('deb', version => $_)) } $THIS, $NEXT;
+
+subtest 'the module alone' => sub {
+    my $package = $changes{$THIS} =~ s/fastaes_(.*)[.]changes\z/fastaes-module_$1.deb/xr;
+    unlike inside(qw(dpkg-deb --field), $package, 'Depends'), qr/perl/x, 'needs no Perl';
+    apt_get(install => $package);
+    is installed(), "fastaes-module=$THIS", 'installs by itself';
+    like inside(qw(env OPENSSL_CONF=/usr/share/fastaes/conf/openssl.cnf openssl list -providers)),
+        qr/^\s+fastaes\n .*\n \s+version:[ ]\Q$THIS\E$/mx, 'loads with its example config';
+    apt_get(remove => 'fastaes-module');
+};
 
 subtest 'installing enables nothing' => sub {
-    inside(qw(dpkg --install /tmp/1.0.deb));
-    is inside(qw(dpkg --verify fastaes)),                      q{},    'the files are intact';
-    is read_file($CONFIG),                                     $STOCK, 'the config is untouched';
+    apt_get(install => $changes{$THIS});
+    is installed(), "fastaes=$THIS fastaes-module=$THIS", "the README's command installs both";
+    is inside(qw(fastaes --version)), "fastaes $THIS\n",  'the command has their version';
+    is inside(qw(dpkg --verify fastaes fastaes-module)),       q{},    'the files are intact';
+    is configs(),                                              $STOCK, 'the config is untouched';
     is run($root->command(qw(fastaes status)))->{status} >> 8, 1,      'status says so';
     prepare_servers();
     check_restart('not-loaded');
@@ -138,7 +164,7 @@ subtest 'installing enables nothing' => sub {
 
 subtest 'enable' => sub {
     my $output = inside(qw(fastaes enable));
-    like $output,   qr{\AChanged[ ]/etc/ssl/openssl[.]cnf}x,   'it finds the config';
+    like $output,   qr{\AChanged[ ]\S+/ssl/openssl[.]cnf}x,    'it finds the config';
     unlike $output, qr/Warning: (?![ ]that[ ]is[ ]a[ ]loss)/x, 'and has no warning about it';
     is_deeply [sort $output =~ /^\s+(\S+)[ ][(]PID/gxm], [qw(nginx sshd)], 'it lists the servers';
     like inside(qw(fastaes status)), qr/^AES-256-GCM\s+fastaes/xm, 'status says so';
@@ -146,32 +172,56 @@ subtest 'enable' => sub {
     check_restart('used');
 };
 
-my $enabled = read_file($CONFIG);
-for my $step ([upgrade => '1.1'], [downgrade => '1.0']) {
-    my ($name, $version) = $step->@*;
-    subtest $name => sub {
-        inside(qw(dpkg --install), "/tmp/$version.deb");
-        is inside(qw(dpkg-query --show fastaes)), "fastaes\t$version\n", 'the version';
-        is read_file($CONFIG),                    $enabled,              'fastaes stays enabled';
-        check_servers();
-        states_are('replaced');
-        check_restart('used');
-    };
+sub check_replacement ($package, $expected) {
+    my $before = configs();
+    apt_get(install => $package);
+    is installed(), $expected, 'the versions';
+    is configs(),   $before,   'fastaes stays enabled';
+    check_servers();
+    states_are('replaced');
+    check_restart('used');
+    return;
 }
 
-subtest 'removal disables first' => sub {
-    my $other = write_file($root->path('/tmp/other.cnf'), $enabled);
-    inside(qw(env OPENSSL_CONF=/tmp/other.cnf dpkg --remove fastaes));
-    is read_file($CONFIG),                         $STOCK,   'the config is as Debian ships it';
-    is read_file($other),                          $enabled, 'whatever OPENSSL_CONF says';
-    is inside(qw(find /usr /etc -name *fastaes*)), q{},      'no file is left';
+sub check_removal (@names) {
+    my $text = "openssl_conf = start\n[start]\n";
+    write_file($root->path('/tmp/other.cnf'), $text);
+    inside(
+        qw(fastaes enable --config /tmp/other.cnf --module),
+        inside(qw(find /usr -name fastaes.so)) =~ /(.+)/x
+    );
+    inside(qw(env OPENSSL_CONF=/tmp/other.cnf apt-get -qy remove), @names);
+    is configs(),                                  $STOCK, 'the config is as Debian ships it';
+    isnt read_file($root->path('/tmp/other.cnf')), $text,  'whatever OPENSSL_CONF says';
+    is inside(qw(find /usr /etc -name *fastaes*)), q{},    'no file is left';
     check_servers();
     restart_servers();
     check_servers();
+    return;
+}
+
+subtest 'upgrade',   \&check_replacement, $changes{$NEXT}, "fastaes=$NEXT fastaes-module=$NEXT";
+subtest 'downgrade', \&check_replacement, $changes{$THIS}, "fastaes=$THIS fastaes-module=$THIS";
+subtest 'removal disables first', \&check_removal, qw(fastaes fastaes-module);
+
+subtest 'from the one package of 0.1.0' => sub {
+    my $released = released_package() or plan skip_all => 'this checkout lacks the commit of 0.1.0';
+    apt_get(install => bring($released));
+    inside(qw(fastaes enable));
+    check_restart('used');
+    subtest 'upgrade', \&check_replacement, $changes{$THIS}, "fastaes=$THIS fastaes-module=$THIS";
+    apt_get(install => $released);
+    is installed(), 'fastaes=0.1.0', 'a downgrade takes the module package away';
+    check_restart('used');
+    apt_get(install => $changes{$THIS});
+    subtest 'removing the module takes the command too', \&check_removal, 'fastaes-module';
 };
 
 subtest 'a config that still names the missing module locks nobody out' => sub {
-    write_file($CONFIG, $enabled);
+    apt_get(install => $changes{$THIS});
+    inside(qw(fastaes enable));
+    inside(qw(dpkg --remove --force-depends fastaes-module));
+    isnt configs(), $STOCK, 'the config is still enabled';
     restart_servers();
     check_servers();
 };

@@ -1,0 +1,60 @@
+# Packs the tree that tools/package has built. The script beside this file defines package_*.
+
+# Two builds of one commit are identical.
+%global _buildhost reproducible
+%global use_source_date_epoch_as_buildtime 1
+%global clamp_mtime_to_source_date_epoch 1
+
+# The files are stripped and compressed already.
+%global __os_install_post %{nil}
+%global debug_package %{nil}
+%global _build_id_links none
+
+# The Perl modules and the shared objects are private.
+%global __provides_exclude_from .
+%global __requires_exclude ^perl\\(Fastaes::
+
+Name:           fastaes
+Version:        %{package_version}
+Release:        1
+Summary:        Fast, constant-time AES for OpenSSL 3, with its command
+License:        None chosen yet
+Group:          System/Libraries
+Requires:       fastaes-module%{?_isa} = %{version}
+Requires:       openssl
+
+%description
+The command "fastaes" measures what a program would gain from the OpenSSL
+provider in fastaes-module, and switches the machine to it and back.
+
+Installing this package changes no configuration: run "fastaes enable".
+Removing it runs "fastaes disable".
+
+%package module
+Summary:        Fast, constant-time AES for OpenSSL 3, the provider alone
+Group:          System/Libraries
+
+%description module
+An OpenSSL provider with example configs, for images that have no Perl.
+
+Installing this package changes no configuration. The package fastaes has the
+command that does.
+
+%install
+cp -a root/. %{buildroot}
+
+# An upgrade keeps the config as it is. A failure must not block the removal: OpenSSL skips a module
+# that is missing.
+%preun
+if [ "$1" -eq 0 ]; then
+    unset OPENSSL_CONF
+    fastaes disable || echo "Remove the fastaes lines from openssl.cnf by hand." >&2
+fi
+
+%files -f fastaes.list
+
+%files module -f fastaes-module.list
+
+%changelog
+* %{package_date} %{packager} - %{version}-%{release}
+- Built by tools/package. The history is that of the source repository.

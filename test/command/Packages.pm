@@ -1,0 +1,74 @@
+package Packages;
+
+# Runs tools/package for the tests, which share one build folder so that it is compiled only once.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Exporter       qw(import);
+use Fcntl          qw(LOCK_EX);
+use File::Basename qw(basename);
+use File::Path     qw(make_path);
+
+use Harness::Files   qw(scratch_folder);
+use Harness::OpenSSL qw(build_folder source_folder);
+use Harness::Process qw(must_run run);
+
+our @EXPORT_OK = qw(build_packages released_package version);
+
+my $RELEASE = '7b409d8';    # 0.1.0
+
+sub version () {
+    return must_run([build_folder() . '/command/fastaes', '--version']) =~ s/\Afastaes[ ]|\n//grx;
+}
+
+sub _while_locked ($folder, $work) {
+    make_path($folder);
+    open my $lock, '>', "$folder.lock" or die "cannot create a lock for $folder: $!\n";
+    flock $lock, LOCK_EX or die "cannot lock $folder: $!\n";
+    my @result = $work->();
+    close $lock;
+    return @result;
+}
+
+# Returns what tools/package prints, as paths in a new folder that has all the format's files.
+# Options: `version`; and `source` and `folder`, to build elsewhere.
+sub build_packages ($format, %option) {
+    my $source = $option{source} // source_folder();
+    my $folder = $option{folder} // build_folder() . '/test/packages';
+    my $copies = scratch_folder();
+    my $build  = sub {
+        my @printed = split /\n/x,
+            must_run(
+            ["$source/tools/package", "--$format", $folder],
+            env => {FASTAES_PACKAGE_VERSION => $option{version} // q{}}
+            );
+        must_run(['cp', @printed, $format eq 'deb' ? glob qq{"$folder/*.deb"} : (), $copies]);
+        return @printed;
+    };
+    return map { "$copies/" . basename($_) } _while_locked($folder, $build);
+}
+
+# The Debian package of the last release, built from history once. Returns nothing without that.
+sub released_package () {
+    my $cache = ($ENV{XDG_CACHE_HOME} || "$ENV{HOME}/.cache") . "/fastaes/package-$RELEASE";
+    my $build = sub {
+        my $folder = scratch_folder();
+        my @export = (qw(git -C), source_folder(), 'archive', "--output=$folder/tar", $RELEASE);
+        return if run(\@export)->{status} != 0;
+        must_run([qw(tar -C), $folder, -xf => "$folder/tar"]);
+        must_run(['mv', must_run(["$folder/tools/package"]) =~ /(.+)/x, $cache]);
+    };
+    _while_locked($cache, sub { $build->() if !_packages_in($cache) });
+    return (_packages_in($cache))[0];
+}
+
+sub _packages_in ($folder) {
+    my @packages = glob qq{"$folder/*.deb"};
+    return @packages;
+}
+
+1;

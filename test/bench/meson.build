@@ -9,7 +9,7 @@ test(
   'bench',
   perl,
   args: files('bench.t'),
-  depends: [bench_program, careless_provider, list_kernels],
+  depends: [module, bench_program, careless_provider, list_kernels],
   env: test_environment,
   protocol: 'tap',
   suite: 'bench',

@@ -17,18 +17,17 @@ no warnings qw(experimental::signatures);
 
 use Exporter      qw(import);
 use List::Util    qw(first);
-use verify::Value qw(pointer public secret);
+use verify::Value qw(pointer pointer_within public secret);
 
-our @EXPORT_OK = qw(constants_pointer stack_pointer narrowed_to_slot load store);
+our @EXPORT_OK = qw(argument_pointer constants_pointer stack_pointer narrowed_to_slot load store);
 
 my $CONSTANTS = {name => 'constants', is_constant => 1};
 my $STACK     = {name => 'the stack', is_stack    => 1};
 
-# The place of a constant within the pool does not matter.
-my $INTO_CONSTANTS = {pointer($CONSTANTS)->%*, base => undef, exact => undef};
-
-sub constants_pointer () { return $INTO_CONSTANTS }
-sub stack_pointer ()     { return pointer($STACK) }
+# An offset matters only where there are fields.
+sub argument_pointer ($area) { return $area->{fields} ? pointer($area) : pointer_within($area) }
+sub constants_pointer ()     { return pointer_within($CONSTANTS) }
+sub stack_pointer ()         { return pointer($STACK) }
 
 # The exact stack pointer, as the start of an address that stays in one slot.
 sub narrowed_to_slot ($pointer, $slot) {
@@ -45,7 +44,7 @@ sub _fields_between ($area, $start, $end) {
 sub _load_field ($area, $start, $end) {
     my @fields = _fields_between($area, $start, $end);
     my $secret = first { !$_->{is_public} } @fields;
-    return $secret->{value} //= secret("the secret $secret->{name}") if $secret;
+    return secret("the secret $secret->{name}") if $secret;
 
     my $covered = $start;
     $covered = $_->{start} <= $covered ? $_->{end} : $covered for @fields;
@@ -68,9 +67,9 @@ sub load ($stack, $address, $bytes) {
     if ($base && $base == $STACK) {
         return $stack->values_between($start, $start + $bytes)
             if $stack->covers($start, $start + $bytes);
-        return secret('memory far from the stack pointer');
+        return secret('the stack outside the frame');
     }
-    return _load_field($base, $start, $start + $bytes) if $base && $base->{fields};
+    return $base->{loaded}{$start}{$bytes} //= _load_field($base, $start, $start + $bytes) if $base;
     return map { _load_anywhere($stack, $_) } values $address->{areas}->%*;
 }
 
@@ -93,13 +92,13 @@ sub store ($stack, $address, $bytes, $value, $is_masked) {
     my ($base, $start) = $address->@{qw(base exact)};
     if ($base && $base == $STACK) {
         my $end = $start + $bytes;
-        return 'a store falls outside the frame' if $end > 0 || !$stack->covers($start, $end);
+        return 'a store falls outside the frame' if !$stack->covers($start, $end);
         $is_masked
             ? $stack->scatter($start, $end, $value)
             : $stack->overwrite($start, $end, $value);
         return;
     }
-    return _store_field($base, $start, $start + $bytes, $value) if $base && $base->{fields};
+    return _store_field($base, $start, $start + $bytes, $value) if $base;
     return map { _store_anywhere($stack, $_, $value) } values $address->{areas}->%*;
 }
 

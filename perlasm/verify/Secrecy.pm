@@ -34,14 +34,14 @@ sub _run_to_end ($block, $state) {
     for (1 .. $MAX_TURNS) {
         my $is_zero = $state->is_zero // return 0;
         return 1 if $is_zero xor $block->{steps}[-1]{effects}{if_zero};
-        $state->execute($_) for $block->{steps}->@*;
+        $state->run($block->{steps});
     }
     return 0;
 }
 
 # Returns the blocks that may follow.
 sub _run_block ($routine, $block, $state) {
-    $state->execute($_) for $block->{steps}->@*;
+    $state->run($block->{steps});
     my $final = $block->{steps}->@* && $block->{steps}[-1]{effects} || {};
     return $block->{target} // () if $final->{ends_block} && !$final->{is_conditional};
 
@@ -87,7 +87,6 @@ sub check_unit (%unit) {
     my %constants = map { $_->{label} => 1 } $unit{constants}->@*;
     my %checked   = (routines => [], forms => {}, constants => $unit{constants});
     for my $routine (routines_of($unit{code}->@*)) {
-        next if !$routine->{entry}{signature}->is_typed;
         my @lines = grep { $_->mnemonic !~ /\A[.](?:cfi|assumed)_/xms } $routine->{lines}->@*;
         push $checked{routines}->@*,
             {

@@ -13,19 +13,17 @@ no warnings qw(experimental::signatures);
 use List::Util    qw(first uniq);
 use verify::Value qw(FOREIGN SECRET foreign join_values public);
 
-# How far it is followed downwards, and upwards into the arguments that the caller put there.
-my ($DEPTH, $HEIGHT) = (16 * 1024, 64);
+my $DEPTH = 16 * 1024;
 
 # `secrets` only serves the messages, so all copies share it. It holds the latest secret that was
 # stored in each range.
 sub new ($class) {
-    return bless {levels => chr(FOREIGN) x ($DEPTH + $HEIGHT), pointers => {}, secrets => {}},
-        $class;
+    return bless {levels => chr(FOREIGN) x $DEPTH, pointers => {}, secrets => {}}, $class;
 }
 
 sub copy ($self) { return bless {$self->%*, pointers => {$self->{pointers}->%*}}, ref $self }
 
-sub covers ($self, $start, $end) { return $start >= -$DEPTH && $end <= $HEIGHT }
+sub covers ($self, $start, $end) { return $start >= -$DEPTH && $end <= 0 }
 
 sub _secret_between ($self, $start, $end) {
     my $secrets = $self->{secrets};

@@ -10,12 +10,12 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use List::Util     qw(first);
-use verify::Memory qw(constants_pointer load narrowed_to_slot stack_pointer store);
+use verify::Memory qw(argument_pointer constants_pointer load narrowed_to_slot stack_pointer store);
 use verify::Stack;
-use verify::Value qw(SECRET foreign history join_values pointer public result_of sum_of);
+use verify::Value qw(SECRET foreign history join_values moved public result_of sum_of);
 
 my $HISTORY_LINES = 16;
-my ($PUBLIC, $FOREIGN) = (public(), foreign());
+my ($PUBLIC, $FOREIGN, $CONSTANTS) = (public(), foreign(), constants_pointer());
 
 # The state on entry. All its copies share `run`: the routine, the labels of the `constants`, and
 # what has been found so far.
@@ -27,7 +27,7 @@ sub new ($class, $run) {
         stack     => verify::Stack->new,
     }, $class;
     my @areas = $entry->{signature}->areas;
-    $self->{registers}{$entry->{homes}[$_]} = $areas[$_] ? pointer($areas[$_]) : $PUBLIC
+    $self->{registers}{$entry->{homes}[$_]} = $areas[$_] ? argument_pointer($areas[$_]) : $PUBLIC
         for keys @areas;
     return $self;
 }
@@ -85,21 +85,27 @@ sub _require_public ($self, $instruction, $what, @values) {
     return $self->_refuse($instruction, "$what depends on $kind", $value);
 }
 
-sub _term ($self, $register) {
-    my $value = $self->{registers}{$register->{places}[0]} // $FOREIGN;
-    return $register->{slot} ? narrowed_to_slot($value, $register->{slot}) : $value;
+sub _terms ($self, $terms) {
+    my $registers = $self->{registers};
+    return map {
+        $_->{slot}
+            ? narrowed_to_slot($registers->{$_->{places}[0]}, $_->{slot})
+            : $registers->{$_->{places}[0]} // $FOREIGN
+    } $terms->@*;
 }
 
 sub _sum ($self, $instruction, $sum) {
-    my @plus  = map { $self->_term($_) } $sum->{plus}->@*;
-    my @minus = map { $self->_term($_) } $sum->{minus}->@*;
-    return result_of($instruction, @plus, @minus) if first { $_->{level} } @plus, @minus;
+    my @plus = $self->_terms($sum->{plus});
     if (defined $sum->{symbol}) {
         $self->_refuse($instruction, "$sum->{symbol} is no constant of this file")
             if !$self->{run}{constants}{$sum->{symbol}};
-        return constants_pointer() if !@plus;
-        push @plus, constants_pointer();
+        push @plus, $CONSTANTS;
     }
+    return moved($plus[0], $sum->{constant})
+        if @plus == 1 && !$plus[0]{level} && !$sum->{minus}->@*;
+
+    my @minus = $self->_terms($sum->{minus});
+    return result_of($instruction, @plus, @minus) if first { $_->{level} } @plus, @minus;
     return sum_of($sum->{constant}, \@plus, \@minus);
 }
 
@@ -140,7 +146,7 @@ sub _store ($self, $instruction, $effects, $address, $value) {
 
 sub _step_pointer ($self, $effects) {
     my $place = $effects->{address}{plus}[0]{places}[0];
-    $self->{registers}{$place} = sum_of($effects->{step}, [$self->{registers}{$place}], []);
+    $self->{registers}{$place} = moved($self->{registers}{$place}, $effects->{step});
     return;
 }
 
@@ -165,8 +171,7 @@ sub _require_wiped ($self, $instruction) {
         "the stack, @{[-$offset]} bytes down, may still hold a secret at a return", $value);
 }
 
-# Dies if the instruction may leak.
-sub execute ($self, $instruction) {
+sub _execute ($self, $instruction) {
     my $effects = $instruction->{effects}
         // return $self->_assume_wiped($instruction->{assumed_wiped});
     my $registers = $self->{registers};
@@ -187,6 +192,24 @@ sub execute ($self, $instruction) {
     # The flags keep no pointer, only a difference that is known.
     $registers->{flags} = $result->{base} ? $PUBLIC : {$result->%*, areas => undef}
         if $result->{areas} && ($effects->{results}[-1] // q{}) eq 'flags';
+    return;
+}
+
+# Dies if one of the instructions may leak. Most are plain arithmetic, which takes the short way.
+sub run ($self, $instructions) {
+    my $registers = $self->{registers};
+    for my $instruction ($instructions->@*) {
+        my $effects = $instruction->{effects};
+        if ($effects && $effects->{is_plain}) {
+            my $result = result_of($instruction,
+                map { $registers->{$_} // $FOREIGN } $effects->{sources}->@*);
+            $registers->{$_} = $PUBLIC for $effects->{zeroed}->@*;
+            $registers->{$_} = $result for $effects->{results}->@*;
+        }
+        else {
+            $self->_execute($instruction);
+        }
+    }
     return;
 }
 

@@ -19,7 +19,7 @@ use Exporter   qw(import);
 use List::Util qw(any first);
 
 our @EXPORT_OK = qw(
-    PUBLIC FOREIGN SECRET public foreign secret pointer result_of sum_of join_values history
+    PUBLIC FOREIGN SECRET public foreign secret pointer pointer_within result_of moved sum_of join_values history
 );
 
 # As bytes, these join by OR.
@@ -34,9 +34,9 @@ sub public ()        { return $PUBLIC }
 sub foreign ()       { return $FOREIGN }
 sub secret ($origin) { return {level => SECRET, distance => 0, origin => $origin} }
 
-sub pointer ($area) {
-    return {$PUBLIC->%*, areas => {$area->{name} => $area}, base => $area, exact => 0};
-}
+# To anywhere in an area, and to its start.
+sub pointer_within ($area) { return {$PUBLIC->%*, areas => {$area->{name} => $area}} }
+sub pointer ($area) { return {pointer_within($area)->%*, base => $area, exact => 0} }
 
 sub _areas (@values) {
     my @pointers = grep { $_->{areas} } @values or return;
@@ -60,6 +60,12 @@ sub result_of ($instruction, @inputs) {
         by       => $instruction,
         from     => $worst
     };
+}
+
+# A public value plus a number.
+sub moved ($value, $distance) {
+    return $distance
+        && defined $value->{exact} ? {$value->%*, exact => $value->{exact} + $distance} : $value;
 }
 
 # Of public values. The difference of two pointers keeps the areas of both, so that adding it to

@@ -27,7 +27,7 @@ sub generate ($body, @features) {
     my @function = function(
         name      => 'probe',
         target    => Machine::Target->new(@features),
-        arguments => [qw(base index)],
+        arguments => [base => 'block', index => 'number'],
         body      => sub (@pointers) { @body = $body->(@pointers, vectors(qw(x y))) },
     );
     return map { as_text($_->@*) =~ s/\n[ ]/; /grxms } \@function, \@body;    # bundles have lines
@@ -88,7 +88,12 @@ my %spec = (
     arguments => [],
     body      => sub () { () }
 );
-refuses('more arguments than', sub { function(%spec, arguments => [1 .. 9]) });
+refuses(
+    'more arguments than',
+    sub {
+        function(%spec, arguments => [map { $_ => 'number' } 1 .. 9]);
+    }
+);
 refuses(
     'may use only the arguments',
     sub {

@@ -5,6 +5,7 @@ foreach name : [
   'layout',
   'registers',
   'sbox',
+  'secrecy',
   'unit',
   'x86_function',
   'x86_instructions',

@@ -54,4 +54,7 @@ for my $fault ('my $unset; print "$unset"', 'die "on purpose"') {
     isnt generate("$fault; print_unit('generic')")->{status}, 0, "the build stops at: $fault";
 }
 
+like assembly(q{print "\tret\n"; print_unit('x86_64')}), qr/one[ ]call[ ]of[ ]print_unit/xms,
+    'assembly cannot get past the secrecy check as plain text';
+
 done_testing;

@@ -31,6 +31,10 @@ sub wrap ($width, $body, %more) {
     return function(name => 'f', target => $target{$width}, arguments => [], body => $body, %more);
 }
 
+sub numbers ($count) {
+    return [map { $_ => 'number' } 1 .. $count];
+}
+
 sub instructions (@code) {
     return as_text(grep { $_->mnemonic !~ /\A(?:[.](?!L)|f:)/xms } @code);
 }
@@ -50,13 +54,13 @@ is instructions(
         sub (@arguments) {
             map { mov($_, 0) } @arguments;
         },
-        arguments => [1 .. 6]
+        arguments => numbers(6)
     )
     ),
     'endbr64; ' . join(q{}, map { "mov $_, 0; " } qw(rdi rsi rdx rcx r8 r9)) . 'ret',
     'arguments arrive as System V has it';
 
-is instructions(wrap(16, borrowing(sub { gpr($_) for 1 .. 6 }), arguments => [1 .. 5])),
+is instructions(wrap(16, borrowing(sub { gpr($_) for 1 .. 6 }), arguments => numbers(5))),
     'endbr64; push rbx; push r12; xor eax, eax; xor r9d, r9d; xor r10d, r10d; xor r11d, r11d; '
     . 'pop r12; pop rbx; ret', 'borrowed registers are restored or cleared';
 
@@ -134,7 +138,7 @@ sub refuses_body ($complaint, $borrow, %more) {
 }
 
 refuses 'a stack slot needs a function', sub { stack_slot(16) };
-refuses_body 'more arguments than travel in registers', sub { }, arguments => [1 .. 7];
+refuses_body 'more arguments than travel in registers', sub { }, arguments => numbers(7);
 refuses_body 'may use only the arguments', sub { }, dispatch => sub () { mov(gpr('spare'), 0) };
 refuses_body 'no gpr register is left',    sub { gpr($_) for 1 .. 15 };
 refuses_body 'too much for small stacks',  sub { stack_slot($_) for 12 * 1024, 1 };

@@ -188,7 +188,8 @@ sub _form (@operands) {
 }
 
 # Every place of the `results`, and memory if it `stores`, may depend on every place of the
-# `sources`, and on memory if it `loads`. `reads` and `writes` list all the places involved.
+# `sources`, and on memory if it `loads`. `reads` and `writes` list all the places involved. One
+# that `is_plain` does nothing but compute registers from registers.
 sub effects_from_row ($text, @operands) {
     state %parsed;
     my $row     = $parsed{$text} //= _parse($text);
@@ -203,6 +204,8 @@ sub effects_from_row ($text, @operands) {
     $effects{reads} = [uniq $effects{sources}->@*, @pointers];
     $effects{writes} =
         [$effects{results}->@*, $effects{zeroed}->@*, $effects{step} ? $pointers[0] : ()];
+    $effects{is_plain} = !(any { $effects{$_} } qw(address sum rounds_down steers returns))
+        && !any { $_ eq 'flags' } $effects{results}->@*;
     return \%effects;
 }
 

@@ -17,17 +17,8 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Carp            qw(confess);
-use List::Util      qw(any pairkeys pairmap pairvalues);
-use Perlasm::Layout qw(fields_of is_struct size_of);
-
-my %PLAIN_TYPE = map { $_ => 1 } 'number', 'block', 'secret bytes';
-
-sub _lacks_types (@list) {
-    return
-           @list % 2
-        || (any { !$PLAIN_TYPE{$_} && !is_struct($_) } pairvalues @list)
-        || @list && $list[-1] eq 'hash_key';
-}
+use List::Util      qw(pairkeys pairmap);
+use Perlasm::Layout qw(fields_of size_of);
 
 sub _area ($role, $type) {
     return undef           if $type eq 'number';         ## no critic (ProhibitExplicitReturnUndef)
@@ -41,7 +32,7 @@ sub _area ($role, $type) {
 
 sub new ($class, %spec) {
     my @list = $spec{arguments}->@*;
-    return bless {roles => \@list}, $class if _lacks_types(@list);
+    confess "each argument of $spec{name} needs a role and a type" if @list % 2;
 
     my @areas  = pairmap { _area($a, $b) } @list;
     my @fields = map { $_ && $_->{fields} ? $_->{fields}->@* : () } @areas;
@@ -53,8 +44,7 @@ sub new ($class, %spec) {
     return bless {roles => [pairkeys @list], areas => \@areas}, $class;
 }
 
-sub is_typed ($self) { return defined $self->{areas} }
-sub roles    ($self) { return $self->{roles}->@* }
+sub roles ($self) { return $self->{roles}->@* }
 
 # What each argument points at, or undef for a number. An area has a `name` and, unless it is of
 # any length, its size in `bytes` and its `fields` as Perlasm::Layout gives them.

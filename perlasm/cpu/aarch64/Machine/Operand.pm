@@ -128,7 +128,7 @@ sub _effects ($mnemonic, @operands) {
     return effects_of($mnemonic, @typed);
 }
 
-sub instruction ($mnemonic, $operands, %) {
+sub instruction ($mnemonic, $operands) {
     my $text = Perlasm::Instruction->spell($mnemonic, map { _text($_) } $operands->@*);
 
     # The text decides the effects, but for the slot that an address on the stack belongs to.

@@ -1,0 +1,165 @@
+#!/usr/bin/env perl
+
+# What the secrecy check saw is what the module runs. Each routine of the built module must
+# disassemble to the same instructions as its checked list, assembled on its own, and to no others.
+# usage: binary.t [CPU...]
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use FindBin;
+use lib map { "$FindBin::RealBin/$_" } qw(lib ../lib ../cross);
+use List::Util qw(any first max min sum0);
+use Test::More;
+
+use Harness::Files   qw(read_file scratch_folder write_file);
+use Harness::OpenSSL qw(source_folder);
+use Proof::Build     qw(for_each_build);
+
+my $HEX      = qr/[[:xdigit:]]+/xms;
+my $SECURITY = read_file(source_folder() . '/docs/security.md');
+
+sub instructions_of ($routine) {
+    return grep { /\A\t[^.]/xms } $routine->{lines}->@*;
+}
+
+sub assemble ($build, $checked) {
+    my $folder = scratch_folder();
+    my @lines  = (
+        $build->cpu->preamble,
+        (
+            map { ('.balign 32', $_->{lines}->@*, ".size $_->{name}, .-$_->{name}") }
+                $checked->{routines}->@*
+        ),
+        '.section .rodata',
+        (map { "$_->{label}:" } $checked->{constants}->@*),
+        '.balign 16',
+        '.zero 16',
+    );
+    my $source = write_file("$folder/checked.s", join "\n", @lines, q{});
+    $build->tool(qw(gcc -shared -nostdlib -o), "$folder/checked.so", $source);
+    return "$folder/checked.so";
+}
+
+# For each routine, its instructions but for padding: { address, text, refers_to }. The text names
+# a branch's target by its routine, and leaves out where a constant lies.
+sub disassemble ($build, $file, @names) {
+    my %symbol =
+        map { /\A($HEX)[ ]($HEX)[ ][tT][ ](\w+)\z/xms ? ($3 => [hex $1, hex($1) + hex $2]) : () }
+        split /\n/xms, $build->tool(qw(nm --print-size), $file);
+    my @ranges = map { $symbol{$_} // die "$file lacks $_\n" } @names;
+    my ($start, $end) = (min(map { $_->[0] } @ranges), max map { $_->[1] } @ranges);
+    my $listing = $build->tool(qw(objdump --disassemble --disassemble-zeroes --no-show-raw-insn),
+        "--start-address=$start", "--stop-address=$end", $file);
+
+    my ($name, %code);
+    for (split /\n/xms, $listing) {
+        $name = $1 if /\A$HEX[ ]<(\w+)>:/xms && $symbol{$1};
+        my ($address, $text) = /\A\s*($HEX):\t(.*)/xms or next;
+        next if hex $address >= $symbol{$name}[1] || $text =~ /\bnop[lw]?\b|\Axchg\s+%ax,%ax/xms;
+        my $target = $text =~ /\b($HEX)[ ]</xms ? hex $1 : undef;
+        if (defined $target) {
+            $text =~ s/-?0x$HEX(?=[(]%rip)|\b$HEX[ ](?=<)//gxms;
+            $text =~ s/<.*>//xms if $target < $start || $target >= $end;
+        }
+        push $code{$name}->@*, {address => hex $address, text => $text, refers_to => $target};
+    }
+    return \%code;
+}
+
+# Where in the file these bytes of a section lie, or nothing if they lie outside it.
+sub locator ($build, $file, $section) {
+    my ($size, $address, $offset) =
+        map { hex }
+        $build->tool(qw(objdump --section-headers), $file) =~
+        /[ ]\Q$section\E \s+ ($HEX) \s+ ($HEX) \s+ $HEX \s+ ($HEX)/xms;
+    return sub ($start, $bytes) {
+        $start >= $address
+            && $start + $bytes <= $address + $size ? $start - $address + $offset : ();
+    };
+}
+
+# Each use of a constant by these instructions, as [address, bytes].
+sub constants_used ($checked, $lines, $code) {
+    my %bytes = map { $_->{label} => $_->{bytes} } $checked->{constants}->@*;
+    return map {
+        $lines->[$_] =~ /([.]L\w+)([+-]\d+)?/xms && defined $bytes{$1}
+            ? [$code->[$_]{refers_to} - ($2 // 0), $bytes{$1}]
+            : ()
+    } keys $lines->@*;
+}
+
+sub differences ($build, $module, $checked) {
+    my @names = map { $_->{name} } $checked->{routines}->@*;
+    my ($built, $expected) = map { disassemble($build, $_, @names) } $module,
+        assemble($build, $checked);
+    my ($image, $in_rodata) = (read_file($module), locator($build, $module, '.rodata'));
+    my $is_there = sub ($address, $bytes) {
+        my ($offset) = $in_rodata->($address, length $bytes) or return 0;
+        return substr($image, $offset, length $bytes) eq $bytes;
+    };
+    my $difference = sub ($routine) {
+        my ($name, @lines) = ($routine->{name}, instructions_of($routine));
+        my $code = $built->{$name};
+        return "$name has " . $code->@* . ' instructions, not ' . @lines if $code->@* != @lines;
+        my $odd = first { $code->[$_]{text} ne $expected->{$name}[$_]{text} } keys @lines;
+        return "$name has '$code->[$odd]{text}' for '$lines[$odd]'" if defined $odd;
+        return "$name reads other constants"
+            if any { !$is_there->($_->@*) } constants_used($checked, \@lines, $code);
+        return;
+    };
+    return map { $difference->($_) } $checked->{routines}->@*;
+}
+
+# A row of docs/security.md names the routines, with * for any text, and then the exemption.
+sub is_documented ($name, $exemption) {
+    my @cells = $SECURITY =~ /^[|]([^|\n]*)[|][ ]$exemption[ ][|]/gxms;
+    return any { $name =~ /\A$_\z/xms } map { s/[*]/.*/grxms } map { /`([\w*]+)`/gxms } @cells;
+}
+
+sub undocumented_exemptions ($routine) {
+    return map { "$routine->{name}: $_" }
+        grep { !is_documented($routine->{name}, $_) } $routine->{exemptions}->@*;
+}
+
+sub shows_tampering ($build, $checked) {
+    my $routine = first {
+        any { /[.]L\w+[]+]/xms }
+            $_->{lines}->@*
+    } $checked->{routines}->@*;
+    my @lines   = instructions_of($routine);
+    my $code    = disassemble($build, $build->module, $routine->{name})->{$routine->{name}};
+    my %address = (
+        '.text'   => $code->[-2]{address},
+        '.rodata' => (constants_used($checked, \@lines, $code))[0][0]
+    );
+    for my $section (sort keys %address) {
+        my $image = read_file($build->module);
+        vec($image, locator($build, $build->module, $section)->($address{$section}, 1), 8) ^= 1;
+        my $copy = write_file(scratch_folder() . '/fastaes.so', $image);
+        ok scalar differences($build, $copy, $checked), "one changed bit of $section shows";
+    }
+    return;
+}
+
+sub check_module ($build) {
+    my @code = grep { $_->{checked}{routines}->@* } $build->units;
+    for my $unit (@code) {
+        my @routines = $unit->{checked}{routines}->@*;
+        is_deeply [differences($build, $build->module, $unit->{checked})], [],
+            sprintf '%-20s %3d routines, %5d instructions', $unit->{name}, scalar @routines,
+            sum0 map { scalar instructions_of($_) } @routines;
+    }
+    is_deeply [map { undocumented_exemptions($_) } map { $_->{checked}{routines}->@* } @code], [],
+        'docs/security.md lists each exemption';
+    ok !is_documented('fastaes_any_other_routine', $_), "and exempts no routine at large from $_"
+        for qw(addresses wiping);
+    shows_tampering($build, (first { $_->{name} =~ /masked/xms } @code)->{checked});
+    return;
+}
+
+for_each_build(\&check_module);
+done_testing;

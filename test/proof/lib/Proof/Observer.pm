@@ -1,0 +1,130 @@
+package Proof::Observer;
+
+# Runs single instructions on a CPU whose every register is set beforehand and read afterwards.
+#
+# A state of that machine is a string of bytes. It holds the places of Perlasm::Effects, a window
+# of `memory`, and whether a branch was `taken`. The package of a CPU, such as Proof::X86_64, has
+#   preamble, jump      for the assembler
+#   places              the name and the size of each register, vectors first
+#   flag_bits           where the flags are that the table speaks of
+#   cannot_run          mnemonics that no random state would suit, each with the reason
+#   harness(offsets)    `run_form`, which loads the state and jumps to its argument. At `taken` it
+#                       notes a branch, and at `finished` it stores the state and returns
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Harness::Files   qw(scratch_folder write_file);
+use Harness::OpenSSL qw(source_folder);
+use List::Util       qw(pairs pairvalues sum0);
+
+my ($MARGIN_BYTES, $WIDEST_ACCESS) = (64, 64);
+
+# run_forms.c knows the first two places.
+sub new ($class, $build) {
+    my @places = (
+        form   => 8,
+        signal => 8,
+        flags  => 8,
+        taken  => 40,                                   # so that what follows is aligned
+        memory => 2 * $MARGIN_BYTES + $WIDEST_ACCESS,
+        $build->cpu->places,
+    );
+    my %self = (build => $build, bytes => 0, folder => scratch_folder());
+    for my $place (pairs @places) {
+        $self{offset}{$place->key} = $self{bytes};
+        $self{size}{$place->key}   = $place->value;
+        $self{bytes} += $place->value;
+    }
+    $self{registers} = ['flags', map { $_->key } grep { $_->value } pairs $build->cpu->places];
+    $self{flag_bits} = sum0 pairvalues $build->cpu->flag_bits;
+    return bless \%self, $class;
+}
+
+sub cpu       ($self)         { return $self->{build}->cpu }
+sub bytes     ($self)         { return $self->{bytes} }
+sub registers ($self)         { return $self->{registers}->@* }
+sub has       ($self, $place) { return exists $self->{offset}{$place} }
+
+# A state with ones in these bytes, and zeros elsewhere.
+sub span ($self, $start, $bytes) {
+    return "\0" x $start . "\xff" x $bytes . "\0" x ($self->{bytes} - $start - $bytes);
+}
+
+# The same for a place.
+sub mask ($self, $place) {
+    return $self->{mask}{$place} //=
+          $place eq 'flags'
+        ? $self->with($self->span(0, 0), flags => $self->{flag_bits})
+        : $self->span($self->{offset}{$place}, $self->{size}{$place});
+}
+
+# The first eight bytes of a place, as a number.
+sub value ($self, $state, $place) { return unpack 'q<', substr $state, $self->{offset}{$place}, 8 }
+
+sub with ($self, $state, $place, $value) {
+    substr $state, $self->{offset}{$place}, 8, pack 'q<', $value;
+    return $state;
+}
+
+# Where in the state an instruction is made to find its memory, with the alignment that it expects.
+sub accessed_offset ($self, $sum) {
+    return $self->{offset}{memory} + $MARGIN_BYTES + $sum->{constant} % 16;
+}
+
+sub accessed_address ($self, $sum) { return $self->{address} + $self->accessed_offset($sum) }
+
+sub _code ($self, $number, $form) {
+    my ($text, $effects, @definition) = $form->@{qw(text effects)};
+    my $sum = $effects->{address} // $effects->{sum} // {};
+    $text =~ s/\Q$effects->{label}\E\z/taken/xms if $effects->{label};
+    if ($sum->{symbol}) {
+        $text =~ s/\Q$sum->{symbol}\E/constant_$number/xms;
+        @definition = sprintf '.set constant_%d, machine_state%+d', $number,
+            $self->accessed_offset($sum) - $sum->{constant};
+    }
+    return (@definition, "form_$number:", $text, $self->{build}->cpu->jump . ' finished');
+}
+
+# Builds the program that runs these forms, each of which has its `text` and its `effects`.
+sub prepare ($self, @forms) {
+    my ($build, $folder) = $self->@{qw(build folder)};
+    my @lines = (
+        $build->cpu->preamble,
+        '.globl run_form, forms, machine_state, machine_state_bytes',
+        '.data',
+        '.balign 64',
+        "machine_state: .zero $self->{bytes}",
+        '.balign 16',
+        'saved: .zero 16',
+        "machine_state_bytes: .quad $self->{bytes}",
+        'forms:',
+        (map { ".quad form_$_" } keys @forms),
+        '.text',
+        $build->cpu->harness($self->{offset}),
+        (map { $self->_code($_, $forms[$_]) } keys @forms),
+        '.section .note.GNU-stack, "", %progbits',
+    );
+    $build->tool(
+        qw(gcc -O1 -no-pie -o),
+        "$folder/run-forms",
+        source_folder() . '/test/proof/run_forms.c',
+        write_file("$folder/forms.s", join "\n", @lines, q{})
+    );
+    ($self->{address}) =
+        map { hex } $build->tool('nm', "$folder/run-forms") =~ /^(\w+)[ ]D[ ]machine_state$/xms;
+    return;
+}
+
+# Runs each state's `form` on it, and returns the states that result.
+sub run ($self, @states) {
+    my $path   = write_file("$self->{folder}/states", join q{}, @states);
+    my $result = $self->{build}->execute("$self->{folder}/run-forms", $path);
+    die "run-forms failed: $result->{errors}\n" if $result->{status} != 0;
+    return unpack "(a$self->{bytes})*", $result->{output};
+}
+
+1;

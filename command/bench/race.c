@@ -3,7 +3,7 @@
  * counts its fastest slices. Each trial runs several heats, spread over the whole time, and keeps
  * the quietest. The two costs of a trial therefore always come from the same moment.
  *
- * Every trial gets one heat of at least one slice. Nothing else runs once the time is up.
+ * Every trial gets one heat. Nothing else runs once the time is up.
  */
 #include "race.h"
 
@@ -16,6 +16,9 @@
 
 enum { HEATS = 8, MAX_ROUNDS = 2000, PERCENTILE = 5, CHAIN_TURNS = 2000 };
 
+/* However late it is, so that one interruption cannot spoil a heat. Long messages get just one. */
+enum { MIN_ROUNDS = 5 };
+
 /* A message this long fills a slice by itself, and gains nothing from a warm cache. */
 enum { LONG_BYTES = 1 << 20 };
 
@@ -23,7 +26,6 @@ enum { LONG_BYTES = 1 << 20 };
 enum { WARMING_BYTES = 16384 };
 
 static const double slice_seconds = 1e-4;
-static const double shortest_heat_seconds = 5e-4;
 
 static double now(void)
 {
@@ -80,8 +82,10 @@ static size_t repeats_in_a_slice(struct workload *workload, enum side side, size
     if (bytes > WARMING_BYTES)
         contexts = 1 + (size_t)((double)contexts * WARMING_BYTES / bytes);
     workload_run(workload, side, contexts);
-    while (time_one_repeat(workload, side, repeats) * (double)repeats < slice_seconds / 2)
-        repeats *= 2;
+    /* A slice must seem long enough twice, since the first may have been interrupted. */
+    for (int check = 0; check < 2; check++)
+        while (time_one_repeat(workload, side, repeats) * (double)repeats < slice_seconds / 2)
+            repeats *= 2;
     return repeats;
 }
 
@@ -107,21 +111,25 @@ static void run_heat(const struct trial *trial, const struct conditions *conditi
     struct workload *workload = workload_new(trial, conditions);
     size_t sides = trial_sides(trial);
     size_t repeats[SIDES];
+    size_t least_rounds = trial_mean_bytes(trial) < LONG_BYTES ? MIN_ROUNDS : 1;
     size_t rounds = 0;
 
     for (enum side side = FASTAES; side < sides; side++)
         repeats[side] =
             repeats_in_a_slice(workload, side, conditions->contexts, trial_mean_bytes(trial));
-    if (deadline < now() + shortest_heat_seconds)
-        deadline = now() + shortest_heat_seconds;
     do {
         cycles[rounds] = time_one_cycle();
         for (enum side side = FASTAES; side < sides; side++)
             slices[side][rounds] = time_one_repeat(workload, side, repeats[side]);
-    } while (++rounds < MAX_ROUNDS && now() < deadline);
+    } while (++rounds < least_rounds || (rounds < MAX_ROUNDS && now() < deadline));
     workload_free(workload);
 
-    double cycle = low_percentile(cycles, rounds);
+    size_t clockings = rounds;
+
+    while (clockings < MIN_ROUNDS)
+        cycles[clockings++] = time_one_cycle();
+
+    double cycle = low_percentile(cycles, clockings);
 
     for (enum side side = FASTAES; side < sides; side++) {
         costs[side].seconds = low_percentile(slices[side], rounds) / (double)trial_messages(trial);

@@ -12,12 +12,12 @@ _fastaes_units() {
 }
 
 local curcontext=$curcontext state line
-local -a commands=(
+local -a subcommands=(
 @commands@
 )
 
 _arguments -C '(- *)--help[list the commands]' '(- *)--version[print the version]' \
-    '(-)1: :{_describe command commands}' '(-)*:: :->arguments' && return
+    '(-)1: :{_describe command subcommands}' '(-)*:: :->arguments' && return
 [[ $state == arguments ]] || return
 
 curcontext=${curcontext%:*:*}:fastaes-$words[1]:

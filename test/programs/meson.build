@@ -15,6 +15,7 @@ foreach name, program : evp_tests
 endforeach
 
 foreach name, arguments : {
+  'at-rest': [],
   'clients': [],
   'configuration': [],
   'fips': [],
@@ -22,6 +23,7 @@ foreach name, arguments : {
   'libc': [],
   'measure-nginx': [],
   'nginx': [],
+  'nginx-cbc': [],
   'openssh': [],
   'openvpn': [],
   'quic': [],

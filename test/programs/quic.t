@@ -10,6 +10,7 @@ no warnings qw(experimental::signatures);
 
 use FindBin;
 use lib "$FindBin::RealBin/../lib";
+use File::Basename qw(basename);
 use Test::More;
 
 use Harness::Build    qw(compile_for_release);
@@ -25,9 +26,10 @@ my $input   = write_file("$folder/sample",  $sample);
 my $request = write_file("$folder/request", "\n");
 my ($certificate, $key) = make_certificate($folder);
 
-sub check ($prefix, $program, $our_end, $suite, $label) {
+sub check ($prefix, $program, $our_end, $modes, $suite) {
+    my $label = basename($prefix) . " $our_end, $suite, modes $modes";
     my %options =
-        map { $_ => [$_ eq $our_end ? with_fastaes() : without_fastaes()] } qw(client server);
+        map { $_ => [$_ eq $our_end ? with_fastaes(FASTAES_MODES => $modes) : without_fastaes()] } qw(client server);
     my $port = free_port();
     my $server =
         start([$program, $port, $certificate, $key], $options{server}->@*, input => $input);
@@ -51,10 +53,13 @@ sub check ($prefix, $program, $our_end, $suite, $label) {
 
 for_each_release(
     '3.5',
-    sub ($prefix, $release) {
+    sub ($prefix, $) {
         my $program = compile_for_release($prefix, 'programs/quic_server.c');
-        for my $suite (qw(TLS_AES_128_GCM_SHA256 TLS_AES_256_GCM_SHA384)) {
-            check($prefix, $program, $_, $suite, "$release $_, $suite") for qw(client server);
+        for my $end (qw(client server)) {
+            check($prefix, $program, $end, 'all', 'TLS_AES_256_GCM_SHA384');
+
+            # Alone, each shows its own use: GCM for the packets, and ECB for their headers.
+            check($prefix, $program, $end, $_, 'TLS_AES_128_GCM_SHA256') for qw(gcm ecb);
         }
     }
 );

@@ -89,6 +89,30 @@ sub check_need_of_random_section ($openssl, $release) {
     return;
 }
 
+# docs/programs.md lists the failures among these, under the limit of EVP_SKEY.
+sub check_opaque_keys ($openssl, $release) {
+    my @raw   = (-skeyopt => 'hexraw-bytes:' . key_of(256));
+    my @cases = (
+        ['works', '-aes-256-ctr', qw(-skeymgmt AES),            @raw],
+        ['fails', '-aes-256-ofb', qw(-skeymgmt AES),            @raw],
+        ['fails', '-aes-256-ctr', qw(-skeymgmt GENERIC-SECRET), @raw],
+    );
+    push @cases, ['fails', '-aes-256-ctr', -skeyuri => write_file("$folder/key", sample_bytes(32))]
+        if $release >= 4;
+
+    for my $case (@cases) {
+        my ($outcome, @options) = @$case;
+        my @enc    = ($openssl, 'enc', @options, -iv => key_of(128), -in => $input);
+        my $theirs = must_run(\@enc, without_fastaes());
+        my $label  = "$release: enc @options[0, 1]";
+
+        is run(\@enc, with_fastaes())->{output} eq $theirs ? 'works' : 'fails', $outcome, "$label $outcome";
+        is fingerprint(must_run([@enc, qw(-propquery provider=default)], with_fastaes())),
+            fingerprint($theirs), "$label works with -propquery";
+    }
+    return;
+}
+
 # This only parses a unit in the scratch folder. No service manager is contacted.
 sub check_drop_in ($analyze) {
     mkdir "$folder/trial.service.d" or die "cannot create a folder in $folder: $!\n";
@@ -109,6 +133,7 @@ for_each_release(
     sub ($prefix, $release) {
         check("$prefix/bin/openssl", $release);
         check_need_of_random_section("$prefix/bin/openssl", $release);
+        check_opaque_keys("$prefix/bin/openssl", $release) if $release >= 3.6;
     }
 );
 

@@ -49,16 +49,10 @@ sub check_old_glibc ($version) {
 
 # `usual` is what seal_once.c prints in a dynamic program, with no variable set.
 sub check_program ($label, $program, $usual) {
-    my %forced = (FASTAES_KERNEL => 'portable');
+    my @crowd = ('LONG=' . 'x' x 40_000, 'FASTAES_KERNELS=none');
 
     is must_run([$program, $config]), $usual, "$label: fastaes seals, on its usual kernel";
-    like must_run(
-        [
-            qw(env -i),                 'LONG=' . 'x' x 40_000,
-            'FASTAES_KERNEL_NOT=vperm', join('=', %forced),
-            $program,                   $config
-        ]
-        ),
+    like must_run([qw(env -i), @crowd, 'FASTAES_KERNEL=portable', $program, $config]),
         qr/\Afastaes[ ]kernel=portable[ ]/x, "$label: FASTAES_KERNEL counts";
 
     # A foreign group gives it no more than the user has, and is as good as set-user-ID to Linux.
@@ -68,7 +62,7 @@ sub check_program ($label, $program, $usual) {
            defined $group
         && chown(-1, $group, $program)
         && chmod(02710, $program)
-        ? must_run([$program, $config], env => \%forced)
+        ? must_run([$program, $config], env => {FASTAES_KERNEL => 'portable'})
         : q{};
 SKIP: {
         skip "$label: cannot make a set-group-ID program here", 1 if $output !~ /privileged/x;

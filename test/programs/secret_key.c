@@ -181,6 +181,8 @@ static void check_limit(EVP_SKEY *key)
     EVP_SKEY *adopted = EVP_SKEY_to_provider(named, NULL, NULL, NULL);
 
     tap_ok(refuses_as_foreign("AES-128-OFB", key), "default's other modes refuse our key");
+    tap_ok(!accepts("AES-128-GCM", DEFAULT, key) && failed_for(EVP_R_INITIALIZATION_ERROR),
+           "so does any cipher fetched with " DEFAULT);
     tap_ok(accepts("AES-128-OFB", NULL, named), "they take one imported with " DEFAULT);
     tap_ok(belongs_to(moved, "default") && holds_raw_key(moved, 16) &&
                accepts("AES-128-OFB", NULL, moved),
@@ -219,6 +221,31 @@ static void check_derivation(void)
 #endif
 }
 
+static void check_key_exchange(void)
+{
+#if OPENSSL_VERSION_PREREQ(3, 6)
+    EVP_PKEY *pair = EVP_PKEY_Q_keygen(NULL, NULL, "X25519");
+    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(NULL, pair, NULL);
+    EVP_SKEYMGMT *preferred = EVP_SKEYMGMT_fetch(NULL, "AES", NULL);
+
+    if (EVP_PKEY_derive_init(context) <= 0 || EVP_PKEY_derive_set_peer(context, pair) <= 0)
+        tap_bail_out("cannot start a key exchange");
+
+    EVP_SKEY *unplaced = EVP_PKEY_derive_SKEY(context, NULL, "AES", NULL, 32, NULL);
+    EVP_SKEY *placed = EVP_PKEY_derive_SKEY(context, preferred, "AES", NULL, 32, NULL);
+
+    tap_ok(belongs_to(unplaced, "default") && refuses_as_foreign("AES-256-GCM", unplaced),
+           "an agreed key stays with the provider of the key exchange");
+    tap_ok(belongs_to(placed, "fastaes") && accepts("AES-256-GCM", NULL, placed),
+           "unless the caller passes the preferred manager");
+    EVP_SKEY_free(unplaced);
+    EVP_SKEY_free(placed);
+    EVP_SKEYMGMT_free(preferred);
+    EVP_PKEY_CTX_free(context);
+    EVP_PKEY_free(pair);
+#endif
+}
+
 int main(void)
 {
     EVP_SKEY *key = import("AES", 16, NULL);
@@ -236,6 +263,7 @@ int main(void)
     check_misuse(key);
     check_limit(key);
     check_derivation();
+    check_key_exchange();
     EVP_SKEY_free(key);
     return tap_done();
 }

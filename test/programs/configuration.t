@@ -75,7 +75,7 @@ sub check ($openssl, $label) {
         check_enc($openssl, $label, $bits, 'ctr', 'used');
         check_cms($openssl, $label, $bits);
     }
-    check_enc($openssl, $label, 256, 'cbc', 'idle');
+    check_enc($openssl, $label, 256, 'ofb', 'idle');
     usage_is random_usage($openssl), 'idle', "$label: the random generator stays on default";
     return;
 }
@@ -106,7 +106,8 @@ sub check_opaque_keys ($openssl, $release) {
         my $theirs = must_run(\@enc, without_fastaes());
         my $label  = "$release: enc @options[0, 1]";
 
-        is run(\@enc, with_fastaes())->{output} eq $theirs ? 'works' : 'fails', $outcome, "$label $outcome";
+        is run(\@enc, with_fastaes())->{output} eq $theirs ? 'works' : 'fails', $outcome,
+            "$label $outcome";
         is fingerprint(must_run([@enc, qw(-propquery provider=default)], with_fastaes())),
             fingerprint($theirs), "$label works with -propquery";
     }

@@ -20,7 +20,8 @@ OSSL_LIB_CTX *OSSL_LIB_CTX_new(void)
 
 int crypt_reencrypt_run(void *device, void (*progress)(void), void *argument)
 {
-    int result = ((__typeof__(crypt_reencrypt_run) *)dlsym(RTLD_NEXT, __func__))(device, progress, argument);
+    int result =
+        ((__typeof__(crypt_reencrypt_run) *)dlsym(RTLD_NEXT, __func__))(device, progress, argument);
 
     (void)fputs("finished\n", stderr);
     while (getchar() != EOF)

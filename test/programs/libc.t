@@ -9,10 +9,11 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use FindBin;
-use lib "$FindBin::RealBin/../lib";
+use lib "$FindBin::RealBin/../lib", "$FindBin::RealBin/../cross";
 use POSIX qw(uname);
 use Test::More;
 
+use Cross;
 use Harness::Build   qw(compile_for_release passes);
 use Harness::Conda   qw(conda_package);
 use Harness::Files   qw(fingerprint read_file sample_bytes scratch_folder write_file);
@@ -23,8 +24,12 @@ use Harness::Proof   qw(run_inspected usage_is);
 my $module = build_folder() . '/provider/fastaes.so';
 my $tests  = source_folder() . '/test';
 my $folder = scratch_folder();
-my $config = write_file("$folder/openssl.cnf",
-    read_file(source_folder() . '/conf/openssl.cnf') =~ s/^[#][ ]module[ ]=.*/module = $module/mrx);
+my $config = config_for($module, 'openssl.cnf');
+
+sub config_for ($path, $name) {
+    my $example = read_file(source_folder() . '/conf/openssl.cnf');
+    return write_file("$folder/$name", $example =~ s/^[#][ ]module[ ]=.*/module = $path/mrx);
+}
 
 sub glibc_root ($version) {
     my $package = conda_package('sysroot_linux-' . (uname())[4] =~ s/x86_//rx, $version) or return;
@@ -88,6 +93,24 @@ sub check_static ($label, $library, $glibc, $usual) {
     return check_program("$label, static on glibc $glibc", "$folder/static", $usual);
 }
 
+# Here the module must learn of the CPU's AES instructions with no getauxval.
+sub check_static_aarch64 () {
+    my $cross = Cross->new('aarch64');
+    my $root  = $cross->openssl =~ s{/bin/openssl\z}{}rx;
+    $cross->build;
+    must_run(
+        [
+            $cross->tool('gcc'), qw(-static -o),
+            "$folder/static",    "$tests/programs/seal_once.c",
+            "-I$root/include",   "-I$root/include/aarch64-linux-gnu",
+            "$root/lib/aarch64-linux-gnu/libcrypto.a"
+        ]
+    );
+    like $cross->emulate(["$folder/static", config_for($cross->module, 'aarch64.cnf')])->{output},
+        qr/\Afastaes[ ]kernel=armv8-crypto[ ]/x, 'static on AArch64: fastaes seals, in hardware';
+    return;
+}
+
 # No libcrypto for musl is at hand, so bare_host.c stands in. It needs OpenSSL's headers, which
 # musl-gcc is to find only after musl's own.
 sub check_musl ($compiler) {
@@ -122,6 +145,12 @@ for my $release (qw(3.1 3.6)) {
     check_static($release, "$prefix/lib/libcrypto.a", $_, $usual) for qw(2.28 2.34);
 }
 check_old_glibc('2.28');
+
+SKIP: {
+    my $obstacle = Cross->obstacle('aarch64');
+    skip $obstacle, 1 if $obstacle;
+    check_static_aarch64();
+}
 
 SKIP: {
     my $compiler = find_program('musl-gcc')

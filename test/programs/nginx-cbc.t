@@ -21,9 +21,9 @@ use Harness::Proof   qw(needed_program usage_is usage_of);
 
 my (undef, $gnutls, $openssl) = map { needed_program($_) } qw(nginx gnutls-cli openssl);
 
-my $folder     = scratch_folder();
-my $file       = sample_bytes(300_017);
-my $ticket_key = write_file("$folder/ticket.key", sample_bytes(80));
+my $folder        = scratch_folder();
+my $file          = sample_bytes(300_017);
+my $ticket_key    = write_file("$folder/ticket.key", sample_bytes(80));
 my ($certificate) = make_certificate($folder);
 
 # Long, so that nginx has many blocks to decrypt too.
@@ -57,14 +57,14 @@ sub download_with_gnutls ($label, $nginx, $priority, @options) {
 # With MAC-then-encrypt, the cipher must find the MAC behind the padding. For SHA-1 and SHA-256,
 # OpenSSL may take a combined cipher of its own then.
 sub check_suite ($suite, $order) {
-    my $nginx    = start_nginx("ssl_ciphers $suite; ssl_session_tickets off;", @WITH_CBC);
-    my $is_first = $order eq 'encrypt-then-MAC';
-    my $label    = "$suite, $order";
+    my $nginx = start_nginx("ssl_ciphers $suite; ssl_session_tickets off;", @WITH_CBC);
+    my $label = "$suite, $order";
 
     usage_is usage_of($nginx->workers), 'idle', "$label: fastaes starts idle";
-    my $log = download_with_gnutls($label, $nginx, $is_first ? '%FORCE_ETM' : '%NO_ETM');
-    ok $log =~ /AES-\d+-CBC/x && $is_first == ($log =~ /\bEtM\b/x), "$label: it agreed on that"
-        or diag $log;
+    my $log = download_with_gnutls($label, $nginx, $order =~ /\AMAC/x ? '%NO_ETM' : '%FORCE_ETM');
+    like $log, qr/AES-\d+-CBC/x, "$label: it agreed on CBC";
+    is $log =~ /\bEtM\b/x ? 'encrypt-then-MAC' : 'MAC-then-encrypt', $order,
+        "$label: in that order";
     usage_is usage_of($nginx->workers), 'used', "$label: nginx used fastaes";
     return;
 }
@@ -82,7 +82,9 @@ sub check_tickets ($version, $our_part) {
     } qw(seals opens);
 
     connect_with_openssl($nginx{seals}, $version, -sess_out => "$folder/session");
-    ok scalar(connect_with_openssl($nginx{opens}, $version, -sess_in => "$folder/session") =~ /^Reused,/mx),
+    ok
+        scalar(connect_with_openssl($nginx{opens}, $version, -sess_in => "$folder/session") =~
+            /^Reused,/mx),
         "$version: one nginx resumes the other's session";
     usage_is usage_of($nginx{$_}->workers), $_ eq $our_part ? 'used' : 'not-loaded',
         "$version: the one that $_ the ticket " . ($_ eq $our_part ? 'used fastaes' : 'has none')

@@ -29,7 +29,8 @@ my ($certificate, $key) = make_certificate($folder);
 sub check ($prefix, $program, $our_end, $modes, $suite) {
     my $label = basename($prefix) . " $our_end, $suite, modes $modes";
     my %options =
-        map { $_ => [$_ eq $our_end ? with_fastaes(FASTAES_MODES => $modes) : without_fastaes()] } qw(client server);
+        map { $_ => [$_ eq $our_end ? with_fastaes(FASTAES_MODES => $modes) : without_fastaes()] }
+        qw(client server);
     my $port = free_port();
     my $server =
         start([$program, $port, $certificate, $key], $options{server}->@*, input => $input);

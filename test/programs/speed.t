@@ -79,6 +79,9 @@ sub check_speed ($openssl, $label) {
     runs([$openssl, @AS_TYPED], "$label: speed runs as typed");
     usage_is speed([$openssl, @AS_TYPED], $random_apart)->{usage}, 'used',
         "$label: it measures fastaes";
+    usage_is speed([$openssl, qw(speed -provider fastaes -evp aes-128-cbc)], $random_apart)
+        ->{usage},
+        'used', "$label: in every mode";
 
     my @default_first = qw(speed -provider default -provider fastaes -evp aes-128-gcm);
     usage_is speed([$openssl, @default_first], $random_apart)->{usage}, 'idle',

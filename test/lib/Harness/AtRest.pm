@@ -149,22 +149,25 @@ sub _cryptsetup ($self) {
     my ($folder, $data) = ($self->{folder}, sample_bytes($self->{bytes}));
     my $source  = source_folder() . '/test/programs/cryptsetup_shim.c';
     my @command = (
-        'LD_PRELOAD=./shim.so', $self->{program},
+        'LD_PRELOAD=./shim.so',
+        $self->{program},
         qw(reencrypt --batch-mode --header header --key-file key --resilience none),
         qw(--force-offline-reencrypt --disable-locks --disable-keyring store)
     );
-    my @format = qw(--cipher aes-xts-plain64 --sector-size 512 --pbkdf pbkdf2 --pbkdf-force-iterations 1000);
+    my @format =
+        qw(--cipher aes-xts-plain64 --sector-size 512 --pbkdf pbkdf2 --pbkdf-force-iterations 1000);
 
     must_run([qw(cc -D_GNU_SOURCE -shared -fPIC -o), "$folder/shim.so", $source, '-lcrypto']);
     chmod 0755, "$folder/shim.so", write_file("$folder/key", $KEY);
     return {
         write => {
             command => [@command, '--encrypt', @format],
-            before  => sub { unlink "$folder/header"; chmod 0666, write_file("$folder/store", $data) },
+            before  =>
+                sub { unlink "$folder/header"; chmod 0666, write_file("$folder/store", $data) },
         },
         read => {
-            command   => [@command, '--decrypt'],
-            before    => sub { die "nothing was encrypted\n" if read_file("$folder/store") eq $data },
+            command => [@command, '--decrypt'],
+            before  => sub { die "nothing was encrypted\n" if read_file("$folder/store") eq $data },
             is_intact => sub ($) { read_file("$folder/store") eq $data },
         },
     };

@@ -89,6 +89,7 @@ static bool cannot_answer(const struct provider *provider, const OSSL_PARAM *par
                 param->key);
 }
 
+/* A signed integer has one bit less for the value. */
 static bool integer_holds(const OSSL_PARAM *param, uint64_t value)
 {
     if (param->data_size == 0 || param->data_size > sizeof value)

@@ -24,8 +24,10 @@ bool param_read_number(const struct provider *provider, const OSSL_PARAM *param,
 /* Requires an octet string that has data. */
 bool param_check_octets(const struct provider *provider, const OSSL_PARAM *param);
 
+/* Answers with an integer of any width that holds the value, or with a double. */
 bool param_write_any_number(const struct provider *provider, OSSL_PARAM *param, uint64_t value);
 
+/* The same, with a short cut for the 64-bit size_t that libcrypto asks for with each record. */
 ALWAYS_INLINE bool param_write_number(const struct provider *provider, OSSL_PARAM *param,
                                       uint64_t value)
 {

@@ -37,15 +37,16 @@ struct provider {
     struct upcalls core;
     struct selection selection;
     bool offers_ciphers;
-    atomic_bool was_queried;
+    atomic_bool was_queried; /* for algorithms: see speed_command.h */
     struct fips_watch fips;
     struct usage_page *usage_page;
     bool is_counting;
 };
 
+/* Returns false if one that the module cannot do without is missing. */
 bool provider_find_upcalls(struct provider *provider, const OSSL_DISPATCH *offered);
 
-/* A key of the provider's section in openssl.cnf, or a fact that the core offers. NULL if unset. */
+/* A key of the provider's section in openssl.cnf, or a fact like "provider-name". NULL if unset. */
 const char *provider_core_text(const struct provider *provider, const char *key);
 
 /* The module's only source of memory, aligned as by malloc. NULL if there is none. */

@@ -1,7 +1,7 @@
 /*
  * Naming a provider keeps OpenSSL from loading `default`, and then `speed` has no random numbers.
- * Loading `default` while fastaes is initialised would rank it first, and `speed` would measure
- * it. Loaded at the first query, it ranks second.
+ * So fastaes loads it. It waits for the first query to do that: loaded any earlier, `default` would
+ * come first in OpenSSL's list, and `speed` would measure it instead.
  */
 #include "speed_command.h"
 

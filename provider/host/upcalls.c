@@ -62,7 +62,7 @@ void provider_raise(const struct provider *provider, const char *file, int line,
     provider->core.new_error(provider->handle);
     provider->core.set_error_debug(provider->handle, file, line, function);
     va_start(arguments, format);
-    /* Naming the library gives callers the very codes and strings of the default provider. */
+    /* With ERR_LIB_PROV, callers see the same error codes and strings as from `default`. */
     provider->core.vset_error(provider->handle, (uint32_t)ERR_PACK(ERR_LIB_PROV, 0, reason), format,
                               arguments);
     va_end(arguments);

@@ -10,6 +10,7 @@ no warnings qw(experimental::signatures);
 
 use FindBin;
 use lib "$FindBin::RealBin/../lib";
+use POSIX qw(mkfifo);
 use Test::More;
 
 use Harness::Files    qw(fingerprint read_file sample_bytes scratch_folder write_file);
@@ -28,6 +29,9 @@ my ($certificate) = make_certificate($folder);
 
 # Long, so that nginx has many blocks to decrypt too.
 my $request = write_file("$folder/request", "GET /file HTTP/1.0\r\nX: " . 'x' x 3000 . "\r\n\r\n");
+
+my $pipe = "$folder/pipe";
+mkfifo($pipe, 0600) or die "cannot make $pipe: $!\n";
 
 my @WITH_CBC = with_fastaes(FASTAES_MODES => 'cbc');
 
@@ -49,7 +53,13 @@ sub download_with_gnutls ($label, $nginx, $priority, @options) {
         '--logfile'    => "$folder/log",
         '--priority'   => "NORMAL:-VERS-ALL:+VERS-TLS1.2:+SHA256:+SHA384:$priority",
     );
-    my (undef, $body) = split /\r\n\r\n/x, must_run(\@command, input => $request), 2;
+
+    # Its input stays open. At the end of that, it would close the connection, and nginx might
+    # answer with a reset.
+    open my $input, '+<', $pipe or die "cannot open $pipe: $!\n";
+    syswrite $input, read_file($request);
+    my (undef, $body) = split /\r\n\r\n/x, must_run(\@command, input => $pipe), 2;
+    close $input;
     is fingerprint($body // q{}), fingerprint($file), "$label: GnuTLS gets the file";
     return read_file("$folder/log");
 }

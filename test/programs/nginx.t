@@ -27,7 +27,9 @@ my %files = (small => sample_bytes(20_001), medium => sample_bytes(3_000_017));
 my $large = sample_bytes(24_000_001);
 
 sub check_suite ($version, $suite, $usage) {
-    my $nginx = Harness::Nginx->new(with_fastaes(), files => \%files);
+
+    # Without CBC, session tickets cannot pass for use by the records.
+    my $nginx = Harness::Nginx->new(with_fastaes(FASTAES_MODES => 'gcm'), files => \%files);
     my @only  = (
         "--tlsv$version", '--tls-max', $version,
         $version eq '1.3' ? '--tls13-ciphers' : '--ciphers', $suite

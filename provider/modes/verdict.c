@@ -1,10 +1,11 @@
 /* Alone in its file, so that no compiler merges it with the comparison that feeds it. */
 #include "verdict.h"
 
-bool publish_verdict(uint64_t difference)
+/* A bool would fill only the low byte of its register, and the rest might still be secret. */
+__attribute__((noinline)) int publish_verdict(uint64_t difference)
 {
     /* The store makes this a real branch, after which the result is a constant. */
-    volatile bool matches = false;
+    volatile int matches = false;
 
     if (difference == 0)
         matches = true;

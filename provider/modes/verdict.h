@@ -7,8 +7,8 @@
 #include <stdbool.h>
 
 /* The only places where something derived from a secret turns public. */
-bool publish_verdict(uint64_t difference); /* whether it is 0 */
-size_t publish_length(uint64_t length);    /* 0 to 16 */
+int publish_verdict(uint64_t difference); /* whether it is 0 */
+size_t publish_length(uint64_t length);   /* 0 to 16 */
 
 /* Compares the first `bytes` of two tags in constant time, and wipes the computed one. */
 bool tags_match(block *computed, const block *expected, size_t bytes);

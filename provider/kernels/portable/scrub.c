@@ -18,8 +18,10 @@
 #define CLEAR_VECTORS                                                                              \
     ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15; pxor %%xmm\\n, %%xmm\\n; .endr;"
 #endif
+/* Also the word below the return address, which alignment keeps out of clear_stack's array. */
 #define CLEAR_REGISTERS                                                                            \
-    CLEAR_VECTORS ".irp r,eax,ecx,edx,esi,edi,r8d,r9d,r10d,r11d; xorl %%\\r, %%\\r; .endr"
+    CLEAR_VECTORS ".irp r,eax,ecx,edx,esi,edi,r8d,r9d,r10d,r11d; xorl %%\\r, %%\\r; .endr;"        \
+                  "movq %%rax, -8(%%rsp)"
 
 #elif defined(__aarch64__)
 

@@ -52,7 +52,7 @@ void __wrap_ctr_crypt(struct chain *ctr, struct keys *keys, const uint8_t *in, u
                      direction);
 }
 
-bool __wrap_publish_verdict(uint64_t difference)
+int __wrap_publish_verdict(uint64_t difference)
 {
     return __real_publish_verdict(difference) || is_planted("any-tag");
 }

@@ -23,7 +23,7 @@ static bool seal_record(const struct descriptor *mode, struct chained_cipher *ch
     return true;
 }
 
-static bool has_explicit_iv(uint64_t version)
+static bool has_explicit_iv(uint32_t version)
 {
     return version == TLS1_1_VERSION || version == TLS1_2_VERSION || version == DTLS1_VERSION ||
            version == DTLS1_2_VERSION || version == DTLS1_BAD_VER;
@@ -33,7 +33,7 @@ static bool open_record(const struct descriptor *mode, struct chained_cipher *ch
                         uint8_t *record, size_t *written, size_t bytes)
 {
     uint8_t *mac = ((struct block_cipher *)chained)->tls_mac;
-    uint64_t version = chained->tls_version;
+    uint32_t version = chained->tls_version;
     size_t iv_bytes = has_explicit_iv(version) ? BLOCK_BYTES : 0;
     size_t mac_bytes = (size_t)chained->tls_mac_bytes;
 

@@ -10,7 +10,7 @@ struct block_cipher {
     uint8_t tls_mac[TLS_MAX_MAC_BYTES]; /* of the last record opened, if has_tls_mac */
 };
 
-_Static_assert(sizeof(struct block_cipher) <= 192, "with a hardware key, no larger than OpenSSL's");
+_Static_assert(sizeof(struct block_cipher) <= 176, "with a hardware key, smaller than OpenSSL's");
 
 static inline const uint8_t *block_tls_mac(struct cipher *cipher)
 {

@@ -9,8 +9,8 @@
 struct chained_cipher {
     struct cipher base;
     struct chain chain;
-    uint64_t tls_version; /* 0 outside TLS */
     uint64_t tls_mac_bytes;
+    uint32_t tls_version; /* 0 outside TLS */
     bool padding_is_off;
     bool has_tls_mac; /* in the block family */
 };
@@ -35,6 +35,16 @@ static inline bool chained_set_padding(struct cipher *cipher, OSSL_PARAM *param)
     if (!READ_NUMBER(value, UINT_MAX))
         return false;
     as_chained(cipher)->padding_is_off = value == 0;
+    return true;
+}
+
+static inline bool chained_set_tls_version(struct cipher *cipher, OSSL_PARAM *param)
+{
+    uint64_t value;
+
+    if (!READ_NUMBER(value, UINT32_MAX))
+        return false;
+    as_chained(cipher)->tls_version = (uint32_t)value;
     return true;
 }
 
@@ -63,8 +73,7 @@ static inline bool chained_set_num(struct cipher *cipher, OSSL_PARAM *param)
 #define CHAINED_SETTABLE(PARAM, set_num)                                                           \
     PARAM(OSSL_CIPHER_PARAM_PADDING, UNSIGNED, chained_set_padding(cipher, param))                 \
     PARAM(OSSL_CIPHER_PARAM_USE_BITS, UNSIGNED, READ_NUMBER((uint64_t){0}, UINT_MAX))              \
-    PARAM(OSSL_CIPHER_PARAM_TLS_VERSION, UNSIGNED,                                                 \
-          READ_NUMBER(as_chained(cipher)->tls_version, UINT_MAX))                                  \
+    PARAM(OSSL_CIPHER_PARAM_TLS_VERSION, UNSIGNED, chained_set_tls_version(cipher, param))         \
     PARAM(OSSL_CIPHER_PARAM_TLS_MAC_SIZE, SIZE,                                                    \
           READ_NUMBER(as_chained(cipher)->tls_mac_bytes, SIZE_MAX))                                \
     PARAM(OSSL_CIPHER_PARAM_NUM, UNSIGNED, set_num(cipher, param))

@@ -12,6 +12,13 @@ enum { OVERHEAD_BYTES = COUNTING_BYTES + GCM_TAG_BYTES, LENGTH_FIELD_AT = 11 };
 /* As the size of the fixed part, this means that it is the whole IV. */
 #define WHOLE_IV SIZE_MAX
 
+/* A header ends any running message, so it can wait where that kept its keystream. */
+static uint8_t *tls_header(struct gcm_cipher *gcm)
+{
+    _Static_assert(sizeof gcm->message.keystream >= TLS_HEADER_BYTES, "the header fits");
+    return gcm->message.keystream;
+}
+
 /* Leaves the IV as it was if the system has no random bytes to give. */
 static bool randomise_from(struct gcm_cipher *gcm, size_t offset)
 {
@@ -116,9 +123,9 @@ bool gcm_set_tls_header(struct cipher *cipher, OSSL_PARAM *param)
 
     if (length < overhead)
         return FAIL(cipher->provider, PROV_R_INVALID_AAD, "the record length is too small");
-    memcpy(gcm->tls_header, header, LENGTH_FIELD_AT);
-    gcm->tls_header[LENGTH_FIELD_AT] = (uint8_t)((length - overhead) >> 8);
-    gcm->tls_header[LENGTH_FIELD_AT + 1] = (uint8_t)(length - overhead);
+    memcpy(tls_header(gcm), header, LENGTH_FIELD_AT);
+    tls_header(gcm)[LENGTH_FIELD_AT] = (uint8_t)((length - overhead) >> 8);
+    tls_header(gcm)[LENGTH_FIELD_AT + 1] = (uint8_t)(length - overhead);
     gcm->awaits_tls_record = true;
     gcm->has_seen_tls_header = true;
     return true;
@@ -126,7 +133,7 @@ bool gcm_set_tls_header(struct cipher *cipher, OSSL_PARAM *param)
 
 static bool crypt_payload(struct gcm_cipher *gcm, uint8_t *payload, size_t bytes)
 {
-    return gcm_add_aad(&gcm->message, &gcm->base.keys, gcm->tls_header, TLS_HEADER_BYTES) &&
+    return gcm_add_aad(&gcm->message, &gcm->base.keys, tls_header(gcm), TLS_HEADER_BYTES) &&
            gcm_crypt(&gcm->message, &gcm->base.keys, payload, payload, bytes, gcm->base.direction);
 }
 

@@ -14,11 +14,10 @@ struct gcm_cipher {
     };
     uint64_t tls_records_sealed;
     bool generates_ivs, iv_was_drawn, awaits_tls_record, has_seen_tls_header;
-    uint8_t tls_header[TLS_HEADER_BYTES];
     struct gcm message;
 };
 
-_Static_assert(sizeof(struct gcm_cipher) <= 176, "with hardware keys, no larger than OpenSSL's");
+_Static_assert(sizeof(struct gcm_cipher) <= 160, "with hardware keys, smaller than OpenSSL's");
 
 static inline struct gcm_cipher *as_gcm(struct cipher *cipher)
 {

@@ -1,4 +1,4 @@
-#include "padding.h"
+#include "tls_padding.h"
 
 /* RFC 5246, section 6.2.3.2: a last byte p, after p more of the same value. */
 uint64_t tls_padding_length(const struct tls_plaintext *record)

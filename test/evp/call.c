@@ -24,11 +24,17 @@ static void see(struct outcome *outcome, const void *bytes, size_t count)
     outcome->seen_bytes += count;
 }
 
+size_t call_lead(const struct call *call)
+{
+    return call->placement == OUTPUT_BEFORE_INPUT ? 1 + call->bytes % CALL_MAX_LEAD : 0;
+}
+
 static void crypt_data(const struct call *call, EVP_CIPHER_CTX *context, struct outcome *outcome)
 {
-    size_t lead = call->placement == OUTPUT_BEFORE_INPUT ? 1 + call->bytes % CALL_MAX_LEAD : 0;
-    uint8_t *input = new_buffer(lead + call->bytes);
-    uint8_t *output = call->placement == OUTPUT_APART ? new_buffer(call->bytes) : input;
+    size_t lead = call_lead(call), block_bytes = (size_t)EVP_CIPHER_CTX_get_block_size(context);
+    size_t room = lead + call->bytes + (block_bytes > 1 ? block_bytes : 0);
+    uint8_t *input = new_buffer(room);
+    uint8_t *output = call->placement == OUTPUT_APART ? new_buffer(room) : input;
     uint8_t *out = call->placement == NO_OUTPUT ? NULL : output;
     const uint8_t *in = call->in == NULL ? NULL : memcpy(input + lead, call->in, call->bytes);
 
@@ -40,7 +46,7 @@ static void crypt_data(const struct call *call, EVP_CIPHER_CTX *context, struct 
         outcome->length = EVP_Cipher(context, out, in, (unsigned int)call->bytes);
         outcome->succeeded = outcome->length >= 0;
     }
-    see(outcome, output, lead + call->bytes);
+    see(outcome, output, room);
     if (output != input)
         free(output);
     free(input);
@@ -84,8 +90,8 @@ static OSSL_PARAM new_param(const struct parameter *parameter)
 static void see_answer(struct outcome *outcome, const struct parameter *asked,
                        const OSSL_PARAM *answer)
 {
-    /* OpenSSL does not say how much of a generated IV it wrote. */
-    if (strcmp(asked->key, "tlsivgen") != 0)
+    /* OpenSSL does not say how much it wrote of a generated IV, nor of OCB's tag. */
+    if (strcmp(asked->key, "tlsivgen") != 0 && strcmp(asked->key, "tag") != 0)
         see(outcome, &answer->return_size, sizeof answer->return_size);
     if (answer->data == NULL)
         return;

@@ -44,11 +44,14 @@ struct outcome {
     int length;
     unsigned long errors[OUTCOME_MAX_ERRORS]; /* those of providers and of EVP */
     size_t seen_bytes;                        /* all that the caller sees in its buffers */
-    uint8_t seen[CALL_MAX_BYTES + CALL_MAX_LEAD];
+    uint8_t seen[CALL_MAX_BYTES + CALL_MAX_LEAD + EVP_MAX_BLOCK_LENGTH];
 };
 
 /* CALL_COPY replaces the context by its copy. */
 void call_make(const struct call *call, EVP_CIPHER_CTX **context, struct outcome *outcome);
+
+/* How far the output starts before the input. */
+size_t call_lead(const struct call *call);
 
 /* Returns NULL if the call has no such parameter. */
 const struct parameter *call_parameter(const struct call *call, const char *key);

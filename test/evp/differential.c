@@ -1,17 +1,19 @@
 #include "differential.h"
 
 #include "library.h"
+#include "model.h"
 #include "quirks.h"
 #include "script.h"
 #include "tap.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { OURS, THEIRS, SIDES };
-enum { CIPHERS = 6, TAG_BYTES = 16, NONCE_BYTES = 8, HEADER_BYTES = EVP_AEAD_TLS1_AAD_LEN };
+enum { KEY_SIZES = 3, TAG_BYTES = 16, NONCE_BYTES = 8, HEADER_BYTES = EVP_AEAD_TLS1_AAD_LEN };
 
 static struct library libraries[SIDES];
-static EVP_CIPHER *ciphers[SIDES][CIPHERS];
+static EVP_CIPHER *ciphers[SIDES][MODES][KEY_SIZES];
 static struct outcome outcomes[SIDES];
 static struct differential_tally tally;
 
@@ -19,26 +21,29 @@ struct session {
     struct script script;
     EVP_CIPHER_CTX *contexts[SIDES];
     struct history history;
+    size_t aes_key_bytes;
     bool is_printing;
     bool has_disagreed;
 };
 
 void differential_open(void)
 {
+    setenv("FASTAES_MODES", "all", 1);
     libraries[OURS] = library_open("fastaes");
     libraries[THEIRS] = library_open("default");
     for (size_t side = 0; side < SIDES; side++)
-        for (size_t i = 0; i < CIPHERS; i++)
-            ciphers[side][i] =
-                library_fetch(&libraries[side], i < 3 ? "GCM" : "CTR", 16 + i % 3 * 8);
+        for (enum mode_id mode = 0; mode < MODES; mode++)
+            for (size_t size = 0; size < KEY_SIZES && default_has_mode(mode); size++)
+                ciphers[side][mode][size] = library_fetch(&libraries[side], modes[mode].name,
+                                                          mode_aes_key_bytes(&modes[mode], size));
     tally = (struct differential_tally){0};
 }
 
 void differential_close(void)
 {
     for (size_t side = 0; side < SIDES; side++) {
-        for (size_t i = 0; i < CIPHERS; i++)
-            EVP_CIPHER_free(ciphers[side][i]);
+        for (size_t i = 0; i < MODES * KEY_SIZES; i++)
+            EVP_CIPHER_free(ciphers[side][i / KEY_SIZES][i % KEY_SIZES]);
         library_close(&libraries[side]);
     }
 }
@@ -50,20 +55,24 @@ struct differential_tally differential_tally(void)
 
 static void new_contexts(struct session *session)
 {
-    /* GCM has more states, so it gets two turns in three. */
-    size_t cipher = script_choose(&session->script, 9) % CIPHERS;
+    /* GCM has the most states, so it gets three more turns, and those of a missing mode. */
+    size_t turn = script_choose(&session->script, MODES + 3);
+    enum mode_id mode = turn < MODES && default_has_mode((enum mode_id)turn) ? turn : MODE_GCM;
+    size_t size = script_choose(&session->script, KEY_SIZES);
     int direction = (int)script_choose(&session->script, 2);
 
     for (size_t side = 0; side < SIDES; side++) {
         EVP_CIPHER_CTX_free(session->contexts[side]);
         session->contexts[side] = EVP_CIPHER_CTX_new();
-        if (!EVP_CipherInit_ex2(session->contexts[side], ciphers[side][cipher], NULL, NULL,
+        if (!EVP_CipherInit_ex2(session->contexts[side], ciphers[side][mode][size], NULL, NULL,
                                 direction, NULL))
             tap_bail_out("%s cannot make a context", libraries[side].label);
     }
-    session->history = (struct history){.is_gcm = cipher < 3};
+    session->history = (struct history){.mode = mode};
+    session->aes_key_bytes = mode_aes_key_bytes(&modes[mode], size);
     if (session->is_printing)
-        tap_note("new %s: direction %d", EVP_CIPHER_get0_name(ciphers[OURS][cipher]), direction);
+        tap_note("new %s: direction %d", EVP_CIPHER_get0_name(ciphers[OURS][mode][size]),
+                 direction);
 }
 
 static bool outcomes_agree(const struct outcome *ours, const struct outcome *theirs)
@@ -174,6 +183,36 @@ static void finish_message(struct session *session)
     tally.tags_accepted += play(session, (struct call){.kind = CALL_FINAL});
 }
 
+/* Nor would it find a whole message, with its padding or its tag, in the other modes. */
+static void open_message(struct session *session)
+{
+    enum { LONGEST = 96 };
+    struct script *script = &session->script;
+    const struct mode *mode = &modes[session->history.mode];
+    const uint8_t *key = script_noise(script), *iv = script_noise(script);
+    size_t bytes = BLOCK_BYTES + script_choose(script, LONGEST - 2 * BLOCK_BYTES);
+    size_t padding = mode->pads ? BLOCK_BYTES - bytes % BLOCK_BYTES : 0;
+    size_t aad_bytes = mode->tag_bytes != 0 ? script_choose(script, 40) : 0;
+    uint8_t text[LONGEST], sealed[LONGEST];
+    struct model_message message = {key,
+                                    session->aes_key_bytes,
+                                    mode->tag_bytes,
+                                    {iv, key, text, mode->iv_bytes, aad_bytes, bytes + padding}};
+
+    memcpy(text, script_noise(script), bytes);
+    memset(text + bytes, (int)padding, padding);
+
+    block tag = model_seal(mode, &message, sealed);
+
+    damage_sometimes(script, sealed, bytes + padding);
+    tally.messages_opened[session->history.mode] +=
+        play(session, (struct call){CALL_INIT, 0, key, .iv = iv}) &&
+        (mode->tag_bytes == 0 || play(session, setting("tag", tag.bytes, TAG_BYTES))) &&
+        (aad_bytes == 0 || play(session, (struct call){CALL_UPDATE, .in = key, aad_bytes})) &&
+        play(session, (struct call){CALL_UPDATE, .in = sealed, bytes + padding, OUTPUT_APART}) &&
+        play(session, (struct call){CALL_FINAL, .placement = OUTPUT_APART});
+}
+
 static void set_record_length(uint8_t header[HEADER_BYTES], size_t bytes)
 {
     header[HEADER_BYTES - 2] = (uint8_t)(bytes >> 8);
@@ -219,12 +258,14 @@ static bool run(const uint8_t *script, size_t bytes, bool is_printing)
 
         if (step == 63)
             new_contexts(&session);
-        else if (step >= 60 && session.history.is_gcm)
+        else if (step >= 60 && session.history.mode == MODE_GCM)
             pass_record(&session);
-        else if (step >= 54 && session.history.is_gcm)
+        else if (step >= 54 && session.history.mode == MODE_GCM)
             finish_message(&session);
+        else if (step == 53)
+            open_message(&session);
         else
-            play(&session, script_call(&session.script, session.history.is_gcm));
+            play(&session, script_call(&session.script, session.history.mode));
     }
     for (size_t side = 0; side < SIDES; side++)
         EVP_CIPHER_CTX_free(session.contexts[side]);

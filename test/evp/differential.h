@@ -2,8 +2,8 @@
 #ifndef FASTAES_TEST_DIFFERENTIAL_H
 #define FASTAES_TEST_DIFFERENTIAL_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "modes.h"
+
 #include <stdint.h>
 
 /* Loads both providers. The environment chooses the kernel, as for any program. */
@@ -16,6 +16,7 @@ bool differential_run(const uint8_t *script, size_t bytes);
 /* How far the scripts have reached since differential_open. */
 struct differential_tally {
     size_t calls, failures, tags_accepted, records_opened;
+    size_t messages_opened[MODES];
 };
 
 struct differential_tally differential_tally(void);

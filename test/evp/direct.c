@@ -5,7 +5,7 @@
 #include <openssl/provider.h>
 #include <string.h>
 
-size_t written, returned;
+size_t written, returned, spare_room;
 
 static const OSSL_DISPATCH *functions;
 static void *provider_context, *context;
@@ -86,18 +86,23 @@ bool crypt_with(int id, uint8_t *out, size_t room, const uint8_t *in, size_t byt
 
 bool update(uint8_t *out, const uint8_t *in, size_t bytes)
 {
-    return crypt_with(OSSL_FUNC_CIPHER_UPDATE, out, bytes, in, bytes);
+    return crypt_with(OSSL_FUNC_CIPHER_UPDATE, out, bytes + spare_room, in, bytes);
 }
 
 bool cipher(uint8_t *out, const uint8_t *in, size_t bytes)
 {
-    return crypt_with(OSSL_FUNC_CIPHER_CIPHER, out, bytes, in, bytes);
+    return crypt_with(OSSL_FUNC_CIPHER_CIPHER, out, bytes + spare_room, in, bytes);
+}
+
+bool final_into(uint8_t *out)
+{
+    written = SIZE_MAX;
+    return FUNCTION(FINAL, final)(context, out, &written, spare_room);
 }
 
 bool final(void)
 {
-    written = SIZE_MAX;
-    return FUNCTION(FINAL, final)(context, NULL, &written, 0);
+    return final_into(NULL);
 }
 
 bool set_list(const OSSL_PARAM params[])

@@ -15,6 +15,9 @@ enum way { DECRYPTING, ENCRYPTING };
 /* What the last update, cipher or final reported, and the last parameter's return_size. */
 extern size_t written, returned;
 
+/* The room beyond the input that those calls claim. EVP claims a block, if the cipher has any. */
+extern size_t spare_room;
+
 const OSSL_ALGORITHM *direct_select(const struct library *library, const char *mode,
                                     size_t key_bytes);
 const OSSL_DISPATCH *direct_function(int id); /* NULL if the cipher lacks it */
@@ -33,6 +36,7 @@ bool init_with(enum way way, const uint8_t *key, size_t key_bytes, const uint8_t
 bool crypt_with(int id, uint8_t *out, size_t room, const uint8_t *in, size_t bytes);
 bool update(uint8_t *out, const uint8_t *in, size_t bytes);
 bool cipher(uint8_t *out, const uint8_t *in, size_t bytes);
+bool final_into(uint8_t *out);
 bool final(void);
 
 bool set_list(const OSSL_PARAM params[]);

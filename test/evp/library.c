@@ -26,11 +26,16 @@ EVP_CIPHER *library_fetch(const struct library *library, const char *mode, size_
 
     (void)snprintf(name, sizeof name, "AES-%zu-%s", 8 * key_bytes, mode);
 
-    EVP_CIPHER *cipher = EVP_CIPHER_fetch(library->context, name, NULL);
+    EVP_CIPHER *fetched = EVP_CIPHER_fetch(library->context, name, NULL);
 
-    if (cipher == NULL || EVP_CIPHER_get0_provider(cipher) != library->provider)
+    if (fetched == NULL || EVP_CIPHER_get0_provider(fetched) != library->provider)
         tap_bail_out("%s does not offer %s", library->label, name);
-    return cipher;
+    return fetched;
+}
+
+bool default_has_mode(enum mode_id mode)
+{
+    return mode != MODE_GCM_SIV || openssl_release() >= 302;
 }
 
 void library_close(struct library *library)
@@ -55,6 +60,7 @@ static void visit_kernel(const struct kernel_case *each)
 
     if (!each->can_be_forced)
         return;
+    setenv("FASTAES_MODES", "all", 1);
     setenv("FASTAES_KERNEL", each->kernel_setting, 1);
     setenv("FASTAES_GHASH", each->ghash_setting, 1);
     (void)snprintf(choice, sizeof choice, "kernel=%s ghash=%s", each->kernel.name,
@@ -94,11 +100,11 @@ unsigned int openssl_release(void)
 static bool try_num_on_default(unsigned int num)
 {
     struct library library = library_open("default");
-    EVP_CIPHER *cipher = library_fetch(&library, "CTR", 16);
+    EVP_CIPHER *fetched = library_fetch(&library, "CTR", 16);
     EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
     OSSL_PARAM setting[] = {OSSL_PARAM_uint("num", &num), OSSL_PARAM_END};
 
-    if (context == NULL || !EVP_EncryptInit_ex2(context, cipher, NULL, NULL, NULL))
+    if (context == NULL || !EVP_EncryptInit_ex2(context, fetched, NULL, NULL, NULL))
         tap_bail_out("cannot set up the default provider's CTR");
     ERR_set_mark();
 
@@ -106,7 +112,7 @@ static bool try_num_on_default(unsigned int num)
 
     ERR_pop_to_mark();
     EVP_CIPHER_CTX_free(context);
-    EVP_CIPHER_free(cipher);
+    EVP_CIPHER_free(fetched);
     library_close(&library);
     return is_taken;
 }

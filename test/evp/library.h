@@ -3,6 +3,7 @@
 #define FASTAES_TEST_LIBRARY_H
 
 #include "each_kernel.h"
+#include "modes.h"
 
 #include <openssl/evp.h>
 
@@ -13,7 +14,8 @@ struct library {
     const char *label;
 };
 
-/* Both bail out on failure. fastaes is found through OPENSSL_MODULES. */
+/* Both bail out on failure. `key_bytes` is that of one AES key. fastaes is found through
+ * OPENSSL_MODULES. */
 struct library library_open(const char *provider_name);
 EVP_CIPHER *library_fetch(const struct library *library, const char *mode, size_t key_bytes);
 
@@ -22,7 +24,7 @@ void library_close(struct library *library);
 /* "name", "version" or "buildinfo". */
 const char *library_text(const struct library *library, const char *key);
 
-/* Loads fastaes with each kernel that can be forced on this CPU. */
+/* Loads fastaes with each kernel that can be forced on this CPU, and with all modes. */
 void for_each_library(void (*visit)(const struct library *));
 
 /* Shows that a test expects nothing but what OpenSSL itself does. `kernel` is NULL. */
@@ -30,6 +32,8 @@ void with_default_library(void (*visit)(const struct library *));
 
 /* The running libcrypto's release: 300 for 3.0, 306 for 3.6. */
 unsigned int openssl_release(void);
+
+bool default_has_mode(enum mode_id mode);
 
 /* Whether its CTR accepts a `num` other than 0. Found by trying: patch releases differ. */
 bool default_takes_any_num(void);

@@ -48,6 +48,39 @@ my @FAULTS = (
         'PROV_R_INVALID_TAG, "tlsaad'
     ],
     [
+        'padding is checked in its last byte alone', [qw(contract)],
+        'modes/padding.c',                           'mask_if_below(differences, 1));',
+        'UINT64_MAX);'
+    ],
+    [
+        'the MAC of a record is sought in the wrong place',
+        [qw(contract records)], 'modes/padding.c',
+        'step != 0; step /= 2',
+        'step != 1; step /= 2'
+    ],
+    [
+        'CBC does not rewind', [qw(contract inner-callers sequences)],
+        'ciphers/cbc.c',       '.rewinds = true,',
+        q{}
+    ],
+    [
+        'XTS steals with the wrong tweak', [qw(pieces sequences)],
+        'modes/xts.c',                     'work.twice[1].bytes;',
+        'work.twice[0].bytes;'
+    ],
+    [
+        'GCM-SIV does not clear the top bit', [qw(vectors pieces)],
+        'modes/gcm_siv.c',                    '& ~block_from_le(0, TOP_BIT)',
+        q{}
+    ],
+    [
+        'a mode is matched by its prefix',
+        [qw(offer)],
+        'ciphers/registry.c',
+        q{return name[length] == '\0';},
+        'return length != 0;'
+    ],
+    [
         'a copy has no keys',
         [qw(hosting)], 'evp/context.c', 'keys_copy(&copy->keys, &original->keys);', q{}
     ],
@@ -65,7 +98,10 @@ my ($version) = read_file("$source/meson.build")       =~ /\bversion:[ ]'([^']+)
 my @compiler  = (
     qw(cc -std=c11 -fPIC -fvisibility=hidden -D_GNU_SOURCE),
     qq{-DFASTAES_VERSION="$version"},
-    (map { "-I$source/$_" } qw(include provider provider/evp provider/host provider/modes)),
+    (
+        map { "-I$source/$_" }
+            qw(include provider provider/ciphers provider/evp provider/host provider/modes)
+    ),
     split q{ },
     must_run([qw(pkg-config --cflags libcrypto)])
 );
@@ -86,7 +122,7 @@ sub build_module (%replacement) {
 
 sub run_test ($name) {
     return run(
-        ["$build/test/evp/$name", $name eq 'sequences' ? 2000 : ()],
+        ["$build/test/evp/$name", $name eq 'sequences' ? 4000 : ()],
         env =>
             {OPENSSL_MODULES => $scratch, FASTAES_TEST_KERNEL => $kernel, FASTAES_TEST_LIGHT => 1}
     );
@@ -94,7 +130,7 @@ sub run_test ($name) {
 
 build_module();
 is run_test($_)->{status}, 0, "$_ passes without a fault"
-    for qw(vectors contract callers hosting sequences);
+    for qw(vectors contract callers hosting inner-callers offer pieces records sequences);
 
 for my $fault (@FAULTS) {
     my ($name, $tests, $file, $sound, $faulty) = $fault->@*;

@@ -1,37 +1,11 @@
 #include "quirks.h"
 
 #include "library.h"
+#include "quirks_gcm.h"
 
 #include <openssl/err.h>
 #include <openssl/proverr.h>
 #include <string.h>
-
-enum { COUNTING_BYTES = 8, TAG_BYTES = 16 };
-
-static bool is_data_call(const struct call *call)
-{
-    return call->kind == CALL_UPDATE || call->kind == CALL_CIPHER || call->kind == CALL_FINAL;
-}
-
-static bool reaches_the_message(const struct call *call)
-{
-    return is_data_call(call) && (call->kind != CALL_UPDATE || call->bytes > 0);
-}
-
-static bool is_final(const struct call *call)
-{
-    return reaches_the_message(call) && call->in == NULL;
-}
-
-static const struct parameter *set_by(const struct call *call, const char *key)
-{
-    return call->kind != CALL_GET ? call_parameter(call, key) : NULL;
-}
-
-static bool gets(const struct call *call, const char *key)
-{
-    return call->kind == CALL_GET && call_parameter(call, key) != NULL;
-}
 
 static bool has_parameter_without_data(const struct call *call)
 {
@@ -41,79 +15,85 @@ static bool has_parameter_without_data(const struct call *call)
     return false;
 }
 
-static bool forbid_in_ctr(const struct history *history, const struct call *call)
+/* It would follow the null pointer. */
+static bool lacks_a_buffer(const struct call *call)
+{
+    return call->bytes > 0 && (call->in == NULL || call->placement == NO_OUTPUT);
+}
+
+/* Its key serves only the direction in which it was given. */
+static bool turns_round(const struct history *history, const struct call *call)
+{
+    return call->kind == CALL_INIT && call->key == NULL && history->has_key &&
+           call->direction == !history->key_encrypts;
+}
+
+/* With bytes in the buffer, the output would overtake the input. */
+static bool overlaps_wrongly(const struct history *history, const struct call *call)
+{
+    return call->kind == CALL_UPDATE && history->may_have_buffered &&
+           (call->placement == OUTPUT_IN_PLACE ||
+            (call->placement == OUTPUT_BEFORE_INPUT && call_lead(call) < BLOCK_BYTES));
+}
+
+static bool forbid_in_stream(const struct history *history, const struct call *call)
 {
     const struct parameter *num = set_by(call, "num");
 
-    /* It would follow the null pointer. */
-    if (call->bytes > 0 && (call->in == NULL || call->placement == NO_OUTPUT))
-        return true;
     /* It decrypts a record that is shorter than its MAC, and only then fails. */
     if (call->kind == CALL_UPDATE && call->bytes > 0 && call->bytes < history->longest_mac)
         return true;
-    return num != NULL && num->number != 0 && default_takes_any_num();
+    /* In CFB, fastaes takes what only its older releases take. */
+    return lacks_a_buffer(call) || (num != NULL && num->number != 0 &&
+                                    (history->mode == MODE_CFB || default_takes_any_num()));
 }
 
-/* An init passes the length that libcrypto remembers, which need not be the provider's. */
-static bool may_change_iv_length(const struct call *call)
+static bool forbid_in_blocks(const struct history *history, const struct call *call)
 {
-    return set_by(call, "ivlen") != NULL || call->iv != NULL;
-}
+    const struct parameter *num = set_by(call, "num");
 
-/* It would index outside its IV. */
-static bool oversteps_the_iv(const struct history *history, const struct call *call,
-                             EVP_CIPHER_CTX *context)
-{
-    const struct parameter *fixed = set_by(call, "tlsivfixed");
-    const struct parameter *invocation = set_by(call, "tlsivinv");
-    size_t iv_bytes = 0;
-    OSSL_PARAM request[] = {OSSL_PARAM_size_t("ivlen", &iv_bytes), OSSL_PARAM_END};
-
-    if (fixed == NULL && invocation == NULL && !gets(call, "tlsivgen") &&
-        !(history->may_await_record && is_data_call(call)))
-        return false;
-    return !EVP_CIPHER_CTX_get_params(context, request) || iv_bytes < COUNTING_BYTES ||
-           may_change_iv_length(call) ||
-           (fixed != NULL && fixed->size != WHOLE_IV && fixed->size > iv_bytes) ||
-           (invocation != NULL && invocation->size > iv_bytes);
-}
-
-static bool meets_the_shared_buffer(const struct history *history, const struct call *call,
-                                    bool is_encrypting)
-{
-    if (set_by(call, "tag") != NULL)
-        return history->may_await_record;
-    return history->tag_is_overwritten &&
-           (gets(call, "tag") || gets(call, "taglen") ||
-            (is_final(call) && !is_encrypting && !history->may_await_record));
-}
-
-static bool draws_an_iv(const struct history *history, const struct call *call, bool is_encrypting)
-{
-    bool reads_iv = gets(call, "iv") || gets(call, "updated-iv");
-
-    return !history->has_iv && is_encrypting &&
-           (reaches_the_message(call) || (reads_iv && openssl_release() >= 400));
-}
-
-static bool forbid_in_gcm(const struct history *history, const struct call *call,
-                          EVP_CIPHER_CTX *context)
-{
-    bool is_encrypting = EVP_CIPHER_CTX_is_encrypting(context);
-
-    /* The rest of the message would be meaningless. */
-    if (call->key != NULL && call->iv == NULL && history->may_be_running)
+    if (history->mode == MODE_CBC && call->kind == CALL_CIPHER && call->bytes % BLOCK_BYTES != 0)
         return true;
-    /* Between two pieces of AAD, this changes its tag. */
-    if (call->kind == CALL_CIPHER && call->bytes == 0 && call->in != NULL &&
-        call->placement != NO_OUTPUT && history->may_be_running)
+    /* Without AES-NI, its CBC decrypts wrongly into an output less than a block ahead. */
+    if (history->mode == MODE_CBC && call_lead(call) != 0 && call_lead(call) < BLOCK_BYTES)
         return true;
-    /* It takes two null pointers for a record in place. */
-    if (history->may_await_record && call->in == NULL && call->placement == NO_OUTPUT &&
-        call->bytes > 0)
+    /* It overwrites records that it refuses. The contract test compares the others. */
+    return set_by(call, "tls-version") != NULL || lacks_a_buffer(call) ||
+           (is_data_call(call) && call->placement == NO_OUTPUT) || turns_round(history, call) ||
+           overlaps_wrongly(history, call) ||
+           (num != NULL && (uint64_t)num->number >= BLOCK_BYTES && default_takes_any_num());
+}
+
+static bool forbid_in_ocb(const struct history *history, const struct call *call)
+{
+    const struct parameter *tag = set_by(call, "tag");
+    bool restarts = call->iv != NULL;
+
+    /* A new key or tag length makes the rest of a message meaningless. */
+    if (history->may_be_running && !restarts &&
+        (call->key != NULL || (tag != NULL && tag->octets == NULL)))
         return true;
-    return draws_an_iv(history, call, is_encrypting) || oversteps_the_iv(history, call, context) ||
-           meets_the_shared_buffer(history, call, is_encrypting);
+    /* Its `cipher` is wrong in most releases. */
+    return call->kind == CALL_CIPHER || (call->bytes > 0 && call->in == NULL) ||
+           (call->kind == CALL_FINAL && call->placement == NO_OUTPUT) ||
+           turns_round(history, call) || overlaps_wrongly(history, call);
+}
+
+static bool forbid_in_gcm_siv(const struct history *history, const struct call *call)
+{
+    /* Its AAD and its tag survive an init, and it takes missing keys and nonces for zeros. */
+    if (call->kind == CALL_INIT)
+        return history->may_have_aad || has_parameter_without_data(call);
+    if (is_data_call(call) && (!history->has_key || !history->has_iv))
+        return true;
+    /* It leaves a tag of the wrong type unanswered, and reports success. */
+    if (gets(call, "tag") && call_parameter(call, "tag")->type != OSSL_PARAM_OCTET_STRING)
+        return true;
+    /* Releases differ on empty updates and empty messages. */
+    if (is_data_call(call) && call->in != NULL)
+        return call->bytes == 0;
+    return has_parameter_without_data(call) || (call->kind == CALL_UPDATE && call->bytes == 0) ||
+           (!history->has_text && (is_data_call(call) || gets(call, "tag")));
 }
 
 bool quirks_forbid(const struct history *history, const struct call *call, EVP_CIPHER_CTX *context)
@@ -123,7 +103,22 @@ bool quirks_forbid(const struct history *history, const struct call *call, EVP_C
         return true;
     if (has_parameter_without_data(call) && call->parameter_count > 1)
         return true;
-    return history->is_gcm ? forbid_in_gcm(history, call, context) : forbid_in_ctr(history, call);
+    switch (history->mode) {
+    case MODE_GCM:
+        return forbid_in_gcm(history, call, context);
+    case MODE_ECB:
+    case MODE_CBC:
+        return forbid_in_blocks(history, call);
+    case MODE_XTS:
+        /* It crashes in a copy that was made before the key came. */
+        return turns_round(history, call) || (call->kind == CALL_COPY && !history->has_key);
+    case MODE_OCB:
+        return forbid_in_ocb(history, call);
+    case MODE_GCM_SIV:
+        return forbid_in_gcm_siv(history, call);
+    default:
+        return forbid_in_stream(history, call);
+    }
 }
 
 void quirks_excuse(const struct call *call, const struct outcome *ours, struct outcome *theirs)
@@ -141,50 +136,27 @@ void quirks_excuse(const struct call *call, const struct outcome *ours, struct o
     }
 }
 
-static enum repair record_data_call(struct history *history, const struct call *call,
-                                    bool succeeded, bool is_encrypting)
+static void record_init(struct history *history, const struct call *call, bool is_encrypting)
 {
-    if (history->may_await_record) {
-        history->may_await_record = history->may_be_running = false;
+    history->may_have_buffered = history->has_text = false;
+    if (call->key != NULL) {
+        history->has_key = true;
+        history->key_encrypts = is_encrypting;
+    }
+    if (call->iv != NULL) {
         history->has_iv = true;
-        return REPAIR_NOTHING;
+        history->may_be_running = false;
     }
-    history->may_be_running = !(is_final(call) && succeeded);
-    if (is_final(call) && succeeded && is_encrypting) {
-        history->may_have_tag = true;
-        history->tag_is_overwritten = false;
-    }
-    /* It goes on after a failed tag check. */
-    return is_final(call) && !succeeded && !is_encrypting && history->may_have_tag ? REPAIR_NEW_IV
-                                                                                   : REPAIR_NOTHING;
 }
 
-static enum repair record_parameters(struct history *history, const struct call *call,
-                                     bool succeeded, bool is_encrypting)
+static void record_data(struct history *history, const struct call *call, bool succeeded,
+                        bool is_encrypting)
 {
-    const struct parameter *tag = set_by(call, "tag");
-    const struct parameter *header = set_by(call, "tlsaad");
-    const struct parameter *fixed = set_by(call, "tlsivfixed");
-
-    history->may_have_tag |= tag != NULL;
-    history->may_be_running |= gets(call, "tlsivgen") || set_by(call, "tlsivinv") != NULL;
-    if (!succeeded) {
-        /* It stores a tag before it refuses it. */
-        history->tag_is_overwritten |= tag != NULL;
-
-        /* It keeps a header whose length it refuses, and half a list leaves this record unsure. */
-        bool keeps_header = header != NULL && header->size == EVP_AEAD_TLS1_AAD_LEN;
-
-        return keeps_header || (fixed != NULL && call->parameter_count > 1) ? REPAIR_NEW_CONTEXTS
-                                                                            : REPAIR_NOTHING;
-    }
-    if (tag != NULL && tag->size == TAG_BYTES)
-        history->tag_is_overwritten = false;
-    if (header != NULL)
-        history->tag_is_overwritten = history->may_await_record = true;
-    history->has_iv |= fixed != NULL;
-    return fixed != NULL && fixed->size != WHOLE_IV && is_encrypting ? REPAIR_SHARE_IV
-                                                                     : REPAIR_NOTHING;
+    history->may_be_running = true;
+    history->may_have_buffered |= call->bytes % BLOCK_BYTES != 0 || !is_encrypting;
+    history->may_have_aad |= call->in != NULL && call->placement == NO_OUTPUT;
+    if (call->in != NULL && call->placement != NO_OUTPUT)
+        history->has_text = succeeded; /* a second text withdraws GCM-SIV's tag */
 }
 
 enum repair quirks_record(struct history *history, const struct call *call,
@@ -194,15 +166,16 @@ enum repair quirks_record(struct history *history, const struct call *call,
 
     if (mac != NULL && (uint64_t)mac->number > history->longest_mac)
         history->longest_mac = (uint64_t)mac->number;
-    if (!history->is_gcm)
-        return REPAIR_NOTHING;
-    if (reaches_the_message(call))
-        return record_data_call(history, call, ours->succeeded, is_encrypting);
     if (call->kind == CALL_INIT && !ours->succeeded)
         return REPAIR_NEW_CONTEXTS;
-    if (call->iv != NULL) {
-        history->has_iv = true;
-        history->may_be_running = false;
-    }
-    return record_parameters(history, call, ours->succeeded, is_encrypting);
+    if (call->kind == CALL_INIT)
+        record_init(history, call, is_encrypting);
+    if (history->mode == MODE_GCM)
+        return record_in_gcm(history, call, ours->succeeded, is_encrypting);
+    if (is_data_call(call))
+        record_data(history, call, ours->succeeded, is_encrypting);
+    /* After a failed tag check, it takes more text even behind a partial block. */
+    return history->mode == MODE_OCB && call->kind == CALL_FINAL && !ours->succeeded
+               ? REPAIR_NEW_IV
+               : REPAIR_NOTHING;
 }

@@ -3,17 +3,28 @@
 #define FASTAES_TEST_RULES_H
 
 #include "direct.h"
-#include "reference.h"
+#include "model.h"
 
 #include <openssl/proverr.h>
 #include <string.h>
 
+/* A rule's scope: its modes, and those in which the default provider does otherwise. */
 enum {
-    IN_CTR = 1 << 0,
-    IN_GCM = 1 << 1,
-    IN_BOTH = IN_CTR | IN_GCM,
-    OURS_ONLY = 1 << 2, /* the default provider does otherwise, in some release */
+    IN_GCM = 1 << MODE_GCM,
+    IN_CTR = 1 << MODE_CTR,
+    IN_ECB = 1 << MODE_ECB,
+    IN_CBC = 1 << MODE_CBC,
+    IN_CFB = 1 << MODE_CFB,
+    IN_XTS = 1 << MODE_XTS,
+    IN_OCB = 1 << MODE_OCB,
+    IN_GCM_SIV = 1 << MODE_GCM_SIV,
+    IN_BLOCK_MODES = IN_ECB | IN_CBC,
+    IN_CHAINED = IN_CTR | IN_CFB | IN_BLOCK_MODES,
+    IN_ALL = (1 << MODES) - 1,
+    OURS_ONLY = IN_ALL << MODES, /* even if only in some release */
 };
+
+#define OURS_ONLY_IN(scope) ((scope) << MODES)
 
 struct rule {
     void (*check)(void);
@@ -26,15 +37,15 @@ struct rule {
         check, #check, scope                                                                       \
     }
 
-/* Each ends with a null entry. */
-extern const struct rule common_rules[], ctr_rules[], gcm_rules[], tls_rules[];
-
 /* WORKS and FAILS also require the error queue to hold nothing else, and empty it. */
 #define HOLDS(condition) judge(condition, #condition, __FILE__, __LINE__)
 #define WORKS(call) judge_call(call, true, SILENTLY, #call, __FILE__, __LINE__)
 #define FAILS(call, reason) judge_call(call, false, reason, #call, __FILE__, __LINE__)
 
 enum { SILENTLY = 0 };
+
+/* Until a judgement fails. */
+extern bool rule_holds;
 
 void judge(bool holds, const char *text, const char *file, int line);
 void judge_call(bool succeeded, bool should_succeed, int reason, const char *text, const char *file,
@@ -46,11 +57,14 @@ enum { TEXT_BYTES = 100, AAD_BYTES = 21, TAG_BYTES = 16, LONGEST_IV = 128, FILLE
 extern struct fixture {
     const struct library *library;
     const OSSL_ALGORITHM *algorithm;
+    const struct mode *mode;
     bool is_gcm;
-    size_t key_bytes, iv_bytes;
-    uint8_t key[32], iv[LONGEST_IV + 1], aad[AAD_BYTES], plaintext[TEXT_BYTES];
-    uint8_t ciphertext[TEXT_BYTES], tag[TAG_BYTES + 1]; /* of the above, by the reference */
-    uint8_t out[2 * LONGEST_IV];                        /* FILLER at first */
+    size_t aes_key_bytes, key_bytes, iv_bytes, tag_bytes;
+    uint8_t key[64], iv[LONGEST_IV + 1], aad[AAD_BYTES], plaintext[TEXT_BYTES];
+    /* Of the above, by the model. ECB and CBC are padded. */
+    uint8_t ciphertext[TEXT_BYTES + BLOCK_BYTES], tag[TAG_BYTES + 1];
+    size_t ciphertext_bytes;
+    uint8_t out[2 * LONGEST_IV]; /* FILLER at first */
 } the;
 
 /* After a change of key or IV. */
@@ -76,6 +90,11 @@ static inline bool same(const uint8_t *a, const uint8_t *b, size_t bytes)
 static inline bool output_is_untouched(void)
 {
     return is_all(FILLER, the.out, sizeof the.out);
+}
+
+static inline bool mode_is(enum mode_id mode)
+{
+    return the.mode == &modes[mode];
 }
 
 static inline bool is_fastaes(void)

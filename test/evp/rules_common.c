@@ -1,24 +1,34 @@
-/* What CTR and GCM have in common. */
+/* What the modes have in common. */
 #include "rules.h"
 
 #include <openssl/objects.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-static const char *mode(void)
-{
-    return the.is_gcm ? "GCM" : "CTR";
-}
+/* The formats take the bits of key, and the last number of NIST's OID. */
+static const struct {
+    const char *names;
+    size_t first_oid;
+    int evp_mode;
+} facts[MODES] = {
+    [MODE_GCM] = {"AES-%1$zu-GCM:id-aes%1$zu-GCM:2.16.840.1.101.3.4.1.%2$zu", 6, 6},
+    [MODE_CTR] = {"AES-%1$zu-CTR", 0, 5},
+    [MODE_ECB] = {"AES-%1$zu-ECB:2.16.840.1.101.3.4.1.%2$zu", 1, 1},
+    [MODE_CBC] = {"AES-%1$zu-CBC:AES%1$zu:2.16.840.1.101.3.4.1.%2$zu", 2, 2},
+    [MODE_CFB] = {"AES-%1$zu-CFB:2.16.840.1.101.3.4.1.%2$zu", 4, 3},
+    [MODE_XTS] = {"AES-%1$zu-XTS:1.3.111.2.1619.0.1.%2$zu", 1, 0x10001},
+    [MODE_OCB] = {"AES-%1$zu-OCB", 0, 0x10003},
+    [MODE_GCM_SIV] = {"AES-%1$zu-GCM-SIV", 0, 0x10005},
+};
 
 static void names_and_oids_come_in_order(void)
 {
-    size_t bits = 8 * the.key_bytes;
+    size_t bits = 8 * the.aes_key_bytes;
+    size_t oid_step = mode_is(MODE_XTS) ? bits / 256 : 20 * (bits - 128) / 64;
     char names[80];
 
-    (void)snprintf(names, sizeof names, "AES-%zu-GCM:id-aes%zu-GCM:2.16.840.1.101.3.4.1.%zu", bits,
-                   bits, 6 + 20 * (bits - 128) / 64);
-    if (!the.is_gcm)
-        (void)snprintf(names, sizeof names, "AES-%zu-CTR", bits);
+    (void)snprintf(names, sizeof names, facts[the.mode - modes].names, bits,
+                   facts[the.mode - modes].first_oid + oid_step);
     HOLDS(strcmp(the.algorithm->algorithm_names, names) == 0);
 }
 
@@ -33,14 +43,16 @@ static int64_t fact(const char *key)
 
 static void the_algorithm_states_its_constants(void)
 {
-    HOLDS(fact("mode") == (the.is_gcm ? 6 : 5));
+    HOLDS(fact("mode") == facts[the.mode - modes].evp_mode);
     HOLDS(fact("keylen") == (int64_t)the.key_bytes && number("keylen") == (int64_t)the.key_bytes);
-    HOLDS(fact("ivlen") == (int64_t)the.iv_bytes && number("ivlen") == (int64_t)the.iv_bytes);
-    HOLDS(fact("blocksize") == 1);
-    HOLDS(fact("aead") == the.is_gcm && fact("custom-iv") == the.is_gcm);
+    HOLDS(fact("ivlen") == (int64_t)the.iv_bytes);
+    HOLDS(number("ivlen") == (mode_is(MODE_GCM_SIV) ? NO_NUMBER : (int64_t)the.iv_bytes));
+    HOLDS(fact("blocksize") == (the.mode->feeding == BY_BLOCKS ? BLOCK_BYTES : 1));
+    HOLDS(fact("aead") == (the.tag_bytes != 0));
+    HOLDS(fact("custom-iv") == (the.tag_bytes != 0 || mode_is(MODE_XTS)));
     HOLDS(fact("cts") == 0 && fact("tls-multi") == 0 && fact("has-randkey") == 0);
     HOLDS(fact("encrypt-then-mac") == 0 || !is_fastaes());
-    HOLDS(fact("unknown") == NO_NUMBER);
+    HOLDS(fact("unknown") == NO_NUMBER && fact("decrypt-only") == NO_NUMBER);
 }
 
 static void all_dispatch_functions_exist(void)
@@ -64,9 +76,12 @@ static bool covers(const OSSL_PARAM *ours, const OSSL_PARAM *theirs)
 
 static void evp_sees_the_same_cipher_as_in_openssl(void)
 {
+    if (!default_has_mode((enum mode_id)(the.mode - modes)))
+        return;
+
     struct library openssl = library_open("default");
-    EVP_CIPHER *ours = library_fetch(the.library, mode(), the.key_bytes);
-    EVP_CIPHER *theirs = library_fetch(&openssl, mode(), the.key_bytes);
+    EVP_CIPHER *ours = library_fetch(the.library, the.mode->name, the.aes_key_bytes);
+    EVP_CIPHER *theirs = library_fetch(&openssl, the.mode->name, the.aes_key_bytes);
 
     HOLDS(EVP_CIPHER_get_flags(ours) == EVP_CIPHER_get_flags(theirs));
     HOLDS(EVP_CIPHER_get_nid(ours) == EVP_CIPHER_get_nid(theirs));
@@ -106,7 +121,7 @@ static void a_new_key_replaces_the_old(void)
 static void a_key_of_the_wrong_length_changes_nothing(void)
 {
     WORKS(init(ENCRYPTING, the.key, the.iv));
-    for (size_t bytes = 0; bytes <= 33; bytes++)
+    for (size_t bytes = 0; bytes <= 65; bytes++)
         if (bytes != the.key_bytes)
             FAILS(init_with(ENCRYPTING, the.plaintext, bytes, NULL, 0, NULL),
                   PROV_R_INVALID_KEY_LENGTH);
@@ -116,9 +131,9 @@ static void a_key_of_the_wrong_length_changes_nothing(void)
 static void too_little_room_changes_nothing(void)
 {
     WORKS(init(ENCRYPTING, the.key, the.iv));
-    FAILS(crypt_with(OSSL_FUNC_CIPHER_UPDATE, the.out, 16, the.plaintext, 17),
+    FAILS(crypt_with(OSSL_FUNC_CIPHER_UPDATE, the.out, 31, the.plaintext, 32),
           PROV_R_OUTPUT_BUFFER_TOO_SMALL);
-    FAILS(crypt_with(OSSL_FUNC_CIPHER_CIPHER, the.out, 16, the.plaintext, 17),
+    FAILS(crypt_with(OSSL_FUNC_CIPHER_CIPHER, the.out, 31, the.plaintext, 32),
           PROV_R_OUTPUT_BUFFER_TOO_SMALL);
     HOLDS(output_is_untouched());
     WORKS(message_comes_out_right(ENCRYPTING));
@@ -183,98 +198,106 @@ static void nothing_beyond_a_buffer_is_touched(void)
     munmap(pages, 3 * page_bytes);
 }
 
-static void unknown_parameters_and_keylen_are_ignored(void)
+static void the_iv_has_one_length(void)
 {
-    WORKS(set_list(NULL));
-    WORKS(set_list((OSSL_PARAM[]){OSSL_PARAM_END}));
-    WORKS(set_number("unknown", 1) && set_number("", 1) && set_number("tls", 1));
-    WORKS(set_number("ivlength", -1) && set_number("ta", -1) && set_number("tags", -1));
-    WORKS(get_octets("unknown", the.out, 16) && returned == OSSL_PARAM_UNMODIFIED);
-    WORKS(set_number("keylen", 20) && number("keylen") == (int64_t)the.key_bytes);
+    for (size_t bytes = 0; bytes <= 32; bytes++)
+        if (bytes != the.iv_bytes)
+            FAILS(init_with(ENCRYPTING, the.key, the.key_bytes, the.iv, bytes, NULL),
+                  PROV_R_INVALID_IV_LENGTH);
+}
+
+static void nothing_works_without_a_key(void)
+{
+    WORKS(init(ENCRYPTING, NULL, the.iv));
+    FAILS(update(the.out, the.plaintext, 16), PROV_R_NO_KEY_SET);
+    FAILS(update(the.out, the.plaintext, 0), PROV_R_NO_KEY_SET);
+    FAILS(cipher(the.out, the.plaintext, 16), PROV_R_NO_KEY_SET);
+    FAILS(final(), PROV_R_NO_KEY_SET);
     HOLDS(output_is_untouched());
 }
 
-static void numbers_come_in_any_width_and_type(void)
+static void a_missing_buffer_changes_nothing(void)
 {
-    const char *key = the.is_gcm ? "ivlen" : "padding";
-    uint8_t narrow = 1;
-    int32_t middle = the.is_gcm ? 16 : 0;
-    uint64_t wide = 1;
-    double real = middle;
-
-    WORKS(set_typed(key, OSSL_PARAM_UNSIGNED_INTEGER, &narrow, 1) && number(key) == 1);
-    WORKS(set_typed(key, OSSL_PARAM_INTEGER, &middle, 4) && number(key) == middle);
-    WORKS(set_typed(key, OSSL_PARAM_UNSIGNED_INTEGER, &wide, 8) && number(key) == 1);
-    WORKS(set_typed(key, OSSL_PARAM_REAL, &real, sizeof real) && number(key) == middle);
-    WORKS(get_typed("keylen", OSSL_PARAM_INTEGER, &narrow, 1) && narrow == the.key_bytes);
-    WORKS(get_typed("keylen", OSSL_PARAM_UNSIGNED_INTEGER, &middle, 4) && middle == narrow);
-    WORKS(get_typed("keylen", OSSL_PARAM_UNSIGNED_INTEGER, &wide, 8) && wide == narrow);
-    WORKS(get_typed("keylen", OSSL_PARAM_REAL, &real, sizeof real) && real == narrow);
+    WORKS(init(ENCRYPTING, the.key, the.iv));
+    FAILS(update(NULL, the.plaintext, 16), PROV_R_CIPHER_OPERATION_FAILED);
+    FAILS(cipher(the.out, NULL, 16), PROV_R_CIPHER_OPERATION_FAILED);
+    WORKS(update(NULL, NULL, 0) && written == 0);
+    WORKS(message_comes_out_right(ENCRYPTING));
 }
 
-static void what_is_no_whole_number_is_refused(void)
+static void with_no_iv_it_is_zero(void)
 {
-    const char *key = the.is_gcm ? "ivlen" : "padding";
-    double fraction = 12.5;
-
-    FAILS(set_number(key, -12), PROV_R_FAILED_TO_GET_PARAMETER);
-    FAILS(set_typed(key, OSSL_PARAM_REAL, &fraction, sizeof fraction),
-          PROV_R_FAILED_TO_GET_PARAMETER);
-    FAILS(set_octets(key, the.iv, 8), PROV_R_FAILED_TO_GET_PARAMETER);
-    FAILS(get_octets(key, the.out, 8), PROV_R_FAILED_TO_SET_PARAMETER);
-    HOLDS(output_is_untouched());
+    memset(the.iv, 0, BLOCK_BYTES);
+    work_out_message(0, TEXT_BYTES);
+    WORKS(init(ENCRYPTING, the.key, NULL) && message_comes_out_right(ENCRYPTING));
 }
 
-static void a_parameter_without_data_is_refused_or_measured(void)
+static void an_init_with_no_iv_rewinds(void)
 {
-    const char *key = the.is_gcm ? "ivlen" : "padding";
-
-    FAILS(set_typed(key, OSSL_PARAM_INTEGER, NULL, 8), PROV_R_FAILED_TO_GET_PARAMETER);
-    FAILS(set_typed(key, OSSL_PARAM_INTEGER, the.iv, 0), PROV_R_FAILED_TO_GET_PARAMETER);
-    WORKS(get_typed(key, OSSL_PARAM_INTEGER, NULL, 0) && returned == 8);
-    WORKS(get_list(NULL));
-    WORKS(init(ENCRYPTING, NULL, the.iv) && get_octets("iv", NULL, 0) && returned == the.iv_bytes);
+    WORKS(init(ENCRYPTING, the.key, the.iv) && update(the.out, the.aad, AAD_BYTES));
+    WORKS(init(ENCRYPTING, NULL, NULL) && message_comes_out_right(ENCRYPTING));
+    WORKS(init(DECRYPTING, the.key, NULL) && message_comes_out_right(DECRYPTING));
 }
 
-static void the_first_of_a_repeated_parameter_counts(void)
+static void with_no_iv_to_rewind_to_the_chain_goes_on(void)
 {
-    const char *key = the.is_gcm ? "ivlen" : "padding";
-    int first = the.is_gcm ? 16 : 0, second = 1;
-    OSSL_PARAM list[] = {OSSL_PARAM_int(key, &first), OSSL_PARAM_int(key, &second), OSSL_PARAM_END};
+    memset(the.iv, 0, BLOCK_BYTES);
+    work_out_message(0, TEXT_BYTES);
+    WORKS(init(ENCRYPTING, the.key, NULL) && update(the.out, the.plaintext, 16));
+    WORKS(init(ENCRYPTING, NULL, NULL) && update(the.out + 16, the.plaintext + 16, 16));
+    HOLDS(same(the.out, the.ciphertext, 32));
+}
 
-    WORKS(set_list(list) && number(key) == first);
+static void the_direction_can_change_without_the_key(void)
+{
+    WORKS(init(ENCRYPTING, the.key, NULL));
+    for (size_t turn = 0; turn < 4; turn++) {
+        enum way way = turn % 2 == 0 ? DECRYPTING : ENCRYPTING;
+
+        WORKS(init(way, NULL, the.iv) && continue_in_copy() && message_comes_out_right(way));
+    }
 }
 
 static void a_copy_goes_on_from_every_state(void)
 {
+    size_t piece = the.mode->feeding == ALL_AT_ONCE ? TEXT_BYTES : 5, done = 0;
+
     WORKS(continue_in_copy() && init(ENCRYPTING, the.key, NULL));
     WORKS(continue_in_copy() && init(ENCRYPTING, NULL, the.iv));
-    for (size_t at = 0; the.is_gcm && at < AAD_BYTES; at += 7)
+    for (size_t at = 0; the.tag_bytes != 0 && at < AAD_BYTES; at += 7)
         WORKS(continue_in_copy() && update(NULL, the.aad + at, 7));
-    for (size_t at = 0; at < TEXT_BYTES; at += 5)
-        WORKS(continue_in_copy() && update(the.out + at, the.plaintext + at, 5));
-    WORKS(continue_in_copy() && final() && continue_in_copy());
-    HOLDS(same(the.out, the.ciphertext, TEXT_BYTES) && (!the.is_gcm || has_tag(the.tag)));
+    for (size_t at = 0; at < TEXT_BYTES && rule_holds; at += piece, done += written)
+        WORKS(continue_in_copy() && update(the.out + done, the.plaintext + at, piece));
+    WORKS(continue_in_copy() && final_into(the.out + done) && continue_in_copy());
+    HOLDS(same(the.out, the.ciphertext, the.ciphertext_bytes));
+    HOLDS(the.tag_bytes == 0 || has_tag(the.tag));
 }
 
+enum {
+    TURNS_BADLY = OURS_ONLY_IN(IN_BLOCK_MODES | IN_XTS | IN_OCB),
+    KEEPS_OLD_AAD = OURS_ONLY_IN(IN_GCM_SIV),
+};
+
 const struct rule common_rules[] = {
-    RULE(names_and_oids_come_in_order, IN_BOTH),
-    RULE(the_algorithm_states_its_constants, IN_BOTH),
-    RULE(all_dispatch_functions_exist, IN_BOTH),
-    RULE(evp_sees_the_same_cipher_as_in_openssl, IN_BOTH | OURS_ONLY),
-    RULE(key_and_iv_come_in_any_order_and_the_last_init_sets_the_direction, IN_BOTH),
-    RULE(init_copies_its_arguments, IN_BOTH),
-    RULE(a_new_key_replaces_the_old, IN_BOTH),
-    RULE(a_key_of_the_wrong_length_changes_nothing, IN_BOTH),
-    RULE(too_little_room_changes_nothing, IN_BOTH),
-    RULE(a_negative_length_changes_nothing, IN_BOTH | OURS_ONLY),
-    RULE(output_may_start_at_or_before_the_input, IN_BOTH),
-    RULE(nothing_beyond_a_buffer_is_touched, IN_BOTH),
-    RULE(unknown_parameters_and_keylen_are_ignored, IN_BOTH),
-    RULE(numbers_come_in_any_width_and_type, IN_BOTH),
-    RULE(what_is_no_whole_number_is_refused, IN_BOTH),
-    RULE(a_parameter_without_data_is_refused_or_measured, IN_BOTH | OURS_ONLY),
-    RULE(the_first_of_a_repeated_parameter_counts, IN_BOTH | OURS_ONLY),
-    RULE(a_copy_goes_on_from_every_state, IN_BOTH),
+    RULE(names_and_oids_come_in_order, IN_ALL),
+    RULE(the_algorithm_states_its_constants, IN_ALL),
+    RULE(all_dispatch_functions_exist, IN_ALL),
+    RULE(evp_sees_the_same_cipher_as_in_openssl, IN_ALL | OURS_ONLY),
+    RULE(key_and_iv_come_in_any_order_and_the_last_init_sets_the_direction, IN_ALL | TURNS_BADLY),
+    RULE(the_direction_can_change_without_the_key, IN_ALL | TURNS_BADLY | KEEPS_OLD_AAD),
+    RULE(init_copies_its_arguments, IN_ALL),
+    RULE(a_new_key_replaces_the_old, IN_ALL),
+    RULE(a_key_of_the_wrong_length_changes_nothing, IN_ALL),
+    RULE(the_iv_has_one_length, IN_CTR | IN_CBC | IN_CFB | IN_XTS | IN_GCM_SIV),
+    RULE(with_no_iv_it_is_zero, IN_CHAINED),
+    RULE(an_init_with_no_iv_rewinds, IN_CBC | IN_CFB | IN_ECB | IN_XTS),
+    RULE(with_no_iv_to_rewind_to_the_chain_goes_on, IN_CBC | IN_CFB | IN_CTR),
+    RULE(nothing_works_without_a_key, IN_CHAINED | IN_GCM_SIV | OURS_ONLY_IN(IN_GCM_SIV)),
+    RULE(a_missing_buffer_changes_nothing, IN_CHAINED | OURS_ONLY),
+    RULE(too_little_room_changes_nothing, IN_ALL | OURS_ONLY_IN(IN_XTS)),
+    RULE(a_negative_length_changes_nothing, IN_CHAINED | IN_GCM | IN_OCB | OURS_ONLY),
+    RULE(output_may_start_at_or_before_the_input, IN_CTR | IN_CFB | IN_GCM),
+    RULE(nothing_beyond_a_buffer_is_touched, IN_CTR | IN_CFB | IN_GCM),
+    RULE(a_copy_goes_on_from_every_state, IN_ALL | OURS_ONLY_IN(IN_XTS)),
     {NULL, NULL, 0},
 };

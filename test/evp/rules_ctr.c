@@ -1,13 +1,5 @@
 #include "rules.h"
 
-static void the_iv_has_exactly_16_bytes(void)
-{
-    for (size_t bytes = 0; bytes <= 32; bytes++)
-        if (bytes != BLOCK_BYTES)
-            FAILS(init_with(ENCRYPTING, the.key, the.key_bytes, the.iv, bytes, NULL),
-                  PROV_R_INVALID_IV_LENGTH);
-}
-
 static void the_counter_carries_throughout_and_wraps(void)
 {
     for (size_t ones = 1; ones <= BLOCK_BYTES; ones++)
@@ -17,32 +9,6 @@ static void the_counter_carries_throughout_and_wraps(void)
             work_out_message(0, TEXT_BYTES);
             WORKS(init(ENCRYPTING, the.key, the.iv) && message_comes_out_right(ENCRYPTING));
         }
-}
-
-static void the_counter_starts_at_zero(void)
-{
-    memset(the.iv, 0, BLOCK_BYTES);
-    work_out_message(0, TEXT_BYTES);
-    WORKS(init(ENCRYPTING, the.key, NULL) && message_comes_out_right(ENCRYPTING));
-}
-
-static void nothing_works_without_a_key(void)
-{
-    WORKS(init(ENCRYPTING, NULL, the.iv));
-    FAILS(update(the.out, the.plaintext, 1), PROV_R_NO_KEY_SET);
-    FAILS(update(the.out, the.plaintext, 0), PROV_R_NO_KEY_SET);
-    FAILS(cipher(the.out, the.plaintext, 1), PROV_R_NO_KEY_SET);
-    FAILS(final(), PROV_R_NO_KEY_SET);
-    HOLDS(output_is_untouched());
-}
-
-static void a_missing_buffer_changes_nothing(void)
-{
-    WORKS(init(ENCRYPTING, the.key, the.iv));
-    FAILS(update(NULL, the.plaintext, 1), PROV_R_CIPHER_OPERATION_FAILED);
-    FAILS(cipher(the.out, NULL, 1), PROV_R_CIPHER_OPERATION_FAILED);
-    WORKS(update(NULL, NULL, 0) && written == 0);
-    WORKS(message_comes_out_right(ENCRYPTING));
 }
 
 static void keystream_carries_over_calls_and_finals(void)
@@ -138,18 +104,14 @@ static void aead_parameters_do_nothing(void)
 }
 
 const struct rule ctr_rules[] = {
-    RULE(the_iv_has_exactly_16_bytes, IN_CTR),
     RULE(the_counter_carries_throughout_and_wraps, IN_CTR),
-    RULE(the_counter_starts_at_zero, IN_CTR),
-    RULE(nothing_works_without_a_key, IN_CTR),
-    RULE(a_missing_buffer_changes_nothing, IN_CTR | OURS_ONLY),
-    RULE(keystream_carries_over_calls_and_finals, IN_CTR),
+    RULE(keystream_carries_over_calls_and_finals, IN_CTR | IN_CFB),
     RULE(every_init_skips_to_the_next_block, IN_CTR),
     RULE(the_position_can_be_read, IN_CTR),
-    RULE(padding_and_use_bits_have_no_effect, IN_CTR),
+    RULE(padding_and_use_bits_have_no_effect, IN_CTR | IN_CFB),
     RULE(num_can_only_be_set_to_zero, IN_CTR),
-    RULE(tls_decryption_sets_the_mac_aside, IN_CTR),
-    RULE(a_record_shorter_than_its_mac_changes_nothing, IN_CTR | OURS_ONLY),
-    RULE(aead_parameters_do_nothing, IN_CTR),
+    RULE(tls_decryption_sets_the_mac_aside, IN_CTR | IN_CFB),
+    RULE(a_record_shorter_than_its_mac_changes_nothing, IN_CTR | IN_CFB | OURS_ONLY),
+    RULE(aead_parameters_do_nothing, IN_CTR | IN_CFB),
     {NULL, NULL, 0},
 };

@@ -26,13 +26,29 @@ static const struct known_parameter gcm_gettable[] = {
     {"ivlen", 0, 0},     {"keylen", 0, 0}, {"taglen", 0, 0},   {"iv", 12, 0}, {"updated-iv", 16, 0},
     {"tlsaadpad", 0, 0}, {"tag", 16, 0},   {"tlsivgen", 8, 0}, {"num", 0, 0},
 };
-static const struct known_parameter ctr_settable[] = {
+static const struct known_parameter chained_settable[] = {
     {"padding", 0, 0}, {"use-bits", 0, 0}, {"tls-version", 0, 0x303}, {"tls-mac-size", 0, 20},
     {"num", 0, 0},     {"tag", 16, 0},     {"tlsaad", 13, 0},
 };
-static const struct known_parameter ctr_gettable[] = {
+static const struct known_parameter chained_gettable[] = {
     {"ivlen", 0, 0}, {"padding", 0, 0}, {"iv", 16, 0},      {"updated-iv", 16, 0},
     {"num", 0, 0},   {"keylen", 0, 0},  {"tls-mac", 16, 0}, {"tag", 16, 0},
+};
+
+static const struct known_parameter xts_settable[] = {{"keylen", 0, 32}, {"padding", 0, 0}};
+static const struct known_parameter ocb_settable[] = {
+    {"tag", 16, 0}, {"ivlen", 0, 12}, {"keylen", 0, 16}, {"padding", 0, 0}};
+static const struct known_parameter gcm_siv_settable[] = {
+    {"tag", 16, 0}, {"speed", 0, 1}, {"keylen", 0, 16}, {"padding", 0, 0}};
+
+static const struct parameter_table {
+    const struct known_parameter *rows;
+    size_t count;
+} settable[MODES] = {
+    [MODE_GCM] = {gcm_settable, COUNT(gcm_settable)},
+    [MODE_XTS] = {xts_settable, COUNT(xts_settable)},
+    [MODE_OCB] = {ocb_settable, COUNT(ocb_settable)},
+    [MODE_GCM_SIV] = {gcm_siv_settable, COUNT(gcm_siv_settable)},
 };
 
 size_t script_choose(struct script *script, size_t limit)
@@ -129,17 +145,19 @@ static void add_parameters(struct script *script, struct call *call,
     } while (row < rows && call->parameter_count < CALL_MAX_PARAMETERS && one_time_in(script, 4));
 }
 
-static void choose_parameters(struct script *script, struct call *call, bool is_gcm)
+static void choose_parameters(struct script *script, struct call *call, enum mode_id mode)
 {
-    if (call->kind == CALL_GET)
-        add_parameters(script, call, is_gcm ? gcm_gettable : ctr_gettable,
-                       is_gcm ? COUNT(gcm_gettable) : COUNT(ctr_gettable));
+    if (call->kind == CALL_GET && modes[mode].tag_bytes != 0)
+        add_parameters(script, call, gcm_gettable, COUNT(gcm_gettable));
+    else if (call->kind == CALL_GET)
+        add_parameters(script, call, chained_gettable, COUNT(chained_gettable));
+    else if (settable[mode].rows != NULL)
+        add_parameters(script, call, settable[mode].rows, settable[mode].count);
     else
-        add_parameters(script, call, is_gcm ? gcm_settable : ctr_settable,
-                       is_gcm ? COUNT(gcm_settable) : COUNT(ctr_settable));
+        add_parameters(script, call, chained_settable, COUNT(chained_settable));
 }
 
-struct call script_call(struct script *script, bool is_gcm)
+struct call script_call(struct script *script, enum mode_id mode)
 {
     static const enum call_kind kinds[] = {
         CALL_INIT,   CALL_INIT,  CALL_INIT, CALL_UPDATE, CALL_UPDATE, CALL_UPDATE, CALL_UPDATE,
@@ -153,12 +171,14 @@ struct call script_call(struct script *script, bool is_gcm)
         call.iv = one_time_in(script, 4) ? NULL : script_noise(script);
     } else if (call.kind == CALL_UPDATE || call.kind == CALL_CIPHER) {
         call.bytes = script_length(script);
+        if (modes[mode].pads && one_time_in(script, 2))
+            call.bytes -= call.bytes % 16;
         call.in = one_time_in(script, 16) ? NULL : script_noise(script);
         call.placement = (enum placement)script_choose(script, 4);
     } else if (call.kind == CALL_FINAL) {
         call.placement = (enum placement)script_choose(script, 2);
     }
     if (call.kind >= CALL_SET || (call.kind == CALL_INIT && one_time_in(script, 8)))
-        choose_parameters(script, &call, is_gcm);
+        choose_parameters(script, &call, mode);
     return call;
 }

@@ -3,6 +3,7 @@
 #define FASTAES_TEST_SCRIPT_H
 
 #include "call.h"
+#include "modes.h"
 
 struct script {
     const uint8_t *next, *end;
@@ -16,6 +17,6 @@ size_t script_length(struct script *script);
 /* At least CALL_MAX_BYTES of noise. */
 const uint8_t *script_noise(struct script *script);
 
-struct call script_call(struct script *script, bool is_gcm);
+struct call script_call(struct script *script, enum mode_id mode);
 
 #endif

@@ -1,4 +1,4 @@
-/* The examples of FIPS 197, SP 800-38A and the GCM specification (McGrew and Viega). */
+/* The examples of FIPS 197, SP 800-38A, the GCM specification (McGrew and Viega) and RFC 8452. */
 #include "vector.h"
 
 #define ZEROS_8 "0000000000000000"
@@ -105,5 +105,19 @@ const struct hex_vector gcm_specification[] = {
      "5a8def2f0c9e53f1f75d7853659e2a20eeb2b22aafde6419a058ab4f6f746bf4"
      "0fc0c3b780f244452da3ebf1c5d82cdea2418997200ef82e44ae7e3f",
      AAD, "a44a8266ee1c8eb0c8b5d4cf5ae9f19a"},
+    {.key = NULL},
+};
+
+/* From appendix C, of which gcm_siv_vectors.t runs many more. The last one wraps the counter. */
+#define SIV_KEY "0100000000000000" ZEROS_8
+#define SIV_NONCE "03000000" ZEROS_8
+
+const struct hex_vector rfc_8452[] = {
+    {SIV_KEY, SIV_NONCE, "", "", "", "dc20e2d83f25705bb49e439eca56de25"},
+    {SIV_KEY, SIV_NONCE, "0100000000000000", "b5d839330ac7b786", "",
+     "578782fff6013b815b287c22493a364c"},
+    {SIV_KEY ZEROS_16, SIV_NONCE, "", "", "", "07f5f4169bbf55a8400cd47ea6fd400f"},
+    {ZEROS_16 ZEROS_16, ZEROS_12, ZEROS_16 "4db923dc793ee6497c76dcc03a98e108",
+     "f3f80f2cf0cb2dd9c5984fcda908456cc537703b5ba70324a6793a7bf218d3ea", "", "ffffffff" ZEROS_12},
     {.key = NULL},
 };

@@ -1,4 +1,4 @@
-/* Published test vectors. One without a tag is for CTR. */
+/* The examples that the standards print. */
 #ifndef FASTAES_TEST_VECTOR_H
 #define FASTAES_TEST_VECTOR_H
 
@@ -9,6 +9,6 @@ struct hex_vector {
 };
 
 /* Each ends with a null key. */
-extern const struct hex_vector fips_197[], sp_800_38a[], gcm_specification[];
+extern const struct hex_vector fips_197[], sp_800_38a[], gcm_specification[], rfc_8452[];
 
 #endif

@@ -1,122 +1,66 @@
-/* The standards' examples and NIST's GCM files, on every kernel and on the tests' reference. */
+/*
+ * The standards' examples and the published files, on every kernel and on the tests' model.
+ * usage: vectors [GCM-SIV-FILE...]      With files, it runs only those.
+ */
 #include "library.h"
-#include "reference.h"
+#include "model.h"
 #include "tap.h"
-#include "vector.h"
+#include "vector_files.h"
 
-#include <stdlib.h>
+#include <glob.h>
 #include <string.h>
 
-#define NIST_FOLDER "/usr/lib/python3/dist-packages/cryptography_vectors/ciphers/AES/GCM/"
+#define FOLDER "/usr/lib/python3/dist-packages/cryptography_vectors/ciphers/AES/"
 
-enum { LONGEST_FIELD = 128, NIST_FILES = 6, VECTORS_PER_FILE = 7875, LIGHT_STRIDE = 29 };
+enum { MOST_COLLECTIONS = 16, LIGHT_STRIDE = 29, FEW = 100 };
 
-struct field {
-    uint8_t size, bytes[LONGEST_FIELD];
-};
-
-struct vector {
-    struct field key, iv, plaintext, ciphertext, aad, tag;
-    bool is_forged;
-};
-
-struct collection {
-    const char *name;
-    size_t count;
-    struct vector *vectors;
-};
-
-static struct collection collections[3 + NIST_FILES];
+static struct collection collections[MOST_COLLECTIONS];
 static size_t collection_count;
 
-static struct field from_hex(const char *hex)
+static struct collection *new_collection(const char *name, enum mode_id mode)
 {
-    struct field field = {0};
-
-    for (; field.size < LONGEST_FIELD && OPENSSL_hexchar2int((uint8_t)hex[0]) >= 0; hex += 2)
-        field.bytes[field.size++] = (uint8_t)(OPENSSL_hexchar2int((uint8_t)hex[0]) * 16 +
-                                              OPENSSL_hexchar2int((uint8_t)hex[1]));
-    return field;
+    collections[collection_count] = (struct collection){name, .mode = &modes[mode]};
+    return &collections[collection_count++];
 }
 
-static struct collection *new_collection(const char *name)
+static void add_files(const char *name, enum mode_id mode, const char *pattern, size_t count)
 {
-    struct collection *collection = &collections[collection_count++];
+    glob_t found;
 
-    *collection = (struct collection){name, 0, calloc(VECTORS_PER_FILE, sizeof(struct vector))};
-    if (collection->vectors == NULL)
-        tap_bail_out("out of memory");
-    return collection;
-}
-
-static void add_examples(const char *name, const struct hex_vector *hex)
-{
-    for (struct collection *collection = new_collection(name); hex->key != NULL; hex++)
-        collection->vectors[collection->count++] =
-            (struct vector){from_hex(hex->key),        from_hex(hex->iv),  from_hex(hex->plaintext),
-                            from_hex(hex->ciphertext), from_hex(hex->aad), from_hex(hex->tag),
-                            .is_forged = false};
-}
-
-static bool starts_with(const char *line, const char *start)
-{
-    return strncmp(line, start, strlen(start)) == 0;
-}
-
-static void read_line(struct vector *vector, const char *line)
-{
-    static const char *const labels[] = {"Key = ", "IV = ", "PT = ", "CT = ", "AAD = ", "Tag = "};
-    struct field *fields[] = {&vector->key,        &vector->iv,  &vector->plaintext,
-                              &vector->ciphertext, &vector->aad, &vector->tag};
-
-    vector->is_forged |= starts_with(line, "FAIL");
-    for (size_t i = 0; i < sizeof labels / sizeof labels[0]; i++)
-        if (starts_with(line, labels[i]))
-            *fields[i] = from_hex(line + strlen(labels[i]));
-}
-
-static void add_nist_file(const char *path)
-{
-    FILE *file = fopen(path, "r");
-    char line[2 * LONGEST_FIELD + 32];
-    size_t count = 0;
-
-    if (file == NULL) {
-        tap_skip("%s is missing: it comes with python3-cryptography-vectors", path);
+    if (glob(pattern, 0, NULL, &found) != 0) {
+        tap_skip("%s is missing: it comes with python3-cryptography-vectors", pattern);
         return;
     }
 
-    struct collection *collection = new_collection(path + strlen(NIST_FOLDER));
+    struct collection *collection = new_collection(name, mode);
 
-    while (fgets(line, sizeof line, file) != NULL) {
-        count += starts_with(line, "Count = ");
-        if (count >= 1 && count <= VECTORS_PER_FILE)
-            read_line(&collection->vectors[count - 1], line);
-    }
-    (void)fclose(file);
-    if (count != VECTORS_PER_FILE)
-        tap_bail_out("%s has %zu vectors, not %d", path, count, VECTORS_PER_FILE);
-    collection->count = count;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        collection_add_file(collection, found.gl_pathv[i]);
+    globfree(&found);
+    if (collection->count < count)
+        tap_bail_out("%s has %zu vectors, not %zu", pattern, collection->count, count);
+}
+
+static void add_all(void)
+{
+    collection_add_examples(new_collection("FIPS 197", MODE_CTR), fips_197);
+    collection_add_examples(new_collection("SP 800-38A", MODE_CTR), sp_800_38a);
+    collection_add_examples(new_collection("the GCM specification", MODE_GCM), gcm_specification);
+    collection_add_examples(new_collection("RFC 8452", MODE_GCM_SIV), rfc_8452);
+    add_files("NIST", MODE_GCM, FOLDER "GCM/gcm*.rsp", 47250);
+    add_files("NIST", MODE_ECB, FOLDER "ECB/*.rsp", 2138);
+    add_files("NIST", MODE_CBC, FOLDER "CBC/*.rsp", 2138);
+    add_files("NIST", MODE_CFB, FOLDER "CFB/CFB128*.rsp", 2138);
+    add_files("NIST", MODE_XTS, FOLDER "XTS/tweak-128hexstr/*.rsp", 1400);
+    add_files("RFC 7253 and its variants", MODE_OCB, FOLDER "OCB3/*.txt", 71);
 }
 
 static EVP_CIPHER_CTX *context;
-static EVP_CIPHER *ciphers[2][3]; /* CTR and GCM, by key size */
+static EVP_CIPHER *ciphers[MODES][3];
 
-static bool passes_through(const struct vector *vector, int encrypts, uint8_t *out)
+static size_t aes_key_bytes(const struct mode *mode, const struct vector *vector)
 {
-    const struct field *in = encrypts ? &vector->plaintext : &vector->ciphertext;
-    bool is_gcm = vector->tag.size > 0;
-    int length = 0;
-
-    if (!EVP_CipherInit_ex2(context, ciphers[is_gcm][vector->key.size / 8 - 2], NULL, NULL,
-                            encrypts, NULL) ||
-        (is_gcm &&
-         EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_IVLEN, vector->iv.size, NULL) <= 0))
-        return false;
-    return EVP_CipherInit_ex2(context, NULL, vector->key.bytes, vector->iv.bytes, -1, NULL) &&
-           (!is_gcm ||
-            EVP_CipherUpdate(context, NULL, &length, vector->aad.bytes, vector->aad.size)) &&
-           EVP_CipherUpdate(context, out, &length, in->bytes, in->size) && length == in->size;
+    return mode->has_two_keys ? vector->key.size / 2 : vector->key.size;
 }
 
 static bool equals(const uint8_t *bytes, const struct field *field)
@@ -124,93 +68,105 @@ static bool equals(const uint8_t *bytes, const struct field *field)
     return memcmp(bytes, field->bytes, field->size) == 0;
 }
 
-static bool encrypts_right(const struct vector *vector)
+static bool control(int type, const struct field *field, void *data)
 {
+    return EVP_CIPHER_CTX_ctrl(context, type, (int)field->size, data) > 0;
+}
+
+static bool start(const struct mode *mode, const struct vector *vector, int encrypts)
+{
+    const EVP_CIPHER *cipher = ciphers[mode - modes][aes_key_bytes(mode, vector) / 8 - 2];
+    int length;
+
+    if (!EVP_CipherInit_ex2(context, cipher, NULL, NULL, encrypts, NULL))
+        return false;
+    if (mode->tag_bytes == 0)
+        return EVP_CipherInit_ex2(context, NULL, vector->key.bytes, vector->iv.bytes, -1, NULL) &&
+               EVP_CIPHER_CTX_set_padding(context, 0);
+    return control(EVP_CTRL_AEAD_SET_IVLEN, &vector->iv, NULL) &&
+           (mode != &modes[MODE_OCB] || control(EVP_CTRL_AEAD_SET_TAG, &vector->tag, NULL)) &&
+           EVP_CipherInit_ex2(context, NULL, vector->key.bytes, vector->iv.bytes, -1, NULL) &&
+           (encrypts || control(EVP_CTRL_AEAD_SET_TAG, &vector->tag, vector->tag.bytes)) &&
+           EVP_CipherUpdate(context, NULL, &length, vector->aad.bytes, (int)vector->aad.size);
+}
+
+static bool comes_out_right(const struct mode *mode, const struct vector *vector, int encrypts)
+{
+    const struct field *in = encrypts ? &vector->plaintext : &vector->ciphertext;
     uint8_t out[LONGEST_FIELD], tag[BLOCK_BYTES];
-    int length;
+    int early, late;
 
-    return passes_through(vector, 1, out) && equals(out, &vector->ciphertext) &&
-           EVP_EncryptFinal_ex(context, NULL, &length) &&
-           (vector->tag.size == 0 ||
-            (EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, vector->tag.size, tag) > 0 &&
-             equals(tag, &vector->tag)));
+    if (!start(mode, vector, encrypts) ||
+        !EVP_CipherUpdate(context, out, &early, in->bytes, (int)in->size))
+        return false;
+    if (!EVP_CipherFinal_ex(context, out + early, &late))
+        return vector->is_forged;
+    return !vector->is_forged && early + late == (int)in->size &&
+           equals(out, encrypts ? &vector->ciphertext : &vector->plaintext) &&
+           (!encrypts || mode->tag_bytes == 0 ||
+            (control(EVP_CTRL_AEAD_GET_TAG, &vector->tag, tag) && equals(tag, &vector->tag)));
 }
 
-static bool decrypts_right(const struct vector *vector)
+/* A forged vector has no plaintext to seal. */
+static bool provider_agrees(const struct mode *mode, const struct vector *vector)
 {
-    struct field tag = vector->tag;
-    uint8_t out[LONGEST_FIELD];
-    int length;
-
-    return passes_through(vector, 0, out) && equals(out, &vector->plaintext) &&
-           (tag.size == 0 ||
-            EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, tag.size, tag.bytes) > 0) &&
-           EVP_DecryptFinal_ex(context, NULL, &length) == !vector->is_forged;
+    return (vector->is_forged || comes_out_right(mode, vector, 1)) &&
+           comes_out_right(mode, vector, 0);
 }
 
-static bool provider_agrees(const struct vector *vector)
+static bool model_agrees(const struct mode *mode, const struct vector *vector)
 {
-    return (vector->is_forged || encrypts_right(vector)) && decrypts_right(vector);
-}
-
-static bool reference_agrees(const struct vector *vector)
-{
-    struct reference_message message = {vector->iv.bytes,        vector->aad.bytes,
-                                        vector->plaintext.bytes, vector->iv.size,
-                                        vector->aad.size,        vector->plaintext.size};
-    block counter = {.whole = block_from_bytes(vector->iv.bytes, BLOCK_BYTES)}, tag = {0};
-    struct reference_key key;
+    struct model_message message = {vector->key.bytes,
+                                    aes_key_bytes(mode, vector),
+                                    vector->tag.size,
+                                    {vector->iv.bytes, vector->aad.bytes, vector->plaintext.bytes,
+                                     vector->iv.size, vector->aad.size, vector->plaintext.size}};
     uint8_t out[LONGEST_FIELD];
 
-    reference_expand_key(&key, vector->key.bytes, vector->key.size);
-    if (vector->tag.size > 0)
-        tag = reference_gcm_seal(&key, &message, out);
-    else
-        reference_ctr(&key, &counter, BLOCK_BYTES, message.plaintext, out, message.text_bytes);
-    /* A forged vector has no plaintext to seal. */
-    return vector->is_forged ||
-           (equals(out, &vector->ciphertext) && equals(tag.bytes, &vector->tag));
+    return vector->is_forged || (equals(model_seal(mode, &message, out).bytes, &vector->tag) &&
+                                 equals(out, &vector->ciphertext));
 }
 
-static void check_collections(const char *label, bool (*agrees)(const struct vector *))
+static void check_collections(const char *label,
+                              bool (*agrees)(const struct mode *, const struct vector *))
 {
     for (const struct collection *each = collections; each < collections + collection_count;
          each++) {
-        size_t stride = is_light_run() && each->count == VECTORS_PER_FILE ? LIGHT_STRIDE : 1;
+        size_t stride = is_light_run() && each->count > FEW ? LIGHT_STRIDE : 1;
         size_t at = 0;
 
-        while (at < each->count && agrees(&each->vectors[at]))
+        if (!is_wanted_mode(each->mode))
+            continue;
+        while (at < each->count && agrees(each->mode, &each->vectors[at]))
             at += stride;
-        if (!tap_ok(at >= each->count, "%s: %s", label, each->name))
-            tap_note("vector %zu of %zu is wrong", at + 1, each->count);
+        if (!tap_ok(at >= each->count && at != 0, "%s: %zu vectors of %s from %s", label,
+                    each->count, each->mode->name, each->name))
+            tap_note("vector %zu is wrong", at + 1);
     }
 }
 
 static void test_library(const struct library *library)
 {
     context = EVP_CIPHER_CTX_new();
-    for (size_t i = 0; i < 6; i++)
-        ciphers[i / 3][i % 3] = library_fetch(library, i < 3 ? "CTR" : "GCM", 16 + i % 3 * 8);
+    for (enum mode_id mode = 0; mode < MODES; mode++)
+        for (size_t size = 0; size < 3; size++)
+            if (size != 1 || !modes[mode].has_two_keys)
+                ciphers[mode][size] = library_fetch(library, modes[mode].name, 16 + 8 * size);
     check_collections(library->label, provider_agrees);
     EVP_CIPHER_CTX_free(context);
-    for (size_t i = 0; i < 6; i++)
+    for (size_t i = 0; i < 3 * MODES; i++)
         EVP_CIPHER_free(ciphers[i / 3][i % 3]);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-    static const char *const nist_files[NIST_FILES] = {
-        NIST_FOLDER "gcmEncryptExtIV128.rsp", NIST_FOLDER "gcmDecrypt128.rsp",
-        NIST_FOLDER "gcmEncryptExtIV192.rsp", NIST_FOLDER "gcmDecrypt192.rsp",
-        NIST_FOLDER "gcmEncryptExtIV256.rsp", NIST_FOLDER "gcmDecrypt256.rsp",
-    };
-
-    add_examples("FIPS 197", fips_197);
-    add_examples("SP 800-38A", sp_800_38a);
-    add_examples("the GCM specification", gcm_specification);
-    for (size_t i = 0; i < NIST_FILES; i++)
-        add_nist_file(nist_files[i]);
-    check_collections("the reference", reference_agrees);
+    if (argc == 1)
+        add_all();
+    else
+        new_collection("the files given", MODE_GCM_SIV);
+    for (int i = 1; i < argc; i++)
+        collection_add_file(&collections[0], argv[i]);
+    check_collections("the model", model_agrees);
     for_each_library(test_library);
     return tap_done();
 }

@@ -4,15 +4,18 @@
 #include <strings.h>
 
 const struct mode modes[MODES] = {
-    [MODE_GCM] = {"GCM", BY_BYTES, .iv_bytes = 12, .counts = true, .tag_bytes = 16,
+    [MODE_GCM] = {"GCM", .feeding = BY_BYTES, .iv_bytes = 12, .counts = true, .tag_bytes = 16,
                   .has_short_tags = true},
-    [MODE_CTR] = {"CTR", BY_BYTES, .iv_bytes = 16, .counts = true},
-    [MODE_ECB] = {"ECB", BY_BLOCKS, .pads = true},
-    [MODE_CBC] = {"CBC", BY_BLOCKS, .iv_bytes = 16, .pads = true},
-    [MODE_CFB] = {"CFB", BY_BYTES, .iv_bytes = 16},
-    [MODE_XTS] = {"XTS", ALL_AT_ONCE, .iv_bytes = 16, .min_bytes = 16, .has_two_keys = true},
-    [MODE_OCB] = {"OCB", BY_BLOCKS, .iv_bytes = 12, .tag_bytes = 16, .has_short_tags = true},
-    [MODE_GCM_SIV] = {"GCM-SIV", ALL_AT_ONCE, .iv_bytes = 12, .counts = true, .tag_bytes = 16},
+    [MODE_CTR] = {"CTR", .feeding = BY_BYTES, .iv_bytes = 16, .counts = true},
+    [MODE_ECB] = {"ECB", .feeding = BY_BLOCKS, .pads = true},
+    [MODE_CBC] = {"CBC", .feeding = BY_BLOCKS, .iv_bytes = 16, .pads = true},
+    [MODE_CFB] = {"CFB", .feeding = BY_BYTES, .iv_bytes = 16},
+    [MODE_XTS] = {"XTS", .feeding = ALL_AT_ONCE, .iv_bytes = 16, .min_bytes = 16,
+                  .has_two_keys = true},
+    [MODE_OCB] = {"OCB", .feeding = BY_BLOCKS, .iv_bytes = 12, .tag_bytes = 16,
+                  .has_short_tags = true},
+    [MODE_GCM_SIV] = {"GCM-SIV", .feeding = ALL_AT_ONCE, .iv_bytes = 12, .counts = true,
+                      .tag_bytes = 16},
 };
 
 size_t mode_aes_key_bytes(const struct mode *mode, size_t turn)

@@ -26,11 +26,11 @@ enum feeding {
 
 struct mode {
     const char *name; /* as in "AES-128-NAME" */
-    enum feeding feeding;
     size_t iv_bytes;  /* the usual number */
     size_t tag_bytes; /* 0 if it has no tag, and so no AAD */
     size_t min_bytes; /* of a text */
-    bool counts;      /* it is built on CTR, so the kernels see its partial blocks */
+    enum feeding feeding;
+    bool counts; /* it is built on CTR, so the kernels see its partial blocks */
     bool has_short_tags;
     bool has_two_keys; /* and then no 192-bit size */
     bool pads;

@@ -1,0 +1,120 @@
+#include "quirks_gcm.h"
+
+#include "library.h"
+
+enum { COUNTING_BYTES = 8, TAG_BYTES = 16 };
+
+/* An init passes the length that libcrypto remembers, which need not be the provider's. */
+static bool may_change_iv_length(const struct call *call)
+{
+    return set_by(call, "ivlen") != NULL || call->iv != NULL;
+}
+
+/* It would index outside its IV. */
+static bool oversteps_the_iv(const struct history *history, const struct call *call,
+                             EVP_CIPHER_CTX *context)
+{
+    const struct parameter *fixed = set_by(call, "tlsivfixed");
+    const struct parameter *invocation = set_by(call, "tlsivinv");
+    size_t iv_bytes = 0;
+    OSSL_PARAM request[] = {OSSL_PARAM_size_t("ivlen", &iv_bytes), OSSL_PARAM_END};
+
+    if (fixed == NULL && invocation == NULL && !gets(call, "tlsivgen") &&
+        !(history->may_await_record && is_data_call(call)))
+        return false;
+    return !EVP_CIPHER_CTX_get_params(context, request) || iv_bytes < COUNTING_BYTES ||
+           may_change_iv_length(call) ||
+           (fixed != NULL && fixed->size != WHOLE_IV && fixed->size > iv_bytes) ||
+           (invocation != NULL && invocation->size > iv_bytes);
+}
+
+static bool meets_the_shared_buffer(const struct history *history, const struct call *call,
+                                    bool is_encrypting)
+{
+    if (set_by(call, "tag") != NULL)
+        return history->may_await_record;
+    return history->tag_is_overwritten &&
+           (gets(call, "tag") || gets(call, "taglen") ||
+            (is_final(call) && !is_encrypting && !history->may_await_record));
+}
+
+static bool draws_an_iv(const struct history *history, const struct call *call, bool is_encrypting)
+{
+    bool reads_iv = gets(call, "iv") || gets(call, "updated-iv");
+
+    return !history->has_iv && is_encrypting &&
+           (reaches_the_message(call) || (reads_iv && openssl_release() >= 400));
+}
+
+bool forbid_in_gcm(const struct history *history, const struct call *call, EVP_CIPHER_CTX *context)
+{
+    bool is_encrypting = EVP_CIPHER_CTX_is_encrypting(context);
+
+    /* The rest of the message would be meaningless. */
+    if (call->key != NULL && call->iv == NULL && history->may_be_running)
+        return true;
+    /* Between two pieces of AAD, this changes its tag. */
+    if (call->kind == CALL_CIPHER && call->bytes == 0 && call->in != NULL &&
+        call->placement != NO_OUTPUT && history->may_be_running)
+        return true;
+    /* It takes two null pointers for a record in place. */
+    if (history->may_await_record && call->in == NULL && call->placement == NO_OUTPUT &&
+        call->bytes > 0)
+        return true;
+    return draws_an_iv(history, call, is_encrypting) || oversteps_the_iv(history, call, context) ||
+           meets_the_shared_buffer(history, call, is_encrypting);
+}
+
+static enum repair record_data_call(struct history *history, const struct call *call,
+                                    bool succeeded, bool is_encrypting)
+{
+    if (history->may_await_record) {
+        history->may_await_record = history->may_be_running = false;
+        history->has_iv = true;
+        return REPAIR_NOTHING;
+    }
+    history->may_be_running = !(is_final(call) && succeeded);
+    if (is_final(call) && succeeded && is_encrypting) {
+        history->may_have_tag = true;
+        history->tag_is_overwritten = false;
+    }
+    /* It goes on after a failed tag check. */
+    return is_final(call) && !succeeded && !is_encrypting && history->may_have_tag ? REPAIR_NEW_IV
+                                                                                   : REPAIR_NOTHING;
+}
+
+static enum repair record_parameters(struct history *history, const struct call *call,
+                                     bool succeeded, bool is_encrypting)
+{
+    const struct parameter *tag = set_by(call, "tag");
+    const struct parameter *header = set_by(call, "tlsaad");
+    const struct parameter *fixed = set_by(call, "tlsivfixed");
+
+    history->may_have_tag |= tag != NULL;
+    history->may_be_running |= gets(call, "tlsivgen") || set_by(call, "tlsivinv") != NULL;
+    if (!succeeded) {
+        /* It stores a tag before it refuses it. */
+        history->tag_is_overwritten |= tag != NULL;
+
+        /* It keeps a header whose length it refuses, and half a list leaves this record unsure. */
+        bool keeps_header = header != NULL && header->size == EVP_AEAD_TLS1_AAD_LEN;
+
+        return keeps_header || (fixed != NULL && call->parameter_count > 1) ? REPAIR_NEW_CONTEXTS
+                                                                            : REPAIR_NOTHING;
+    }
+    if (tag != NULL && tag->size == TAG_BYTES)
+        history->tag_is_overwritten = false;
+    if (header != NULL)
+        history->tag_is_overwritten = history->may_await_record = true;
+    history->has_iv |= fixed != NULL;
+    return fixed != NULL && fixed->size != WHOLE_IV && is_encrypting ? REPAIR_SHARE_IV
+                                                                     : REPAIR_NOTHING;
+}
+
+enum repair record_in_gcm(struct history *history, const struct call *call, bool succeeded,
+                          bool is_encrypting)
+{
+    if (reaches_the_message(call))
+        return record_data_call(history, call, succeeded, is_encrypting);
+    return record_parameters(history, call, succeeded, is_encrypting);
+}

@@ -7,7 +7,7 @@ here = meson.current_build_dir()
 
 probe_program = executable(
   'fastaes-probe',
-  'probe/probe.c',
+  files('probe/answer.c', 'probe/probe.c', 'probe/providers.c'),
   dependencies: [core, libcrypto],
   install: true,
   install_dir: helper_folder,

@@ -9,18 +9,20 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter qw(import);
+use Exporter       qw(import);
+use File::Basename qw(dirname);
+use JSON::PP       qw(decode_json);
 use Test::More;
 
 use Fastaes::Usage   qw(process_usage);
 use Harness::Files   qw(read_file scratch_folder write_file);
-use Harness::OpenSSL qw(build_folder);
+use Harness::OpenSSL qw(build_folder source_folder);
 use Harness::Process qw(find_program must_run run start);
 use SubtestComments;
 
 our @EXPORT_OK = qw(
-    built_module command_with config_with encrypting fastaes generating isolate loaded_providers
-    new_config script state_of succeeds
+    as_nobody built_module command_with compiled config_with enabled encrypting fastaes files_beside
+    generating isolate json_of loaded_providers new_config real_command script state_of succeeds
 );
 
 binmode Test::More->builder->output, ':via(SubtestComments)' or die "cannot filter TAP: $!\n";
@@ -41,11 +43,12 @@ sub built_module () {
 }
 
 # Only `enable` may tell OpenSSL where the module is, and `legacy` must be found.
-delete @ENV{qw(OPENSSL_MODULES FASTAES_KERNEL FASTAES_GHASH)};
+delete @ENV{qw(OPENSSL_MODULES FASTAES_KERNEL FASTAES_GHASH FASTAES_MODES)};
 
-# Runs the command, or `program`. Returns {exit, output, errors}.
+# Runs `program`, or else the command with made-up timings. Returns {exit, output, errors}.
 sub fastaes ($arguments, %options) {
-    my $program = $options{program} // [build_folder() . '/command/fastaes'];
+    state $usual = {command_with()}->{program};
+    my $program = $options{program} // $usual;
     my $result  = run([$program->@*, $arguments->@*], %options);
     return {$result->%*, exit => $result->{status} & 127 ? -1 : $result->{status} >> 8};
 }
@@ -57,14 +60,66 @@ sub succeeds ($arguments, %options) {
     return $result->{output};
 }
 
+# What the command prints with --json, and its `exit` status.
+sub json_of ($arguments, %options) {
+    my $result = fastaes([$arguments->@*, '--json'], %options);
+    return {decode_json($result->{output})->%*, exit => $result->{exit}};
+}
+
+# A new config with this text, after `enable`.
+sub enabled ($text, $arguments = [], %options) {
+    my $config = new_config($text);
+    succeeds([enable => '--config', $config, $arguments->@*], %options);
+    return $config;
+}
+
+# The names of the other files in its folder.
+sub files_beside ($path) {
+    opendir my $folder, dirname($path) or die "cannot list the folder of $path: $!\n";
+    return [sort grep { !/\A[.][.]?\z/x && $path !~ m{/\Q$_\E\z}x } readdir $folder];
+}
+
+# Builds a C file of this folder against the OpenSSL in $prefix.
+sub compiled ($source, $prefix, @flags) {
+    my $output = scratch_folder() . '/' . $source =~ s/[.]c\z//xr;
+    my @paths  = $prefix ? ("-I$prefix/include", "-L$prefix/lib", "-Wl,-rpath,$prefix/lib") : ();
+    must_run(['cc', @paths, -o => $output, source_folder() . "/test/command/$source", @flags]);
+    return $output;
+}
+
+sub real_command () {
+    return (program => [build_folder() . '/command/fastaes']);
+}
+
+# The `program` option for a user without rights. The tree may be closed to that user, so a copy runs.
+sub as_nobody () {
+    state $tree = do {
+        my $folder  = scratch_folder();
+        my @helpers = (built_module(), build_folder() . '/command/fastaes-probe');
+        must_run([qw(cp -r), source_folder() . '/command/lib', @helpers, $folder]);
+        $folder;
+    };
+    my $paths =
+        "{probe => '$tree/fastaes-probe', bench => '/none', modules => ['$tree/fastaes.so']}";
+    return (
+        program => [
+            qw(setpriv --reuid=65534 --regid=65534 --clear-groups env -u PERL5LIB),
+            $^X, "-I$tree/lib", '-MFastaes::Command',
+            -e => "exit Fastaes::Command::main($paths, \@ARGV)",
+            q{--}
+        ]
+    );
+}
+
 sub script ($body) {
     my $path = write_file(scratch_folder() . '/script', "#!/bin/sh\n$body\n");
     chmod 0755, $path;
     return $path;
 }
 
-# The `program` option for a command with a stand-in for its `probe` or its `bench`.
+# The `program` option for a command with stand-ins for its `bench` and perhaps its `probe`.
 sub command_with (%helpers) {
+    $helpers{bench} //= source_folder() . '/test/command/made-up-bench';
     my $text = read_file(build_folder() . '/command/fastaes');
     $text =~ s/\b$_\s*=>\K.*/'$helpers{$_}',/x for keys %helpers;
     $text =~ s/\$RealBin(?=[ ][.])/'${\ build_folder()}\/command'/gx;

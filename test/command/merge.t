@@ -14,7 +14,7 @@ use Harness::Files   qw(read_file scratch_folder write_file);
 use Harness::OpenSSL qw(release_prefix releases source_folder);
 use Harness::Process qw(find_program must_run start);
 use Tool             qw(
-    config_with encrypting generating isolate loaded_providers new_config state_of succeeds
+    config_with enabled encrypting files_beside generating isolate loaded_providers new_config state_of succeeds
 );
 
 isolate();
@@ -64,13 +64,16 @@ my %CONFIGS = (
     'dollar signs in names'   => ".pragma dollarid:on\n$full",
     'spaces in section names' => $full =~ s/\b(start|loaded|choice|dice)\b/my $1/gxr,
     'a section for Node'      => "nodejs_conf = node\n$full\[node]\nproviders = loaded\n",
+    'abbreviated keys'        => $full =~ s/^providers/provider/xmr =~ s/^alg_section/alg.1/xmr,
+    'a key in capitals'       => $full =~ s/^properties/Properties/xmr,
     'one section for both'    => "nodejs_conf = start\n$full",
 );
 
-sub enabled ($text) {
-    my $config = new_config($text);
-    succeeds([enable => '--config', $config]);
-    return $config;
+# With all its lines in one text.
+sub copy_of ($text) {
+    my $copy = scratch_folder() . '/copy.cnf';
+    succeeds([enable => '--config', new_config($text), '--output', $copy]);
+    return read_file($copy);
 }
 
 sub check_works ($config, @openssl) {
@@ -100,12 +103,12 @@ for my $name (sort keys %CONFIGS) {
 
         like succeeds([disable => '--config', $config]), qr/\AChanged[ ]/x, 'it reports a change';
         is read_file($config), $CONFIGS{$name}, 'disable restores every byte';
+        is_deeply files_beside($config), [], 'and leaves no file behind';
     };
 }
 
 subtest 'the checks can fail' => sub {
-    my $config = enabled($plain);
-    write_file($config, read_file($config) =~ s/^.*::random[ ].*\n//gxmr);
+    my $config = new_config(copy_of($plain) =~ s/^.*::random[ ].*\n//gxmr);
     is state_of(encrypting(new_config($plain))), 'not-loaded', 'without enable';
     is state_of(generating($config)), 'used', 'without the lines for the generator'
         if must_run([find_program('openssl'), 'version']) =~ /\AOpenSSL[ ]3[.][0-3][.]/x;
@@ -158,13 +161,17 @@ subtest 'Node' => sub {
     }
 };
 
-my @configs = map { enabled($_) } $plain, $full =~ s/^legacy.*//xmr;
+my $doomed  = write_file(scratch_folder() . '/fastaes.so', read_file(Tool::built_module()));
+my @texts   = ($plain, $full =~ s/^legacy.*//xmr);
+my @configs = map { enabled($_) } @texts;
+my %orphans = map { $configs[$_] => enabled($texts[$_], ['--module', $doomed]) } keys @texts;
+unlink $doomed;
 for my $release (releases()) {
     subtest "the result under OpenSSL $release" => sub {
         my $prefix = release_prefix($release) or return;
         for my $config (@configs) {
             check_works($config, "$prefix/bin/openssl");
-            my $orphan = new_config(read_file($config) =~ s/::module[ ]=[ ]\K/\/nonexistent/xr);
+            my $orphan = $orphans{$config};
             is state_of($_->($orphan, "$prefix/bin/openssl")), 'not-loaded',
                 'programs work without the module'
                 for \&encrypting, \&generating;

@@ -4,9 +4,24 @@ libraries = [
   meson.project_source_root() / 'command' / 'lib',
 ]
 
+config_tests = [
+  'choices',
+  'debian',
+  'disable',
+  'files',
+  'formats',
+  'merge',
+  'modes',
+  'old-openssl',
+  'refusals',
+  'run',
+  'service',
+  'status',
+]
+
 packaging_tests = ['completion', 'install', 'package', 'package-files', 'package-rpm']
 
-foreach name : ['merge', 'refusals', 'files', 'status'] + packaging_tests
+foreach name : config_tests + packaging_tests
   test(
     name,
     perl,

@@ -8,14 +8,14 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use File::Basename qw(dirname);
 use Test::More;
 
 use Harness::Files   qw(read_file scratch_folder write_file);
 use Harness::OpenSSL qw(build_folder source_folder);
-use Tool             qw(built_module command_with config_with fastaes isolate new_config script);
+use Tool
+    qw(as_nobody built_module command_with config_with enabled fastaes files_beside isolate new_config script);
 
-use Fastaes::Diagnosis qw(harm);
+use Fastaes::Trial qw(harm);
 
 my $is_isolated = isolate();
 my $BY_HAND     = qr/by[ ]hand .* ::activate[ ]=[ ]1/xs;
@@ -32,7 +32,7 @@ sub refuses ($name, $text, $cause, %options) {
         is $result->{exit}, 1, 'exit status';
         like $result->{errors}, qr/\Afastaes:[ ][^\n]*\Q$cause\E/x, 'the cause';
         is read_file($config), $text, 'the file is untouched';
-        is_deeply [glob dirname($config) . '/.fastaes*'], [], 'no scratch file is left';
+        is_deeply [grep { /fastaes/x } files_beside($config)->@*], [], 'no file is left';
     };
     return $result->{errors};
 }
@@ -46,8 +46,15 @@ my %FIPS = (
     'fips_mode'      => config_with(alg_section => 'fips_mode = yes'),
     'the provider'   => config_with(providers   => "fips = on\nbase = on"),
     'under an alias' => config_with(providers   => "x = y\ndefault = on\n[y]\nidentity = fips"),
-    'in an include'      => '.include ' . new_config($fips) . "\n",
-    'through a variable' => "mode = fips\n"
+    'an abbreviated key' => config_with(providers => "fips = on\ndefault = on") =~
+        s/^providers/provider/xmr,
+    'a dotted alias'  => config_with(providers => "x = y\ndefault = on\n[y]\n1.identity = fips"),
+    'a dotted module' =>
+        config_with(providers => "x = y\ndefault = on\n[y]\na.module = /lib/fips.so"),
+    'activate = 0'         => config_with(providers => "fips = y\ndefault = on\n[y]\nactivate = 0"),
+    'an abbreviated query' => $fips =~ s/^alg_section/alg/xmr,
+    'in an include'        => '.include ' . new_config($fips) . "\n",
+    'through a variable'   => "mode = fips\n"
         . config_with(alg_section => 'default_properties = ${mode}=yes'),
     'for Node alone' => $fips =~ s/openssl_conf/nodejs_conf/xr,
 );
@@ -92,7 +99,8 @@ my @UNMERGEABLE = (
         'z::a would change'
     ],
 );
-like refuses($_->@*), $BY_HAND, 'with the lines to add' for @UNMERGEABLE;
+like refuses($_->@*, arguments => ['--modes', 'gcm,ctr']), $BY_HAND, 'with the lines to add'
+    for @UNMERGEABLE;
 
 my %linked = (prepare => sub ($path) { link $path, "$path.2" });
 like refuses('a hard link', q{}, 'hard links', %linked), $BY_HAND, 'with the lines to add';
@@ -121,35 +129,41 @@ refuses(
     q{},
     'died of signal 9',
     command_with(
-        probe => script(
-            qq{[ "\$1" = trial ] && grep -q fastaes "\$2" && kill -9 \$\$; exec $probe "\$@"})
+        probe => script(qq{[ "\$1" = trial ] && kill -9 \$\$; exec $probe "\$@"})
     )
 );
+my $text = scratch_folder() . '/text';
 refuses(
     'a provider that would be lost',
     config_with(providers => "default = on\nlegacy = on"),
     '"legacy" would no longer load',
-    command_with(
-        probe => script(
-            qq{[ "\$1" = trial ] && grep -q fastaes "\$2" && export OPENSSL_MODULES=/; exec $probe "\$@"}
-        )
-    )
+    command_with(probe => script(<<~"END"))
+        cat >$text
+        grep -q fastaes $text && export OPENSSL_MODULES=/
+        exec $probe "\$@" <$text
+        END
 );
 
-my %sound = (providers => {}, random => 'tpm2', others => {RSA => 'tpm2'});
+my %sound = (
+    providers => {},
+    random    => 'tpm2',
+    use       => 'idle',
+    offered   => ['AES-128-GCM'],
+    served    => {'KDF SCRYPT' => 'tpm2', 'cipher AES-128-GCM' => 'tpm2'}
+);
 is_deeply [harm(\%sound, \%sound)], [], 'the same trial twice shows no harm';
 like harm(\%sound, {%sound, random => undef}),     qr/stop[ ]working/x, 'lost random numbers do';
 like harm(\%sound, {%sound, random => 'default'}), qr/would[ ]move/x,   'and a moved generator';
-like harm(\%sound, {%sound, others => {RSA => 'default'}}), qr/RSA/x,   'and a moved algorithm';
+like harm(\%sound, {%sound, use => 'used'}), qr/run[ ]on[ ]fastaes/x,   'and one that uses fastaes';
+like harm(\%sound, {%sound, served => {'KDF SCRYPT' => 'default'}}), qr/SCRYPT/x,
+    'and any other algorithm that moves';
 
-my ($begin, $end) = ("# BEGIN fastaes (format 1)\n", "# END fastaes\n");
-for my $command (qw(enable disable)) {
-    refuses("$command: $_->[0]", $_->@[1, 2], command => $command)
-        for ['a later format', $begin =~ s/1/2/xr . $end, 'later release'],
-        ['no end mark',   "a = b\n$begin",    'line 2 begins'],
-        ['a lost end',    "$begin$begin$end", 'line 1 begins'],
-        ['no begin mark', $end, 'line 1 ends'];
-}
+refuses(
+    "$_: a later format",
+    "# BEGIN fastaes (format 3)\n# END fastaes\n",
+    'later release',
+    command => $_
+) for qw(enable disable);
 refuses(
     'disable: lines written by hand',
     read_file(source_folder() . '/conf/openssl.cnf'),
@@ -168,13 +182,30 @@ my @MISUSES = (
     [[qw(enable --config /dev/null)],          1, 'not a regular file'],
     [[qw(enable --output /nonexistent/a.cnf)], 1, 'No such file'],
     [[qw(status --config /nonexistent.cnf)],   3, 'No such file'],
+    [[qw(enable --service a --output b)],      2, 'do not go together'],
+    [['enable', '--modes', q{}],               2, 'needs a list'],
+    [[qw(enable --min-gain much)],             2, 'real number expected'],
+    [['run'],                                  2, 'needs a command'],
+    [[qw(status --config /dev/zero)],          3, 'limit of 16 MiB'],
+    [[qw(disable --config /dev/zero)],         1, 'limit of 16 MiB'],
+    [[qw(enable --config /dev/zero)],          1, 'not a regular file'],
+    [[qw(run --config /dev/zero true)],        1, 'limit of 16 MiB'],
     [[qw(status 99999999)],                    3, 'no process'],
 );
+
 for my $misuse (@MISUSES) {
     my ($arguments, $exit, $cause) = $misuse->@*;
     my $result = fastaes($arguments);
     like "$result->{exit} $result->{errors}", qr/\A$exit[ ]fastaes:[^\n]*\Q$cause\E/x,
         "fastaes @$arguments";
+}
+
+SKIP: {
+    skip 'changing user takes root', 2 if $> != 0;
+    refuses('no permission to enable', q{}, 'Permission denied', as_nobody());
+    my $config = enabled(q{});
+    my $result = fastaes([disable => '--config', $config], as_nobody());
+    like "$result->{exit} $result->{errors}", qr/\A1[ ].*Permission[ ]denied/x, 'nor to disable';
 }
 
 done_testing;

@@ -10,15 +10,14 @@ no warnings qw(experimental::signatures);
 
 use Config;
 use File::Copy qw(cp);
-use JSON::PP   qw(decode_json);
 use Test::More;
 
-use Harness::Files qw(read_file scratch_folder);
+use Harness::Files qw(read_file scratch_folder write_file);
 use Harness::Nginx;
 use Harness::OpenSSL qw(build_folder);
 use Harness::Process qw(find_program);
 use Tool             qw(
-    built_module command_with config_with encrypting fastaes generating isolate new_config script
+    built_module command_with config_with encrypting fastaes generating isolate json_of new_config script
     succeeds
 );
 
@@ -27,12 +26,15 @@ isolate();
 my $module = scratch_folder() . '/fastaes.so';
 cp(built_module(), $module) or die "cannot copy the module: $!\n";
 my $enabled = new_config(q{});
-succeeds([enable => '--config', $enabled, '--module', $module]);
-my $TEXT = read_file($enabled);
+succeeds([enable => '--config', $enabled, '--module', $module, '--modes', 'gcm,ctr']);
+
+# A copy has all its lines in one text, which these tests then spoil.
+my $copy = scratch_folder() . '/copy.cnf';
+succeeds([enable => '--config', new_config(q{}), '--module', $module, '--output', $copy]);
+my $TEXT = read_file($copy);
 
 sub report ($arguments, %options) {
-    my $result = fastaes([status => '--json', $arguments->@*], %options);
-    return {decode_json($result->{output})->%*, exit => $result->{exit}};
+    return json_of([status => $arguments->@*], %options);
 }
 
 subtest 'in use' => sub {
@@ -101,6 +103,23 @@ SKIP: {
         'cannot run here', @on_cpu
     );
 }
+
+subtest 'JSON' => sub {
+    my $latin = write_file(scratch_folder() . "/Z\xfcrich \xc3\xa9.cnf", $TEXT);
+    like report(['--config', $latin])->{config}, qr/Z\x{fffd}rich[ ]\x{e9}[.]cnf\z/x,
+        'is UTF-8 whatever a path is';
+    my $full = fastaes([qw(status --json --config), $enabled],
+        program => [script('exec "$@" >/dev/full'), build_folder() . '/command/fastaes']);
+    like "$full->{exit} $full->{errors}", qr/\A3[ ].*cannot[ ]write/x,
+        'a failed write is no success';
+};
+
+subtest 'a kernel that is a loss' => sub {
+    my $report = report(['--config', $enabled], env => {MADE_UP_LEADS => 'gcm=0.5'});
+    like $report->{warnings}[0], qr/kernel[ ]made-up[ ]is[ ]a[ ]loss .* 0[.]50/x,
+        'brings a warning';
+    is $report->{exit}, 0, 'but is in use';
+};
 
 subtest 'a lock-out is no success' => sub {
     my $config = new_config($TEXT =~ s/^.*::fastaes[.]default.*//xmr);

@@ -13,6 +13,7 @@ use Fastaes::Disable qw(disable);
 use Fastaes::Enable  qw(enable);
 use Fastaes::Probe;
 use Fastaes::ProcessStatus qw(process_status);
+use Fastaes::Run           qw(run_command);
 use Fastaes::Status        qw(status);
 use Getopt::Long;
 use List::Util qw(first pairkeys);
@@ -27,16 +28,28 @@ my ($REFUSED, $BAD_USAGE, $CANNOT_TELL) = (1, 2, 3);
 # line. `misuse` returns a complaint about arguments that do not go together. A command without
 # `options` reads its own.
 my @COMMANDS = (
+    run => {
+        usage    => ['[--config FILE] [--module FILE] [--modes LIST] -- COMMAND...'],
+        summary  => 'run one command with fastaes, and change nothing else',
+        options  => [qw(config=s module=s modes=s)],
+        operands => 'command',
+        misuse   => \&_enable_misuse,
+        run      => \&run_command,
+    },
     enable => {
-        usage   => ['[--config FILE] [--module FILE] [--output FILE] [--dry-run]'],
+        usage => [
+            '[--config FILE] [--service UNIT | --output FILE] [--module FILE]',
+            ' [--modes LIST] [--min-gain X] [--dry-run] [--json]',
+        ],
         summary => 'make OpenSSL prefer fastaes, after a trial',
-        options => [qw(config=s module=s output=s dry-run)],
+        options => [qw(config=s service=s output=s module=s modes=s min-gain=f dry-run json)],
+        misuse  => \&_enable_misuse,
         run     => \&enable,
     },
     disable => {
-        usage   => ['[--config FILE] [--dry-run]'],
+        usage   => ['[--config FILE | --service UNIT] [--dry-run] [--json]'],
         summary => 'take out exactly what enable added',
-        options => [qw(config=s dry-run)],
+        options => [qw(config=s service=s dry-run json)],
         run     => \&disable,
     },
     status => {
@@ -58,6 +71,10 @@ my @COMMANDS = (
 my $OPTIONS = <<'END';
   --config FILE    the OpenSSL config (default: the one that OpenSSL would read)
   --module FILE    the module to enable (default: the one that came with this command)
+  --service UNIT   switch only this systemd service
+  --modes LIST     the modes to take over, with commas, or `all` (default: for enable, those
+                   that measure no loss here, and for run, all)
+  --min-gain X     refuse unless fastaes is at least X times as fast
   --output FILE    write the merged config here, and leave the config as it is
   --dry-run        print the diff, and change nothing
   --json           print JSON
@@ -128,6 +145,14 @@ sub _operand_misuse ($name, $command, @operands) {
     return @operands ? undef : "$name needs a command to run" if $kind eq 'command';
     shift @operands if $kind eq 'pid' && @operands && $operands[0] =~ /\A\d+\z/xa;
     return @operands ? "$name does not take \"$operands[0]\"" : undef;
+}
+
+sub _enable_misuse ($options, @) {
+    return '--service and --output do not go together'
+        if defined $options->{service} && defined $options->{output};
+    return '--modes needs a list of modes'   if ($options->{modes}      // 'all') !~ /\w/x;
+    return '--min-gain must not be negative' if ($options->{'min-gain'} // 0) < 0;
+    return;
 }
 
 sub _status_misuse ($options, $pid = undef) {

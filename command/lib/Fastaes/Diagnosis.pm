@@ -17,15 +17,12 @@ use Fcntl          qw(S_IROTH S_ISVTX S_IWOTH S_IXOTH);
 use List::Util     qw(all any first);
 
 our @EXPORT_OK = qw(
-    ciphers fips_config fips_host harm module_problem module_risks serves_all why_not_chosen
+    fips_config fips_host module_problem module_risks serves_all why_not_chosen
 );
 
-sub ciphers () {
-    return map { ("AES-128-$_", "AES-192-$_", "AES-256-$_") } qw(GCM CTR);
-}
-
 sub serves_all ($trial) {
-    return all { ($trial->{ciphers}{$_} // q{}) eq 'fastaes' } ciphers();
+    my @ciphers = $trial->{offered}->@*;
+    return @ciphers && all { ($trial->{served}{"cipher $_"} // q{}) eq 'fastaes' } @ciphers;
 }
 
 sub fips_host () {
@@ -83,26 +80,12 @@ sub why_not_chosen ($probe, $settings, $entry, $trial) {
     return $problem                                               if $problem;
     return 'the module loads by itself, but not from this config' if !defined $report;
 
-    my $section    = ($settings->sections_of($entry, 'alg_section'))[-1];
+    my $section = first { defined $settings->value($_, 'default_properties') }
+        reverse $settings->sections_of($entry, 'alg_section');
     my $properties = $settings->value($section, 'default_properties');
     return 'fastaes is loaded, but no default_properties prefer it' if !$properties;
     return "fastaes is loaded, but the default_properties of [$section] choose another provider: "
         . "$properties (write a preference, as in ?provider=default)";
-}
-
-# What a program would lose between two trials.
-sub harm ($before, $after) {
-    my $lost = first { !exists $after->{providers}{$_} } sort keys $before->{providers}->%*;
-    return "the provider \"$lost\" would no longer load" if $lost;
-
-    return 'random numbers ' . ($before->{random} ? 'would stop working' : 'do not work')
-        if !$after->{random};
-    return "the random generator would move to the provider \"$after->{random}\""
-        if $after->{random} ne ($before->{random} // $after->{random});
-
-    my $moved = first { $before->{others}{$_} ne ($after->{others}{$_} // q{}) }
-        sort keys $before->{others}->%*;
-    return $moved ? "$moved would no longer come from \"$before->{others}{$moved}\"" : ();
 }
 
 # What the place of the module means for the programs of other users.

@@ -1,6 +1,6 @@
 package Fastaes::Gain;
 
-# The short measurement that `enable` ends with.
+# A short measurement of each mode against OpenSSL's own code.
 
 use v5.26;
 use strict;
@@ -8,40 +8,73 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter qw(import);
 use Fastaes::Probe;
-use JSON::PP qw(decode_json);
+use JSON::PP   qw(decode_json);
+use List::Util qw(max min product);
 
-our @EXPORT_OK = qw(print_gain);
+# A full TLS record both ways, a packet, and a short message under a new key.
+my @WORKLOAD        = qw(encrypt:16384 decrypt:16384 encrypt:1500 fresh:576);
+my $SECONDS_FOR_ROW = 0.01;
 
-# What TLS chooses by default, on a full record and on a packet.
-my @WORKLOAD = ('--cipher=aes-256-gcm', '--operation=encrypt', '--size=16384,1500');
-my $SECONDS  = 0.3;
+# Serial modes tie with OpenSSL, so a loss is a row that stays below this in every attempt.
+my ($LOSS, $ATTEMPTS) = (0.95, 3);
 
 # %section is the provider's section of the config.
-sub print_gain ($bench, %section) {
-    local %ENV = (%ENV, Fastaes::Probe::kernel_environment(%section));
-    my @module  = ($section{module} // q{}) =~ m{\A/}x ? "--module=$section{module}" : ();
-    my @results = eval { _measure($bench, @module) } or do {
-        say 'Warning: the gain could not be measured.';
-        return;
-    };
-
-    printf "Measured here, AES-256-GCM with the kernel %s against OpenSSL's own code:\n",
-        $results[0]{kernel};
-    printf "    %.2f times as fast on messages of %d bytes\n", $_->@{qw(lead size)} for @results;
-    say 'Warning: that is a loss. Unless you want fastaes for its constant-time code, ',
-        'run `fastaes disable`.'
-        if grep { $_->{lead} < 1 } @results;
-    return;
+sub new ($class, $tree, $module, %section) {
+    return bless {tree => $tree, module => $module, section => \%section, of => {}}, $class;
 }
 
-sub _measure ($bench, @options) {
-    -x $bench or return;
-    open my $pipe, q{-|}, $bench, @options, @WORKLOAD, "--seconds=$SECONDS", '--json' or return;
+sub kernel ($self) {
+    return $self->{kernel};
+}
+
+# {mode => {gain, least, most, is_loss}}, where `gain` is the geometric mean of the rows. A mode that
+# OpenSSL lacks has an empty hash, and one that could not be measured has none.
+sub of ($self, @modes) {
+    my @pending = grep { !$self->{was_tried}{$_}++ } @modes;
+    my %best;
+    for (1 .. $ATTEMPTS) {
+        for my $row (@pending ? $self->_measure(@pending) : ()) {
+            my ($mode, $workload) = ($row->{mode}, "$row->{operation}:$row->{size}");
+            $self->{kernel}         = $row->{kernel};
+            $best{$mode}{$workload} = max grep { defined } $row->{lead}, $best{$mode}{$workload};
+            $self->{of}{$mode}      = _summary(grep { defined } values $best{$mode}->%*);
+        }
+        @pending = grep { ($self->{of}{$_} // {})->{is_loss} } @pending;
+    }
+    return {map { $_ => $self->{of}{$_} } grep { $self->{of}{$_} } @modes};
+}
+
+sub _summary (@leads) {
+    return {} if !@leads;
+    return {
+        gain    => 0 + sprintf('%.2f', product(@leads)**(1 / @leads)),
+        least   => min(@leads),
+        most    => max(@leads),
+        is_loss => min(@leads) < $LOSS,
+    };
+}
+
+# The benchmark's rows, or nothing if it fails. It runs each mode with its longest key.
+sub _measure ($self, @modes) {
+    my ($tree, $module) = $self->@{qw(tree module)};
+    local %ENV = (%ENV, Fastaes::Probe::settings_environment($self->{section}->%*));
+    local $ENV{FASTAES_MODES} = 'all';
+    my %cipher_of = map { Fastaes::Probe::mode_of($_) => $_ }
+        sort $tree->{probe}->load($module)->{ciphers}->@*;
+    my @rows;
+    for my $cipher (grep { defined } @cipher_of{@modes}) {
+        push @rows, map { "$cipher:$_" } @WORKLOAD;
+    }
+    return if !@rows || !-x $tree->{bench};
+
+    my @options =
+        ('--json', '--trial=' . join(q{,}, @rows), '--seconds=' . @rows * $SECONDS_FOR_ROW);
+    push @options, "--module=$module" if $module =~ m{\A/}x;
+    open my $pipe, q{-|}, $tree->{bench}, @options or return;
     my $json = join q{}, readline $pipe;
     close $pipe or return;
-    return decode_json($json)->{results}->@*;
+    return (eval { decode_json($json)->{results} } // [])->@*;
 }
 
 1;

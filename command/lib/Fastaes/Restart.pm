@@ -8,28 +8,25 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter qw(import);
+use Exporter      qw(import);
+use Fastaes::File qw(is_same_file);
 use Fastaes::Process
     qw(all_processes environment_value has_openssl mapped_code proc_folder service_of);
 use Fastaes::Usage qw(process_usage);
 use List::Util     qw(any);
 
-our @EXPORT_OK = qw(find_restarts print_restarts show_restarts);
+our @EXPORT_OK = qw(find_restarts show_restarts);
 
 my %IS_STALE_AFTER = (
     enable  => {'not-loaded' => 1, replaced => 1},
-    disable => {used => 1, replaced => 1, idle => 1},
+    disable => {used         => 1, replaced => 1, idle     => 1},
+    change  => {'not-loaded' => 1, used     => 1, replaced => 1, idle => 1},
 );
 
-sub print_restarts ($probe, $config, $action) {
-    return show_restarts(find_restarts($probe, $config, $action));
-}
-
-# $action is 'enable' or 'disable'. Returns {programs, hidden, private_config}. Each program is
+# $action is 'enable', 'disable' or 'change'. Returns {programs, hidden, private_config}. A program is
 # {pid, name, unit, is_guess}, where a guess is one that has overwritten its environment.
-sub find_restarts ($probe, $config, $action) {
-    my $system_config = $probe->facts->{system_config};
-    my $is_system     = _is_same_file($config, $system_config);
+sub find_restarts ($config, $system_config, $action) {
+    my $is_system = is_same_file($config, $system_config);
     my (%stale, $hidden);
     for my $process (all_processes()) {
         my $pid   = $process->{pid};
@@ -55,7 +52,7 @@ sub find_restarts ($probe, $config, $action) {
             map { +{$_->%{qw(pid name is_guess)}, unit => scalar service_of($_->{pid})} } @programs
         ],
         hidden         => !!$hidden,
-        private_config => $action eq 'enable' && !$is_system ? $config : undef,
+        private_config => $action ne 'disable' && !$is_system ? $config : undef,
     };
 }
 
@@ -73,26 +70,25 @@ sub _print_programs (@programs) {
         ? 'Restart these programs for the change to reach them:'
         : 'No running program needs a restart.';
     for my $program (@programs) {
-        say "    $program->{name} (PID $program->{pid})",
+        say "    $program->{name}",
+            !$program->{pid}
+            ? ()
+            : (
+            " (PID $program->{pid})",
             $program->{unit}     ? ", in $program->{unit}"   : q{},
-            $program->{is_guess} ? ', if it reads this file' : q{};
+            $program->{is_guess} ? ', if it reads this file' : q{}
+            );
     }
     say 'A reload is not enough for nginx: restart it, or upgrade its binary with USR2.'
-        if any { $_->{name} eq 'nginx' } @programs;
+        if any { $_->{name} =~ /\Anginx(?:[.]service)?\z/x } @programs;
     return;
 }
 
 # A container has its own files under the same names.
 sub _is_same_file_for ($pid, $path, $config) {
     my $folder = proc_folder($pid);
-    return _is_same_file("$folder/cwd/$path", $config) if $path !~ m{\A/}x;
-    return _is_same_file("$folder/root",      q{/}) && _is_same_file($path, $config);
-}
-
-# A config that `disable` has removed still has its name.
-sub _is_same_file ($one, $other) {
-    my ($inode, $other_inode) = map { join q{:}, (stat)[0, 1] } $one, $other;
-    return $one eq $other || ($inode ne q{} && $inode eq $other_inode);
+    return is_same_file("$folder/cwd/$path", $config) if $path !~ m{\A/}x;
+    return is_same_file("$folder/root",      q{/}) && is_same_file($path, $config);
 }
 
 1;

@@ -1,6 +1,7 @@
 package Fastaes::Settings;
 
-# A config as OpenSSL's own parser read it, with includes, quotes and variables resolved.
+# A config as OpenSSL's own parser read it, with includes, quotes and variables resolved, and the
+# rules by which OpenSSL then finds its providers there.
 
 use v5.26;
 use strict;
@@ -8,58 +9,72 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use List::Util qw(first uniq);
+use List::Util qw(first pairs);
 
 # The settings that name the section where a program starts to read. Node has its own.
 sub entries () {
     return qw(openssl_conf nodejs_conf);
 }
 
-# From {section => [[name, value], ...]}, and the parser's complaint if it had one.
-sub new ($class, $sections, $error = undef) {
-    return bless {sections => defined $error ? {} : $sections, error => $error}, $class;
+# From {section => [name, value, ...]}. `error` is the parser's complaint. Before OpenSSL 3.3, which
+# `reads_activate_as_flag`, even "activate = 0" activates a provider.
+sub new ($class, $sections, %facts) {
+    return bless {%facts, sections => defined $facts{error} ? {} : $sections}, $class;
 }
 
 sub error ($self) {
     return $self->{error};
 }
 
-sub _pairs ($self, $section) {
-    return defined $section ? ($self->{sections}{$section} // [])->@* : ();
-}
-
+# Its names and values, in order.
 sub section ($self, $section) {
-    return map { $_->@* } $self->_pairs($section);
+    return defined $section ? ($self->{sections}{$section} // [])->@* : ();
 }
 
 sub value ($self, $section, $name) {
     return {$self->section($section)}->{$name};
 }
 
-# The sections that an entry gives to one of OpenSSL's configuration modules, in order. A module
-# may appear more than once, as `providers` and `providers.2`.
+# The sections that an entry gives to one of OpenSSL's configuration modules, in order. OpenSSL
+# drops a key's last dotted suffix and takes any abbreviation: `provider.2` means `providers`.
 sub sections_of ($self, $entry, $module) {
-    return map { $_->[1] }
-        grep   { $_->[0] =~ /\A\Q$module\E(?:[.][^.]*)?\z/x }
-        $self->_pairs($self->value('default', $entry));
+    my $names_module = sub ($key) {
+        my $stem = $key =~ s/[.][^.]*\z//xr;
+        return $stem ne q{} && index($module, $stem) == 0;
+    };
+    return map { $_->value }
+        grep { $names_module->($_->key) } pairs $self->section($self->value('default', $entry));
 }
 
-# Each provider that an entry lists, as {name, is_active, settings}.
+# Each provider that an entry lists, as {name, is_active, section, settings}.
 sub providers ($self, $entry) {
-    return map { $self->_provider($_->@*) }
-        map { $self->_pairs($_) } $self->sections_of($entry, 'providers');
+    return
+        map { $self->_provider($_->@*) }
+        pairs map { $self->section($_) } $self->sections_of($entry, 'providers');
 }
 
+# OpenSSL drops a dotted prefix from the keys that it reads itself: `1.identity` means `identity`.
 sub _provider ($self, $key, $section) {
     my %settings = $self->section($section);
+    for my $pair (pairs $self->section($section)) {
+        my $name = _without_prefix($pair->key);
+        $settings{$name} = $pair->value if $name =~ /\A(?:identity|module|activate)\z/x;
+    }
     return {
-        name      => $settings{identity} // $key =~ s/\A[^.]*[.]//xr,
-        is_active => is_true($settings{activate}),
-        settings  => \%settings,
+        name      => $settings{identity} // _without_prefix($key),
+        is_active => $self->{reads_activate_as_flag}
+        ? is_true($settings{activate})
+        : defined $settings{activate},
+        section  => $section,
+        settings => \%settings,
     };
 }
 
-sub fastaes_provider ($self, $entry) {
+sub _without_prefix ($key) {
+    return $key =~ s/\A[^.]*[.]//xr;
+}
+
+sub fastaes_provider ($self, $entry = 'openssl_conf') {
     return first { $_->{name} eq 'fastaes' } $self->providers($entry);
 }
 
@@ -67,20 +82,15 @@ sub is_true ($value) {
     return scalar(($value // q{}) =~ /\A(?:1|y|yes|true|on)\z/xi);
 }
 
-# Each setting that differs between the two, as "section::name".
-sub differences ($self, $other) {
-    my ($ours, $theirs) = map { $_->_flattened } $self, $other;
-    return
-        grep { ($ours->{$_} // "\0") ne ($theirs->{$_} // "\0") }
-        uniq sort(keys $ours->%*, keys $theirs->%*);
-}
-
-sub _flattened ($self) {
-    my %values;
-    for my $section (keys $self->{sections}->%*) {
-        $values{"${section}::$_->[0]"} = $_->[1] for $self->_pairs($section);
+# Each of its settings that $other lacks or gives another value, as "section::name".
+sub changed_in ($self, $other) {
+    my @changed;
+    for my $section (sort keys $self->{sections}->%*) {
+        my %theirs = $other->section($section);
+        push @changed, map { "${section}::" . $_->key }
+            grep { $_->value ne ($theirs{$_->key} // "\0") } pairs $self->section($section);
     }
-    return \%values;
+    return @changed;
 }
 
 1;

@@ -9,11 +9,13 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Exporter           qw(import);
-use Fastaes::Diagnosis qw(
-    ciphers fips_config fips_host module_problem module_risks why_not_chosen
-);
-use Fastaes::File qw(read_file);
+use Fastaes::Blocks    qw(has_format);
+use Fastaes::Copy      qw(changed_source);
+use Fastaes::Diagnosis qw(fips_config fips_host module_problem module_risks why_not_chosen);
+use Fastaes::File      qw(read_file);
+use Fastaes::Gain;
 use Fastaes::Json qw(boolean print_json);
+use Fastaes::Probe;
 
 our @EXPORT_OK = qw(status);
 
@@ -37,7 +39,7 @@ sub _examine ($tree, $config) {
     my ($trial, $node) = map { $probe->trial($text // q{}, $_) } qw(openssl_conf nodejs_conf);
 
     # Where the config does not load the module, this tells what it would choose.
-    my $listed  = $settings->fastaes_provider('openssl_conf');
+    my $listed  = $settings->fastaes_provider;
     my %section = $listed ? $listed->{settings}->%* : (module => $tree->{module});
     my $module  = $section{module} // 'fastaes';
     my $load    = $probe->load($module, %section);
@@ -53,6 +55,13 @@ sub _examine ($tree, $config) {
     $reason //=
         'random numbers do not work, so servers cannot start: activate the provider "default"'
         if !$trial->{random};
+
+    my @warnings = (
+        $fips && $listed ? "$fips, and fastaes is not FIPS-validated: run `fastaes disable`" : (),
+        $listed          ? module_risks($module, $config)                                    : (),
+        _outdated($text, $facts->{system_config}),
+        $reason ? () : _loss(Fastaes::Gain->new($tree, $module, %section), $load->{modes}[0]),
+    );
     return {
         version  => $tree->{version},
         openssl  => $facts->{version},
@@ -62,19 +71,49 @@ sub _examine ($tree, $config) {
         kernel   => $kernel,
         ghash    => $ghash,
         remark   => $remark || undef,
-        ciphers  => {map { $_ => $trial->{ciphers}{$_} } ciphers()},
-        node     => $node->{ciphers}{'AES-256-GCM'},
+        kernels  => $load->{kernels},
         in_use   => boolean(!$reason),
         reason   => $reason,
-        warnings => [$listed ? _warnings($fips, $module, $config) : ()],
+        warnings => \@warnings,
+        _who_serves($load->{ciphers}->@* ? $load : _any_offer($tree), $trial, $node),
     };
 }
 
-sub _warnings ($fips, $module, $config) {
+# A module that offers nothing here cannot name the ciphers to report on, but this one can.
+sub _any_offer ($tree) {
+    delete local @ENV{qw(FASTAES_KERNEL FASTAES_GHASH FASTAES_MODES)};
+    return $tree->{probe}->load($tree->{module}, kernel => 'portable');
+}
+
+sub _who_serves ($offer, $trial, $node) {
+    my @ciphers = $offer->{ciphers}->@*;
+    my %source  = map { $_                          => $trial->{served}{"cipher $_"} } @ciphers;
+    my %is_on   = map { Fastaes::Probe::mode_of($_) => 1 }
+        grep { ($source{$_} // q{}) eq 'fastaes' } @ciphers;
     return (
-        $fips ? "$fips, and fastaes is not FIPS-validated: run `fastaes disable`" : (),
-        module_risks($module, $config),
+        ciphers    => \%source,
+        node       => $node->{served}{'cipher ' . ($ciphers[0] // q{})},
+        modes      => [grep { $is_on{$_} } $offer->{all_modes}->@*],
+        more_modes => [grep { !$is_on{$_} } $offer->{all_modes}->@*],
     );
+}
+
+sub _outdated ($text, $system_config) {
+    return (
+        has_format($text, 1)
+        ? 'the block that fastaes 0.1 wrote harms programs on OpenSSL 1.x, which fail or lose their '
+            . 'TLS policy: run `fastaes enable` to migrate it'
+        : (),
+        map { "this is a copy of $_, which has changed since: run `fastaes enable --output` again" }
+            changed_source($text, $system_config),
+    );
+}
+
+sub _loss ($gain, $mode) {
+    my $result = $gain->of($mode)->{$mode};
+    return if !$result || !$result->{is_loss};
+    return sprintf 'the kernel %s is a loss here: in %s, down to %.2f times the speed of OpenSSL',
+        $gain->kernel, $mode, $result->{least};
 }
 
 sub _cpu_model () {
@@ -82,19 +121,27 @@ sub _cpu_model () {
     return $model;
 }
 
+sub _by_mode (@ciphers) {
+    my @sorted =
+        sort { Fastaes::Probe::mode_of($a) cmp Fastaes::Probe::mode_of($b) || $a cmp $b } @ciphers;
+    return @sorted;
+}
+
 sub _print_report ($report) {
-    my $row    = sub ($label, $value) { printf "%-13s%s\n", $label, $value };
+    my $row    = sub ($label, $value) { printf "%-17s%s\n", $label, $value };
     my $kernel = $report->{kernel} && join q{ }, "$report->{kernel}, with ghash $report->{ghash}",
         $report->{remark} // ();
 
-    $row->(CPU      => $report->{cpu}{model}) if $report->{cpu}{model};
-    $row->(Features => join(q{ }, $report->{cpu}{features}->@*) || 'none that fastaes uses');
-    $row->(OpenSSL  => $report->{openssl});
-    $row->(Config   => $report->{config});
-    $row->(Module   => $report->{module});
-    $row->(Kernel   => $kernel                // 'none');
-    $row->($_       => $report->{ciphers}{$_} // 'unavailable') for ciphers();
-    $row->(Node     => $report->{node}        // 'unavailable');
+    $row->(CPU         => $report->{cpu}{model}) if $report->{cpu}{model};
+    $row->(Features    => join(q{ }, $report->{cpu}{features}->@*) || 'none that fastaes uses');
+    $row->(OpenSSL     => $report->{openssl});
+    $row->(Config      => $report->{config});
+    $row->(Module      => $report->{module});
+    $row->(Kernel      => $kernel // 'none');
+    $row->(Modes       => join(q{,}, $report->{modes}->@*) || 'none');
+    $row->('Could add' => join q{,}, $report->{more_modes}->@*) if $report->{more_modes}->@*;
+    $row->($_ => $report->{ciphers}{$_} // 'unavailable') for _by_mode(keys $report->{ciphers}->%*);
+    $row->(Node => $report->{node}      // 'unavailable');
     say "Warning: $_." for $report->{warnings}->@*;
     say $report->{in_use}
         ? 'fastaes is in use by programs that start now.'

@@ -1,0 +1,84 @@
+package Fastaes::Run;
+
+# `fastaes run`: become a command, under a private copy of the config that has fastaes. No process is
+# left in between, so signals and the exit status need no passing on.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Digest::SHA    qw(sha256_hex);
+use Exporter       qw(import);
+use Fastaes::Edits qw(apply_edits);
+use Fastaes::File  qw(lock_folder_of);
+use Fastaes::Holder;
+use Fastaes::Program  qw(find_command);
+use Fastaes::Proposal qw(propose);
+use Fastaes::Site;
+use Cwd        qw(abs_path);
+use Fcntl      qw(S_IWGRP S_IWOTH);
+use File::Path qw(make_path);
+use File::Spec;
+use List::Util qw(first);
+
+our @EXPORT_OK = qw(run_command);
+
+my $CANNOT_RUN = 126;
+
+sub run_command ($tree, $options, @command) {
+    my $program = find_command($command[0]);
+    return _fail($program->@{qw(exit error)}) if $program->{error};
+
+    local $ENV{OPENSSL_CONF} = _write_config($tree, $options);
+    no warnings qw(exec);    ## no critic (ProhibitNoWarnings)
+    exec {$program->{path}} @command or return _fail($CANNOT_RUN, "cannot run $command[0]: $!");
+}
+
+# The copy stays, for a daemon outlives its command and may start others. Like runs share one.
+sub _write_config ($tree, $options) {
+    my $facts = $tree->{probe}->facts;
+    my $site  = Fastaes::Site->new($options->{config} // $facts->{config}, $facts->{system_config});
+    my $text  = $site->own_text;
+    my $key   = join "\0", $text, $options->{module} // $tree->{module}, $options->{modes} // q{};
+    my $path  = sprintf '%s/run-%.16s.cnf', _private_folder(), sha256_hex($key);
+
+    my $lock     = lock_folder_of($path);
+    my $proposal = propose(
+        $tree, $site, $options->%{qw(module modes)},
+        usual_modes => 'all',
+        outer       => Fastaes::Holder->new($path, own => $text, model => $site->path),
+    );
+    die "cannot add fastaes to ${\ $site->path}: $proposal->{refusal}\n" if $proposal->{refusal};
+    apply_edits($proposal->{edits});
+    return $path;
+}
+
+# Whoever can write there can run code in the command. Root's servers change to other users, who
+# must still be able to read it.
+sub _private_folder () {
+    my @folders = (
+        (map { "$_/fastaes/run" } grep { m{\A/}x } $ENV{XDG_CACHE_HOME} // ()),
+        $> == 0 ? '/run/fastaes' : (),
+        (map { "$_/.cache/fastaes/run" } grep { m{\A/}x && -o } $ENV{HOME} // ()),
+        File::Spec->tmpdir . "/fastaes-$>",
+    );
+    my $umask  = umask 022;
+    my $folder = first { _make_private_folder($_) } @folders;
+    umask $umask;
+    return abs_path($folder // die "there is no permission to keep a config in $folders[-1]\n");
+}
+
+sub _make_private_folder ($folder) {
+    make_path($folder, {error => \my $errors});
+    my $mode = (lstat $folder)[2] // return 0;
+    return -d _ && -o _ && -w _ && !($mode & (S_IWGRP | S_IWOTH));
+}
+
+sub _fail ($status, $message) {
+    print {*STDERR} "fastaes: $message\n";
+    return $status;
+}
+
+1;

@@ -1,0 +1,153 @@
+package Fastaes::Service;
+
+# `--service UNIT`: a drop-in points one service at a config of its own. That includes the system's,
+# so that later changes there reach the service too.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Fastaes::File qw(output_of read_file replace_file);
+use Fastaes::Holder;
+use Fastaes::Process qw(all_processes environment_value service_of);
+use Fastaes::Program qw(find_command);
+use Fastaes::Syntax  qw(quoted recorded);
+use Fastaes::Unit    qw(find_unit unit_values variables_of);
+use File::Basename   qw(dirname);
+use Text::ParseWords qw(shellwords);
+
+# With `may_be_gone`, a drop-in is enough: it can outlast its unit.
+sub new ($class, $name, %options) {
+    my $self = bless find_unit($name), $class;
+
+    # systemd reads this variable too.
+    ($self->{scratch}) = grep { length } split /:/x, $ENV{SYSTEMD_UNIT_PATH} // q{};
+    $self->{drop_in} =
+        ($self->{scratch} // '/etc/systemd/system') . "/$self->{name}.d/fastaes.conf";
+    die "systemd has no unit $self->{name}\n"
+        if !$self->{file} && !($options{may_be_gone} && -e $self->{drop_in});
+
+    $self->{old} = read_file($self->{drop_in});
+    die "$self->{drop_in} has settings that fastaes did not write: move them to another file\n"
+        if grep { !/\A \s* (?: [#;] | \[Service\] | Environment="?OPENSSL_CONF= | \z )/x }
+        split /\n/x, $self->{old} // q{};
+    return $self;
+}
+
+sub name ($self) {
+    return $self->{name};
+}
+
+sub drop_in ($self) {
+    return $self->{drop_in};
+}
+
+# The service's config. It lies beside the system's, where the service may read.
+sub holder ($self, $site) {
+    $self->_check_unit;
+    my $path = dirname($site->path) . "/fastaes-$self->{name}.cnf";
+    my $old  = read_file($path);
+    die "$path exists, and `fastaes enable --service` did not write it: remove it first\n"
+        if defined $old && !defined recorded($old, 'service');
+
+    # Settings that were added to it stay.
+    my $inclusion = '.include = ' . quoted($site->name) . "\n";
+    my $own       = (Fastaes::Holder->new($path)->own // q{}) =~ s/^[.]include[ ]=[ ].*\n//xmr;
+    return Fastaes::Holder->new(
+        $path,
+        own     => (-e $site->name ? $inclusion : q{}) . $own,
+        records => [$self->_record],
+    );
+}
+
+sub _check_unit ($self) {
+    my $name  = $self->{name};
+    my @files = ($self->{file}, grep { $_ ne $self->{drop_in} } $self->{drop_ins}->@*);
+    die "$name is masked\n" if !-f $self->{file};
+    die "$name has a root of its own: enable fastaes in there\n"
+        if grep { unit_values($_, @files) } qw(RootDirectory RootImage);
+
+    my %variables = variables_of(@files);
+    die "$name sets OPENSSL_CONF=$variables{OPENSSL_CONF} itself: give that file to --config, "
+        . "without --service\n"
+        if defined $variables{OPENSSL_CONF};
+
+    # systemd has its own search path and specifiers, so only a plain path is checked.
+    my ($start)   = shellwords((unit_values('ExecStart', @files))[-1] // q{});
+    my ($program) = ($start // q{}) =~ m{\A [-\@:+!]* (/[^%]*) \z}x or return;
+    die "$name cannot use fastaes: $_\n" for find_command($program)->{error} // ();
+    return;
+}
+
+# The edit that points the service at $config.
+sub addition ($self, $config) {
+    my $value = $config =~ s/(["\\])/\\$1/gxr =~ s/%/%%/gxr;
+    return $self->_edit(<<~"END");
+        # Written by `fastaes enable --service`, and removed by `fastaes disable --service`.
+        [Service]
+        Environment="OPENSSL_CONF=$value"
+        END
+}
+
+# Without its config a program would lose the system's policy. So the drop-in goes first, and while
+# the service runs and may start programs, the config stays as a bare include.
+sub removal ($self) {
+    my %variables = variables_of($self->{drop_in});
+    my $config    = $variables{OPENSSL_CONF} // return $self->_edit(undef);
+    return $self->_edit(undef) if !-f $config || !defined recorded(read_file($config), 'service');
+
+    my $holder = Fastaes::Holder->new($config);
+    my $rest   = $self->_is_running($config) ? $self->_record . "\n" . $holder->own : undef;
+    return ($self->_edit(undef), $holder->removal($rest));
+}
+
+sub _is_running ($self, $config) {
+    for my $pid (map { $_->{pid} } all_processes()) {
+        my (undef, $chosen) = environment_value($pid, 'OPENSSL_CONF');
+        return 1 if ($chosen // q{}) eq $config || (service_of($pid) // q{}) eq $self->{name};
+    }
+    return 0;
+}
+
+sub _record ($self) {
+    return 'fastaes_enable::service = ' . quoted($self->{name});
+}
+
+sub _edit ($self, $text) {
+    return {path => $self->{drop_in}, old => $self->{old}, new => $text, write => \&_write_drop_in};
+}
+
+sub _write_drop_in ($path, $text) {
+    my $folder = dirname($path);
+    if (defined $text) {
+        -d $folder or mkdir $folder and chmod 0755, $folder or die "cannot create $folder: $!\n";
+        return replace_file($path, $text);
+    }
+    unlink $path or die "cannot remove $path: $!\n";
+    rmdir $folder;    # if it is empty
+    return;
+}
+
+# Complaints about the rest of the unit are not ours to act on.
+sub verify ($self) {
+    my $instance = $self->{name} =~ s/[@](?=[.]service\z)/\@fastaes/xr;
+    my $output   = output_of(qw(systemd-analyze verify --man=no --), $instance);
+    die "systemd rejects the drop-in: $_\n" for $output =~ /^(\Q$self->{drop_in}\E:.*)/xm;
+    return;
+}
+
+sub reload ($self) {
+    return if $self->{scratch} || !-d '/run/systemd/system';
+    my $output = output_of(qw(systemctl daemon-reload));
+    print {*STDERR} "fastaes: run `systemctl daemon-reload`, which failed here: $output" if $? != 0;
+    return;
+}
+
+# In the form of Fastaes::Restart::find_restarts.
+sub restarts ($self, $has_changed) {
+    return {programs => [$has_changed ? {name => $self->{name}, unit => $self->{name}} : ()]};
+}
+
+1;

@@ -1,0 +1,71 @@
+package Fastaes::Unit;
+
+# Reads systemd's unit files. It needs no running systemd, so it also works while an image is built.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Cwd              qw(abs_path);
+use Exporter         qw(import);
+use Fastaes::File    qw(output_of read_file);
+use File::Basename   qw(basename);
+use File::Glob       qw(bsd_glob);
+use List::Util       qw(first uniq);
+use Text::ParseWords qw(shellwords);
+
+our @EXPORT_OK = qw(find_unit unit_values variables_of);
+
+# Returns {name, file, drop_ins}, under the unit's own name if $given is an alias. `file` is undef if
+# there is no such unit.
+sub find_unit ($given) {
+    my $name = $given =~ /[.]service\z/x ? $given : "$given.service";
+    die "\"$given\" is not the name of a service\n"
+        if $name  !~ /\A [\w:\\] [\w:.\\-]* (?:[@][\w:.\\\@-]*)? [.]service \z/xa
+        || $given =~ /[.](?:socket|target|timer|mount|path|slice|scope)\z/x;
+
+    my @folders = split /\n/x, output_of(qw(systemd-analyze unit-paths));
+    die "--service needs systemd, and systemd-analyze cannot be run\n" if $? != 0;
+
+    my $found = first { -e } map { _in_each(\@folders, $_) } _with_template($name);
+    my $file  = $found && abs_path($found);
+    if ($file && basename($file) =~ /\A([^@]+)[@]?[.]service\z/x) {
+        my $stem = $1;
+        $name =~ s/\A[^@]+(?=[@]|[.]service\z)/$stem/x;
+    }
+
+    # Of two drop-ins with one name, the one found first counts.
+    my %drop_ins = map { basename($_) => $_ } reverse map { bsd_glob(quotemeta($_) . '/*.conf') }
+        map { _in_each(\@folders, "$_.d") } _with_template($name), 'service';
+    return {name => $name, file => $file, drop_ins => [@drop_ins{sort keys %drop_ins}]};
+}
+
+sub _in_each ($folders, $name) {
+    return map { "$_/$name" } $folders->@*;
+}
+
+sub _with_template ($name) {
+    return uniq $name, $name =~ s/[@].*/\@.service/xr;
+}
+
+# The values that these files give to a key. An empty one discards those before it.
+sub unit_values ($key, @files) {
+    my @values;
+    for my $text (map { read_file($_) // q{} } @files) {
+        my $joined = $text =~ s/^\s*[#;].*\n//gxmr =~ s/\\\r?\n/ /gxr;
+        @values = length() ? (@values, $_) : () for $joined =~ /^\h*\Q$key\E\h*=\h*(.*?)\h*\r?$/gxm;
+    }
+    return @values;
+}
+
+# The environment that these files set.
+sub variables_of (@files) {
+    my @assignments = map { s/%%/%/gxr } map { shellwords($_) } unit_values('Environment', @files);
+    push @assignments, map { split /\n/x, read_file($_) }
+        grep { -f && -r } map { s/\A-//xr } unit_values('EnvironmentFile', @files);
+    return map { /\A\s*(\w+)=(.*)/xs } @assignments;
+}
+
+1;

@@ -1,0 +1,126 @@
+#!/usr/bin/env perl
+
+# `disable` works whatever has happened since `enable`, and locks nobody out.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use POSIX qw(mkfifo);
+use Test::More;
+
+use Harness::Files   qw(read_file scratch_folder write_file);
+use Harness::OpenSSL qw(for_each_release);
+use Harness::Process qw(find_program must_run run);
+use Tool             qw(
+    command_with config_with enabled encrypting files_beside isolate loaded_providers new_config
+    script state_of succeeds
+);
+
+my $is_isolated = isolate();
+
+# As OpenSSL's own openssl.cnf has it.
+my $UPSTREAM = <<'END';
+openssl_conf = openssl_init
+config_diagnostics = 1
+[openssl_init]
+providers = provider_sect
+[provider_sect]
+default = default_sect
+[default_sect]
+# activate = 1
+END
+my $LEGACY = $UPSTREAM =~ s/^(?=\[default_sect)/legacy = old\n[old]\nactivate = 1\n/xmr;
+
+sub with_legacy () {
+    my $config = enabled($UPSTREAM);
+    return write_file($config, read_file($config) =~ s/\Q$UPSTREAM\E/$LEGACY/xr);
+}
+
+sub has_random ($config, $openssl = find_program('openssl')) {
+    return run([$openssl, qw(rand 1)], env => {OPENSSL_CONF => $config})->{status} == 0;
+}
+
+subtest 'legacy, activated since' => sub {
+    ok !has_random(new_config($LEGACY)), 'would be a lock-out by itself';
+    my $config = with_legacy();
+    succeeds([enable => '--config', $config]);
+    is_deeply loaded_providers($config), [qw(default fastaes legacy)], 'enable keeps default';
+
+    like succeeds([disable => '--config', $config]), qr/^Warning:.*keep[ ]"default"[ ]loaded/xm,
+        'so does disable, and says so';
+    is_deeply loaded_providers($config), [qw(default legacy)], 'fastaes is gone';
+    like read_file($config), qr/\A\Q$LEGACY\E(?!.*fastaes)/xs, 'the new lines are at the end';
+    for_each_release('3.0',
+        sub ($prefix, $release) { ok has_random($config, "$prefix/bin/openssl"), "$release works" }
+    );
+
+    my $sshd = find_program('sshd') or return pass 'sshd is not installed';
+    my $key  = scratch_folder() . '/key';
+    must_run([qw(ssh-keygen -q -t ed25519 -N), q{}, -f => $key]);
+    my $check = sub ($file) {
+        run([$sshd, qw(-t -f /dev/null -h), $key], env => {OPENSSL_CONF => $file})->{errors};
+    };
+    like $check->(new_config($LEGACY)), qr/PRNG[ ]is[ ]not[ ]seeded/x, 'sshd would fail';
+    unlike $check->($config),           qr/PRNG/x,                     'and does not';
+};
+
+sub check_disables ($config, $expected, %options) {
+    my $output = succeeds(['disable'], %options,
+        env => {OPENSSL_CONF => $config, ($options{env} // {})->%*});
+    is read_file($config), $expected, 'the config is restored';
+    is_deeply files_beside($config), [], 'no file is left';
+    return $output;
+}
+
+subtest 'with a full temporary folder' => sub {
+    plan skip_all => 'a small file system needs a mount namespace' if !$is_isolated;
+    my $full = scratch_folder();
+    must_run([qw(mount -t tmpfs -o), 'size=1,nr_inodes=2', 'none', $full]);
+    write_file("$full/filler", 'x' x 4096);
+    unlike check_disables(enabled($UPSTREAM), $UPSTREAM, env => {TMPDIR => $full}), qr/Warning/x,
+        'even the trial runs';
+    must_run(['umount', $full]);
+};
+
+for my $case (['missing', '/nonexistent'], ['crashing', script('kill -SEGV $$')]) {
+    subtest "with a $case->[0] probe" => sub {
+        like check_disables(enabled($UPSTREAM), $UPSTREAM, command_with(probe => $case->[1])),
+            qr/^Warning:[ ]the[ ]result[ ]could[ ]not[ ]be[ ]tried/xm, 'it says what to check';
+    };
+}
+
+subtest 'with an include that blocks' => sub {
+    my $pipe   = scratch_folder() . '/pipe';
+    my $text   = "$UPSTREAM.include $pipe\n";
+    my $config = enabled($text);
+    mkfifo($pipe, 0600) or die "cannot make a pipe: $!\n";
+    like check_disables($config, $text), qr/^Warning:.*no[ ]answer[ ]within/xm,
+        'it gives up waiting';
+};
+
+my $EXTENDED =
+    config_with(providers => 'default = on', alg_section => 'default_properties = fips=no');
+my %DAMAGE = (
+    'without comments'  => sub { s/^[#].*\n//gxmr },
+    'without end marks' => sub { s/^[#][ ]END.*\n//gxmr },
+    'without a mark'    => sub { s/^[#][ ]BEGIN.*\n//xmr },
+);
+for my $name (sort keys %DAMAGE) {
+    subtest $name => sub {
+        my $config = enabled($EXTENDED);
+        write_file($config, $DAMAGE{$name}->()) for my $text = read_file($config);
+        is state_of(encrypting($config)), 'used', 'fastaes is still on';
+        check_disables($config, $EXTENDED);
+    };
+}
+
+subtest 'a copy of an enabled config' => sub {
+    my $config = enabled($EXTENDED);
+    check_disables(new_config(read_file($config)), $EXTENDED);
+    is state_of(encrypting($config)), 'used', 'the original keeps fastaes';
+};
+
+done_testing;

@@ -1,0 +1,146 @@
+#!/usr/bin/env perl
+
+# `enable --service` and `disable --service`, on units in a scratch folder. No systemd runs here, so
+# the tests start a service with the environment that systemd reports for it.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use File::Path qw(make_path);
+use Test::More;
+
+use Harness::Files qw(read_file scratch_folder write_file);
+use Harness::Nginx;
+use Harness::Process qw(find_program must_run run);
+use Tool             qw(
+    as_nobody config_with encrypting fastaes files_beside isolate json_of loaded_providers
+    state_of succeeds
+);
+
+plan skip_all => 'systemd-analyze is not installed' if !find_program('systemd-analyze');
+isolate();
+
+my $units   = scratch_folder();
+my $openssl = find_program('openssl');
+my $folder  = scratch_folder() . q{/100% "ssl" \etc};
+my $TEXT    = config_with(alg_section => 'default_properties = fips=no');
+make_path($folder);
+my $system = write_file("$folder/openssl.cnf", $TEXT);
+local @ENV{qw(SYSTEMD_UNIT_PATH OPENSSL_CONF)} = ($units, $system);
+
+sub new_unit ($name, $settings = "ExecStart=$openssl version") {
+    return write_file("$units/$name.service",
+        "[Unit]\nDefaultDependencies=no\n[Service]\n$settings\n");
+}
+
+# As systemd itself reads the unit.
+sub config_of ($name) {
+    my $dump =
+        run([qw(systemd-analyze verify), "$name.service"], env => {SYSTEMD_LOG_LEVEL => 'debug'});
+    return $dump->{output} =~ /^\s*Environment:[ ]OPENSSL_CONF=(.*)/xm ? $1 : undef;
+}
+
+new_unit('web');
+my $report = json_of([qw(enable --service web)]);
+my $config = config_of('web');
+
+subtest 'enable' => sub {
+    is_deeply [$report->@{qw(exit config)}, $report->{restart}[0]{unit}],
+        [0, $config, 'web.service'],
+        'points the unit at a config';
+    is_deeply [run([qw(systemd-analyze verify web.service)])->@{qw(status errors)}], [0, q{}],
+        'systemd has no complaint';
+    is state_of(encrypting($config)), 'used', 'the service gets fastaes';
+    is read_file($system),            $TEXT,  q{the system's config is untouched};
+    ok !json_of([qw(enable --service web.service)])->{changed}, 'twice is the same as once';
+};
+
+subtest 'nginx' => sub {
+    plan skip_all => 'nginx is not installed' if !find_program('nginx');
+    my $nginx = Harness::Nginx->new(env => {OPENSSL_CONF => $config}, files => {a => 'hello'});
+    is $nginx->download('a'),                        'hello', 'serves a request';
+    is json_of([status => $nginx->master])->{state}, 'used',  'with fastaes';
+};
+
+subtest 'later changes to the system' => sub {
+    write_file($system,
+        "$TEXT\[start]\nssl_conf = s\n[s]\nsystem_default = p\n[p]\nCipherString = ECDHE+AESGCM\n");
+    my $suites = must_run([$openssl, 'ciphers'], env => {OPENSSL_CONF => $config});
+    is scalar(split /:/x, $suites), 7, 'hardening reaches the service';
+
+    succeeds(['enable']);
+    is json_of([status => '--config', $config])->{reason}, undef, 'the whole machine can follow';
+    ok !json_of([qw(enable --service web)])->{changed}, 'which changes nothing for the service';
+    succeeds(['disable']);
+    is state_of(encrypting($config)), 'used', 'and go back without it';
+};
+
+subtest 'disable' => sub {
+    my $running = encrypting($config);
+    ok json_of([qw(disable --service web --dry-run)])->{changed} && config_of('web'), 'a dry run';
+    like succeeds([qw(disable --service web)]), qr/\AChanged.*^Note:.*stays/xms, 'while it runs';
+    is config_of('web'), undef, 'the drop-in is gone';
+    is_deeply loaded_providers($config), ['default'], 'what it starts has no fastaes';
+    is scalar(split /:/x, must_run([$openssl, 'ciphers'], env => {OPENSSL_CONF => $config})), 7,
+        'but still has the policy';
+    $running->stop;
+
+    succeeds([$_, qw(--service web)]) for qw(enable disable);
+    is_deeply [files_beside($system), files_beside("$units/web.service")], [[], []],
+        'once it has stopped, no file is left';
+    ok !json_of([qw(disable --service web)])->{changed}, 'twice is the same as once';
+};
+
+subtest 'other names' => sub {
+    new_unit('pool@');
+    symlink 'web.service', "$units/www.service" or die "cannot link: $!\n";
+    succeeds([qw(enable --modes gcm --service), $_]) for qw(pool@one www);
+    is_deeply [map { config_of($_) ? 1 : 0 } qw(pool@one pool@two web)], [1, 0, 1],
+        'one instance of a template, and an alias';
+
+    unlink "$units/pool\@.service";
+    ok json_of([qw(disable --service pool@one)])->{changed}, 'a drop-in can outlast its unit';
+};
+
+my $setuid = write_file("$units/setuid",   read_file($openssl));
+my $source = write_file("$units/static.c", "int main(void) { return 0; }\n");
+chmod 04755, $setuid;
+must_run([qw(cc -static -o), "$units/static", $source]);
+new_unit('static',  "ExecStart=-$units/static");
+new_unit('setuid',  "ExecStart=$setuid");
+new_unit('missing', 'ExecStart=/nonexistent --flag');
+new_unit('own',     qq{ExecStart=$openssl\nEnvironment=A=b \\\n "OPENSSL_CONF=/own.cnf"});
+new_unit('filed',
+    "ExecStart=$openssl\nEnvironmentFile=-" . write_file("$units/vars", "OPENSSL_CONF=/a\n"));
+new_unit('rooted', "ExecStart=$openssl\nRootDirectory=/srv");
+new_unit($_) for qw(plain edited);
+make_path("$units/edited.service.d");
+write_file("$units/edited.service.d/fastaes.conf", "[Service]\nUser=mine\n");
+symlink '/dev/null', "$units/masked.service" or die "cannot link: $!\n";
+
+for my $case (
+    [absent       => 'no unit absent.service'],
+    ['../web'     => 'not the name of a service'],
+    ['web.socket' => 'not the name of a service'],
+    [masked       => 'is masked'],
+    [static       => 'statically linked'],
+    [setuid       => 'is setuid'],
+    [missing      => 'no program /nonexistent'],
+    [own          => 'sets OPENSSL_CONF=/own.cnf itself'],
+    [filed        => 'sets OPENSSL_CONF=/a itself'],
+    [rooted       => 'a root of its own'],
+    [edited       => 'did not write'],
+    $> == 0 ? [plain => 'Permission denied', as_nobody()] : (),
+    )
+{
+    my ($name, $cause, @options) = $case->@*;
+    my $result = fastaes([qw(enable --service), $name], @options);
+    like "$result->{exit} $result->{errors}", qr/\A1[ ]fastaes:[^\n]*\Q$cause\E/x, "$name: $cause";
+}
+like fastaes([qw(disable --service absent)])->{errors}, qr/no[ ]unit/x,
+    'disable knows no such unit';
+
+done_testing;

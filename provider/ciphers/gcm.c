@@ -82,9 +82,35 @@ __attribute__((cold)) static const char *why_update_failed(const struct cipher *
     return "AAD came after data, the message is too long, or no tag was set";
 }
 
-/* Where this starts within a cache line moves a 16 KiB record by 1.5% on Zen 5. */
-__attribute__((aligned(64))) static int evp_update(void *context, uint8_t *out, size_t *written,
-                                                   size_t room, const uint8_t *in, size_t bytes)
+/*
+ * A typical record brings one block of AAD or less to a new 12-byte IV, and then its text. For any
+ * other call, this only returns false.
+ */
+ALWAYS_INLINE bool try_typical(struct gcm_cipher *gcm, uint8_t *out, size_t *written, size_t room,
+                               const uint8_t *in, size_t bytes)
+{
+    struct cipher *cipher = &gcm->base;
+
+    if (in == NULL || room < bytes || gcm->awaits_tls_record)
+        return false;
+    if (out != NULL) {
+        if (cipher->iv_state != IV_RUNNING || !gcm_is_one_pass(&gcm->message, &cipher->keys, bytes))
+            return false;
+        *written = bytes;
+        gcm_crypt_in_one_pass(&gcm->message, &cipher->keys, in, out, bytes, cipher->direction);
+        return true;
+    }
+    if (cipher->iv_state != IV_PENDING || !cipher->has_key ||
+        cipher->iv_bytes != GCM_STANDARD_IV_BYTES || bytes == 0 || bytes > BLOCK_BYTES)
+        return false;
+    *written = bytes;
+    cipher->iv_state = IV_RUNNING;
+    gcm_start(&gcm->message, &cipher->keys, cipher_iv(cipher), GCM_STANDARD_IV_BYTES);
+    return gcm_add_aad(&gcm->message, &cipher->keys, in, bytes);
+}
+
+OUT_OF_LINE int update_any(void *context, uint8_t *out, size_t *written, size_t room,
+                           const uint8_t *in, size_t bytes)
 {
     const struct cipher *cipher = context;
 
@@ -99,10 +125,13 @@ __attribute__((aligned(64))) static int evp_update(void *context, uint8_t *out, 
     return FAIL(cipher->provider, PROV_R_CIPHER_OPERATION_FAILED, "%s", why_update_failed(cipher));
 }
 
-static int evp_final(void *context, uint8_t *out, size_t *written, size_t room ossl_unused)
+/* Where this starts within a cache line moves a 16 KiB record by 1.5% on Zen 5. */
+__attribute__((aligned(64))) static int evp_update(void *context, uint8_t *out, size_t *written,
+                                                   size_t room, const uint8_t *in, size_t bytes)
 {
-    *written = 0;
-    return process(context, out, written, NULL, 0);
+    if (try_typical(context, out, written, room, in, bytes))
+        return true;
+    return update_any(context, out, written, room, in, bytes);
 }
 
 static int evp_cipher(void *context, uint8_t *out, size_t *written, size_t room, const uint8_t *in,
@@ -113,6 +142,16 @@ static int evp_cipher(void *context, uint8_t *out, size_t *written, size_t room,
 
     *written = succeeded ? bytes : 0;
     return succeeded;
+}
+
+static int evp_final(void *context, uint8_t *out, size_t *written, size_t room)
+{
+    struct gcm_cipher *gcm = context;
+
+    *written = 0;
+    if (gcm->base.iv_state == IV_RUNNING && !gcm->awaits_tls_record)
+        return finish(gcm);
+    return evp_cipher(context, out, written, room, NULL, 0);
 }
 
 /* With neither data nor a size, the caller asks for the size. */

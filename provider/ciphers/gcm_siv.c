@@ -1,7 +1,7 @@
 #include "modes/gcm_siv.h"
 #include "evp/aead.h"
 #include "evp/algorithm.h"
-#include "modes/verdict.h"
+#include "modes/tag.h"
 
 #include <limits.h>
 

@@ -1,7 +1,7 @@
 #include "modes/ocb.h"
 #include "evp/aead.h"
 #include "evp/algorithm.h"
-#include "modes/verdict.h"
+#include "modes/tag.h"
 
 #include <openssl/err.h>
 
@@ -41,7 +41,7 @@ ALWAYS_INLINE bool evp_init(struct ocb_cipher *ocb, enum direction direction, co
 }
 
 /* The tag's length enters the nonce block here. Fails silently. */
-static bool ensure_running(struct ocb_cipher *ocb)
+ALWAYS_INLINE bool ensure_running(struct ocb_cipher *ocb)
 {
     struct cipher *cipher = &ocb->base;
 
@@ -54,8 +54,8 @@ static bool ensure_running(struct ocb_cipher *ocb)
     return cipher->iv_state == IV_RUNNING;
 }
 
-static bool check_input(const struct cipher *cipher, const struct ocb_input *input,
-                        const uint8_t *in, size_t bytes)
+static inline bool check_input(const struct cipher *cipher, const struct ocb_input *input,
+                               const uint8_t *in, size_t bytes)
 {
     return (in != NULL && !is_negative_length(bytes) && !input->has_ended) ||
            FAIL(cipher->provider, PROV_R_CIPHER_OPERATION_FAILED,
@@ -127,7 +127,7 @@ static int evp_cipher(void *context, uint8_t *out, size_t *written, size_t room,
         !check_input(&ocb->base, out == NULL ? &ocb->message.aad : &ocb->message.text, in, bytes))
         return false;
     if (out == NULL)
-        ocb_update(&ocb->message, &ocb->base.keys, in, NULL, bytes, ocb->base.direction);
+        ocb_update_any(&ocb->message, &ocb->base.keys, in, NULL, bytes, ocb->base.direction);
     else
         ocb_crypt_at_once(&ocb->message, &ocb->base.keys, in, out, bytes, ocb->base.direction);
     *written = bytes;

@@ -39,6 +39,8 @@ ALWAYS_INLINE bool evp_init(struct xts_cipher *xts, enum direction direction, co
         !chained_init(&descriptor, &xts->chained, direction, key, key_bytes, iv, iv_bytes))
         return false;
     xts->halves_are_equal = are_equal;
+    if (iv != NULL && cipher->has_key)
+        xts_prepare_tweak(&xts->chained.chain, &cipher->keys);
     return true;
 }
 

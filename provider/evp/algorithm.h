@@ -71,17 +71,26 @@ ALWAYS_INLINE bool key_is(const char *key, const char *name, size_t size)
     }                                                                                              \
     static int verb##_params(void *context, OSSL_PARAM list[])                                     \
     {                                                                                              \
-        if (list != NULL && list[0].key != NULL && list[1].key == NULL)                            \
-            return verb##_one(context, list);                                                      \
-        return params_visit(context, list, verb##table, verb##_one);                               \
+        if (RARELY(list == NULL || list[0].key == NULL || list[1].key != NULL))                    \
+            return params_visit(context, list, verb##table, verb##_one);                           \
+        return verb##_one(context, list);                                                          \
     }
 
+/* A record's init brings only an IV. Apart from the rest, it folds into a few stores. */
 #define DEFINE_INIT(name, direction)                                                               \
-    static int name(void *context, const uint8_t *key, size_t key_bytes, const uint8_t *iv,        \
-                    size_t iv_bytes, const OSSL_PARAM params[])                                    \
+    OUT_OF_LINE int name##_any(void *context, const uint8_t *key, size_t key_bytes,                \
+                               const uint8_t *iv, size_t iv_bytes, const OSSL_PARAM params[])      \
     {                                                                                              \
         return evp_init(context, direction, key, key_bytes, iv, iv_bytes) &&                       \
                (params == NULL || set_params(context, (OSSL_PARAM *)params));                      \
+    }                                                                                              \
+    static int name(void *context, const uint8_t *key, size_t key_bytes, const uint8_t *iv,        \
+                    size_t iv_bytes, const OSSL_PARAM params[])                                    \
+    {                                                                                              \
+        if (RARELY(key != NULL || params != NULL || iv == NULL ||                                  \
+                   iv_bytes != descriptor.iv_bytes))                                               \
+            return name##_any(context, key, key_bytes, iv, iv_bytes, params);                      \
+        return evp_init(context, direction, NULL, 0, iv, descriptor.iv_bytes);                     \
     }
 
 #define DEFINE_CRYPT_CALL(family, call)                                                            \
@@ -107,7 +116,7 @@ ALWAYS_INLINE bool key_is(const char *key, const char *name, size_t size)
 #define DEFINE_KEY_SIZE(bits, names)                                                               \
     static void *new_##bits(void *provider)                                                        \
     {                                                                                              \
-        return cipher_new(provider, &descriptor, (bits) / 8);                                      \
+        return new_context(provider, (bits) / 8);                                                  \
     }                                                                                              \
     static int get_facts_##bits(OSSL_PARAM params[])                                               \
     {                                                                                              \
@@ -137,6 +146,10 @@ ALWAYS_INLINE bool key_is(const char *key, const char *name, size_t size)
     {names, FASTAES_PROPERTIES, functions_##bits + COUNTED_FUNCTION_COUNT, NULL},
 
 #define DEFINE_CIPHERS(symbol, mode_name)                                                          \
+    OUT_OF_LINE void *new_context(void *provider, size_t key_bytes)                                \
+    {                                                                                              \
+        return cipher_new(provider, &descriptor, key_bytes);                                       \
+    }                                                                                              \
     DEFINE_PARAMS(get, GETTABLE)                                                                   \
     DEFINE_PARAMS(set, SETTABLE)                                                                   \
     DEFINE_INIT(encrypt_init, ENCRYPT)                                                             \

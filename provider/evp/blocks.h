@@ -34,10 +34,11 @@ ALWAYS_INLINE bool block_update(const struct descriptor *mode, struct chained_ci
                                 uint8_t *out, size_t *written, size_t room, const uint8_t *in,
                                 size_t bytes)
 {
-    if (chained->tls_version != 0 || chained->chain.kept_bytes != 0 || bytes % BLOCK_BYTES != 0 ||
-        block_holds_last_back(chained))
+    if (RARELY(chained->tls_version != 0 || chained->chain.kept_bytes != 0 ||
+               bytes % BLOCK_BYTES != 0 || block_holds_last_back(chained)) ||
+        !chained_try_pass(mode, chained, out, written, room, in, bytes))
         return block_update_any(mode, chained, out, written, room, in, bytes);
-    return chained_pass(mode, chained, out, written, room, in, bytes);
+    return true;
 }
 
 /* No padding, and no waiting. As in OpenSSL, ECB passes over a partial last block. */
@@ -45,6 +46,8 @@ ALWAYS_INLINE bool block_cipher(const struct descriptor *mode, struct chained_ci
                                 uint8_t *out, size_t *written, size_t room, const uint8_t *in,
                                 size_t bytes)
 {
+    if (bytes % BLOCK_BYTES == 0 && chained_try_pass(mode, chained, out, written, room, in, bytes))
+        return true;
     if (!chained_check_call(&chained->base, out, room, bytes, in, bytes))
         return false;
     if (bytes % BLOCK_BYTES != 0 && mode->evp_mode != EVP_CIPH_ECB_MODE)

@@ -93,17 +93,8 @@ ALWAYS_INLINE bool chained_init(const struct descriptor *mode, struct chained_ci
 }
 
 /* Checks a call that reads `in_bytes` and writes `out_bytes`. */
-ALWAYS_INLINE bool chained_check_call(const struct cipher *cipher, const uint8_t *out, size_t room,
-                                      size_t out_bytes, const uint8_t *in, size_t in_bytes)
-{
-    if (!cipher->has_key)
-        return FAIL(cipher->provider, PROV_R_NO_KEY_SET, "the cipher has no key");
-    if (is_negative_length(in_bytes) || (in == NULL && in_bytes != 0) ||
-        (out == NULL && out_bytes != 0))
-        return FAIL(cipher->provider, PROV_R_CIPHER_OPERATION_FAILED,
-                    "a buffer is missing, or the length is negative");
-    return cipher_check_room(cipher, room, out_bytes);
-}
+bool chained_check_call(const struct cipher *cipher, const uint8_t *out, size_t room,
+                        size_t out_bytes, const uint8_t *in, size_t in_bytes);
 
 ALWAYS_INLINE void chained_crypt(const struct descriptor *mode, struct chained_cipher *chained,
                                  const uint8_t *in, uint8_t *out, size_t bytes)
@@ -112,12 +103,13 @@ ALWAYS_INLINE void chained_crypt(const struct descriptor *mode, struct chained_c
         mode->crypt(&chained->chain, &chained->base.keys, in, out, bytes, chained->base.direction);
 }
 
-/* Gives as many bytes as it takes. */
-ALWAYS_INLINE bool chained_pass(const struct descriptor *mode, struct chained_cipher *chained,
-                                uint8_t *out, size_t *written, size_t room, const uint8_t *in,
-                                size_t bytes)
+/* The usual call, which gives as many bytes as it takes. For any other, this only returns false. */
+ALWAYS_INLINE bool chained_try_pass(const struct descriptor *mode, struct chained_cipher *chained,
+                                    uint8_t *out, size_t *written, size_t room, const uint8_t *in,
+                                    size_t bytes)
 {
-    if (!chained_check_call(&chained->base, out, room, bytes, in, bytes))
+    if (RARELY(!chained->base.has_key || in == NULL || out == NULL || bytes == 0 ||
+               is_negative_length(bytes) || room < bytes))
         return false;
     *written = bytes;
     chained_crypt(mode, chained, in, out, bytes);

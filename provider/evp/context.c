@@ -14,12 +14,9 @@ static void *allocate(const struct provider *provider, size_t bytes)
     return memory;
 }
 
-/* Starts as a copy of `original`, or as zeros. Its keys are unused. */
-static struct cipher *new_context(const struct provider *provider, struct keys plan,
-                                  const struct cipher *original)
+struct cipher *cipher_allocate(const struct provider *provider, size_t bytes, size_t alignment)
 {
-    size_t alignment = keys_alignment(&plan);
-    uint8_t *memory = allocate(provider, plan.end + alignment - ALLOCATOR_ALIGNMENT);
+    uint8_t *memory = allocate(provider, bytes + alignment - ALLOCATOR_ALIGNMENT);
 
     if (memory == NULL)
         return NULL;
@@ -27,28 +24,7 @@ static struct cipher *new_context(const struct provider *provider, struct keys p
     size_t slack = -(uintptr_t)memory & (alignment - 1);
     struct cipher *cipher = (void *)(memory + slack);
 
-    if (original != NULL)
-        secret_copy(cipher, original, plan.aes_at);
-    else
-        secret_wipe(cipher, plan.aes_at);
-    cipher->keys = plan;
-    cipher->provider = provider;
     cipher->slack = (uint8_t)slack;
-    cipher->has_long_iv = false;
-    keys_mark_unused(&cipher->keys);
-    return cipher;
-}
-
-void *cipher_new(const struct provider *provider, const struct descriptor *mode, size_t key_bytes)
-{
-    struct keys plan = keys_plan(&provider->selection.kernel, mode->extra_keys, mode->context_size);
-    struct cipher *cipher = new_context(provider, plan, NULL);
-
-    if (cipher != NULL) {
-        cipher->key_bytes = (uint8_t)key_bytes;
-        cipher->iv_bytes = (uint8_t)mode->iv_bytes;
-        cipher->tag_bytes = (uint8_t)mode->tag_bytes;
-    }
     return cipher;
 }
 
@@ -67,11 +43,17 @@ static bool give_long_iv(struct cipher *cipher, const uint8_t *contents, size_t 
 void *cipher_duplicate(void *context)
 {
     const struct cipher *original = context;
-    struct cipher *copy = new_context(original->provider, original->keys, original);
+    struct cipher *copy =
+        cipher_allocate(original->provider, original->keys.end, keys_alignment(&original->keys));
 
     if (copy == NULL)
         return NULL;
+
+    uint8_t slack = copy->slack;
+
     keys_copy(&copy->keys, &original->keys);
+    copy->slack = slack;
+    copy->has_long_iv = false;
     if (original->has_long_iv && !give_long_iv(copy, original->long_iv, LONGEST_IV_BYTES)) {
         cipher_free(copy);
         return NULL;
@@ -91,8 +73,7 @@ void cipher_free(void *context)
 
     if (cipher->has_long_iv)
         provider_free(provider, cipher->long_iv);
-    keys_wipe(&cipher->keys);
-    secret_wipe(cipher, cipher->keys.aes_at);
+    keys_wipe_from(&cipher->keys, 0);
     provider_free(provider, memory);
 }
 

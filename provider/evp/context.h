@@ -49,10 +49,30 @@ struct cipher {
     };
 };
 
-/* Returns a context that is zero but for its sizes and provider, or NULL. */
-void *cipher_new(const struct provider *provider, const struct descriptor *mode, size_t key_bytes);
+/* Sets only `slack`. Queues an error if it returns NULL. */
+struct cipher *cipher_allocate(const struct provider *provider, size_t bytes, size_t alignment);
 OSSL_FUNC_cipher_dupctx_fn cipher_duplicate;
 OSSL_FUNC_cipher_freectx_fn cipher_free;
+
+/* Returns a context that is zero but for its sizes and provider, or NULL. */
+ALWAYS_INLINE void *cipher_new(const struct provider *provider, const struct descriptor *mode,
+                               size_t key_bytes)
+{
+    struct keys plan = keys_plan(&provider->selection.kernel, mode->extra_keys, mode->context_size);
+    struct cipher *cipher = cipher_allocate(provider, plan.end, keys_alignment(&plan));
+
+    if (cipher == NULL)
+        return NULL;
+    *cipher = (struct cipher){plan,
+                              provider,
+                              cipher->slack,
+                              .key_bytes = (uint8_t)key_bytes,
+                              .iv_bytes = (uint8_t)mode->iv_bytes,
+                              .tag_bytes = (uint8_t)mode->tag_bytes};
+    secret_wipe(cipher + 1, round_up(mode->context_size - sizeof *cipher, BLOCK_BYTES));
+    keys_mark_unused(&cipher->keys);
+    return cipher;
+}
 
 /* Refuses a length that the mode does not take. */
 bool cipher_make_room_for_iv(const struct descriptor *mode, struct cipher *cipher, uint64_t bytes);
@@ -68,9 +88,10 @@ static inline bool cipher_check_key_length(const struct cipher *cipher, uint64_t
                                               "the key must have %d bytes", cipher->key_bytes);
 }
 
-ALWAYS_INLINE void cipher_store_iv(struct cipher *cipher, const uint8_t *iv, size_t bytes)
+ALWAYS_INLINE void cipher_store_iv(const struct descriptor *mode, struct cipher *cipher,
+                                   const uint8_t *iv, size_t bytes)
 {
-    uint8_t *stored = cipher_iv(cipher);
+    uint8_t *stored = mode->max_iv_bytes > BLOCK_BYTES ? cipher_iv(cipher) : cipher->iv.bytes;
 
     if (bytes == BLOCK_BYTES) {
         store_block(stored, load_block(iv));
@@ -84,12 +105,12 @@ ALWAYS_INLINE void cipher_store_iv(struct cipher *cipher, const uint8_t *iv, siz
     cipher->iv_state = IV_PENDING;
 }
 
-/* Apart from cipher_init, so that the init of each record saves no registers. */
-__attribute__((noinline, unused)) static bool cipher_init_any(const struct descriptor *mode,
-                                                              struct cipher *cipher,
-                                                              const uint8_t *key, size_t key_bytes,
-                                                              const uint8_t *iv, size_t iv_bytes)
+/* Key and IV are optional. A failure changes only the direction. */
+ALWAYS_INLINE bool cipher_init(const struct descriptor *mode, struct cipher *cipher,
+                               enum direction direction, const uint8_t *key, size_t key_bytes,
+                               const uint8_t *iv, size_t iv_bytes)
 {
+    cipher->direction = (uint8_t)direction;
     if (iv != NULL && iv_bytes != mode->iv_bytes &&
         !cipher_make_room_for_iv(mode, cipher, iv_bytes))
         return false;
@@ -101,20 +122,7 @@ __attribute__((noinline, unused)) static bool cipher_init_any(const struct descr
         usage_note_key(cipher->provider->usage_page);
     }
     if (iv != NULL)
-        cipher_store_iv(cipher, iv, iv_bytes);
-    return true;
-}
-
-/* Key and IV are optional. A failure changes only the direction. */
-ALWAYS_INLINE bool cipher_init(const struct descriptor *mode, struct cipher *cipher,
-                               enum direction direction, const uint8_t *key, size_t key_bytes,
-                               const uint8_t *iv, size_t iv_bytes)
-{
-    cipher->direction = (uint8_t)direction;
-    if (key != NULL || (iv != NULL && (iv_bytes != mode->iv_bytes || cipher->has_long_iv)))
-        return cipher_init_any(mode, cipher, key, key_bytes, iv, iv_bytes);
-    if (iv != NULL)
-        cipher_store_iv(cipher, iv, mode->iv_bytes);
+        cipher_store_iv(mode, cipher, iv, iv_bytes);
     return true;
 }
 

@@ -16,13 +16,16 @@ ALWAYS_INLINE bool stream_cipher(const struct descriptor *mode, struct chained_c
                                  size_t bytes)
 {
     keys_prefetch(&chained->base.keys); /* this is all that OpenSSH calls for a packet */
-    return chained_pass(mode, chained, out, written, room, in, bytes);
+    if (chained_try_pass(mode, chained, out, written, room, in, bytes))
+        return true;
+    *written = 0; /* only an empty call can still succeed */
+    return chained_check_call(&chained->base, out, room, bytes, in, bytes);
 }
 
 /* A decrypted TLS record ends with its MAC, which the reported length leaves out. */
-ALWAYS_INLINE bool stream_update(const struct descriptor *mode, struct stream_cipher *stream,
-                                 uint8_t *out, size_t *written, size_t room, const uint8_t *in,
-                                 size_t bytes)
+OUT_OF_LINE bool stream_update_any(const struct descriptor *mode, struct stream_cipher *stream,
+                                   uint8_t *out, size_t *written, size_t room, const uint8_t *in,
+                                   size_t bytes)
 {
     struct chained_cipher *chained = &stream->chained;
 
@@ -38,6 +41,16 @@ ALWAYS_INLINE bool stream_update(const struct descriptor *mode, struct stream_ci
         stream->tls_mac = out + *written;
     }
     chained_crypt(mode, chained, in, out, bytes);
+    return true;
+}
+
+ALWAYS_INLINE bool stream_update(const struct descriptor *mode, struct stream_cipher *stream,
+                                 uint8_t *out, size_t *written, size_t room, const uint8_t *in,
+                                 size_t bytes)
+{
+    if (RARELY(stream->chained.tls_version != 0) ||
+        !chained_try_pass(mode, &stream->chained, out, written, room, in, bytes))
+        return stream_update_any(mode, stream, out, written, room, in, bytes);
     return true;
 }
 

@@ -62,8 +62,8 @@ static bool read_double(const OSSL_PARAM *param, uint64_t *value)
     return (double)*value == real;
 }
 
-bool param_read_number(const struct provider *provider, const OSSL_PARAM *param, uint64_t limit,
-                       uint64_t *value)
+bool param_read_any_number(const struct provider *provider, const OSSL_PARAM *param, uint64_t limit,
+                           uint64_t *value)
 {
     uint64_t number;
     bool is_number = param->data != NULL && ((is_integer(param) && read_integer(param, &number)) ||

@@ -18,8 +18,18 @@ static inline bool param_has_octets(const OSSL_PARAM *param)
 /* All of the following queue an error when they fail. */
 
 /* Takes an integer of any width and signedness, or an exact real, from 0 to `limit`. */
-bool param_read_number(const struct provider *provider, const OSSL_PARAM *param, uint64_t limit,
-                       uint64_t *value);
+bool param_read_any_number(const struct provider *provider, const OSSL_PARAM *param, uint64_t limit,
+                           uint64_t *value);
+
+ALWAYS_INLINE bool param_read_number(const struct provider *provider, const OSSL_PARAM *param,
+                                     uint64_t limit, uint64_t *value)
+{
+    if (RARELY(param->data_type != OSSL_PARAM_UNSIGNED_INTEGER ||
+               param->data_size != sizeof(uint32_t) || param->data == NULL || limit < UINT32_MAX))
+        return param_read_any_number(provider, param, limit, value);
+    *value = *(const unaligned_u32 *)param->data;
+    return true;
+}
 
 /* Requires an octet string that has data. */
 bool param_check_octets(const struct provider *provider, const OSSL_PARAM *param);
@@ -31,8 +41,8 @@ bool param_write_any_number(const struct provider *provider, OSSL_PARAM *param, 
 ALWAYS_INLINE bool param_write_number(const struct provider *provider, OSSL_PARAM *param,
                                       uint64_t value)
 {
-    if (param->data_type != OSSL_PARAM_UNSIGNED_INTEGER || param->data_size != sizeof value ||
-        param->data == NULL)
+    if (RARELY(param->data_type != OSSL_PARAM_UNSIGNED_INTEGER ||
+               param->data_size != sizeof value || param->data == NULL))
         return param_write_any_number(provider, param, value);
     *(unaligned_u64 *)param->data = value;
     param->return_size = sizeof value;

@@ -46,15 +46,15 @@ static uint64_t bytes_before_wrap(const block *counter)
     return ((UINT64_C(1) << 32) - load_be32(counter->bytes + UPPER_COUNTER_BYTES)) * BLOCK_BYTES;
 }
 
-static void crypt_run(struct chain *ctr, struct keys *keys, const uint8_t *in, uint8_t *out,
-                      size_t bytes)
+static inline void crypt_run(struct chain *ctr, struct keys *keys, const uint8_t *in, uint8_t *out,
+                             size_t bytes)
 {
     ctr->used = (uint8_t)(bytes % BLOCK_BYTES);
     aes_run(keys->kernel->aes, AES_CTR32_PUBLIC, aes_key(keys), &ctr->state, in, out, bytes);
 }
 
-__attribute__((noinline)) static void crypt_in_runs(struct chain *ctr, struct keys *keys,
-                                                    const uint8_t *in, uint8_t *out, size_t bytes)
+OUT_OF_LINE void crypt_in_runs(struct chain *ctr, struct keys *keys, const uint8_t *in,
+                               uint8_t *out, size_t bytes)
 {
     size_t done = 0;
 
@@ -78,7 +78,7 @@ void ctr_crypt(struct chain *ctr, struct keys *keys, const uint8_t *in, uint8_t 
 {
     DATA_INDEPENDENT_TIMING();
     (void)direction;
-    if (ctr->used != 0 || bytes > bytes_before_wrap(&ctr->state.chain) - BLOCK_BYTES)
+    if (RARELY(ctr->used != 0 || bytes > bytes_before_wrap(&ctr->state.chain) - BLOCK_BYTES))
         crypt_in_runs(ctr, keys, in, out, bytes);
     else
         crypt_run(ctr, keys, in, out, bytes);

@@ -11,7 +11,7 @@ void gcm_set_key(struct keys *keys, const uint8_t *material, size_t key_bytes)
     const struct kernel *kernel = keys->kernel;
 
     if (kernel->stitch != NULL && kernel->stitch->set_keys != NULL) {
-        keys_wipe(keys);
+        keys_wipe_old(keys);
         kernel->stitch->set_keys(aes_key(keys), material, key_bytes);
         return;
     }
@@ -135,6 +135,7 @@ static void crypt_unstitched(struct gcm *gcm, struct keys *keys, const uint8_t *
 void gcm_crypt_any(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
                    size_t bytes, enum direction direction)
 {
+    DATA_INDEPENDENT_TIMING();
     const struct gcm_stitch *stitch = keys->kernel->stitch;
     size_t done = 0;
 

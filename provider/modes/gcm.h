@@ -6,7 +6,7 @@
 #define FASTAES_MODES_GCM_H
 
 #include "keys.h"
-#include "verdict.h"
+#include "tag.h"
 
 enum { GCM_STANDARD_IV_BYTES = 12, GCM_TAG_BYTES = 16 };
 
@@ -69,23 +69,33 @@ static inline bool gcm_add_aad(struct gcm *gcm, struct keys *keys, const uint8_t
     return true;
 }
 
+/* Whether this text is one call of the stitch and nothing else. */
+static inline bool gcm_is_one_pass(const struct gcm *gcm, struct keys *keys, size_t bytes)
+{
+    return keys->kernel->stitch != NULL && gcm->state.text_bytes % BLOCK_BYTES == 0 &&
+           bytes - 1 < hash_key(keys)->max_input_bytes &&
+           gcm->state.text_bytes + bytes <= GCM_MAX_TEXT_BYTES;
+}
+
+static inline void gcm_crypt_in_one_pass(struct gcm *gcm, struct keys *keys, const uint8_t *in,
+                                         uint8_t *out, size_t bytes, enum direction direction)
+{
+    DATA_INDEPENDENT_TIMING();
+    gcm->state.text_bytes += bytes;
+    keys->kernel->stitch->crypt[direction][gcm->counter_is_public](aes_key(keys), &gcm->state, in,
+                                                                   out, bytes);
+}
+
 /* Fails, changing nothing, beyond the limit. */
 static inline bool gcm_crypt(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
                              size_t bytes, enum direction direction)
 {
-    DATA_INDEPENDENT_TIMING();
-    const struct gcm_stitch *stitch = keys->kernel->stitch;
-    struct gcm_state *state = &gcm->state;
-
-    if (bytes > GCM_MAX_TEXT_BYTES - state->text_bytes)
-        return false;
-    if (stitch != NULL && state->text_bytes % BLOCK_BYTES == 0 && bytes >= 1 &&
-        bytes <= hash_key(keys)->max_input_bytes) {
-        state->text_bytes += bytes;
-        stitch->crypt[direction][gcm->counter_is_public](aes_key(keys), state, in, out, bytes);
-    } else {
+    if (gcm_is_one_pass(gcm, keys, bytes))
+        gcm_crypt_in_one_pass(gcm, keys, in, out, bytes, direction);
+    else if (bytes <= GCM_MAX_TEXT_BYTES - gcm->state.text_bytes)
         gcm_crypt_any(gcm, keys, in, out, bytes, direction);
-    }
+    else
+        return false;
     return true;
 }
 

@@ -17,15 +17,11 @@ struct keys {
     uint16_t aes_at, hash_at, second_at, end;
 };
 
-/* Plans for `start` bytes ahead of the keys. That memory must be aligned to keys_alignment. */
-struct keys keys_plan(const struct kernel *kernel, unsigned int extras, size_t start);
-size_t keys_alignment(const struct keys *keys);
-
-/* Comes first on new memory. */
-void keys_mark_unused(struct keys *keys);
-
+/* Copies the whole piece of memory, as far as the keys have grown. */
 void keys_copy(struct keys *to, const struct keys *from);
-void keys_wipe(struct keys *keys);
+
+/* Wipes it likewise, from a place no later than the first key. */
+void keys_wipe_from(struct keys *keys, size_t place);
 
 /* Sets the first AES key. */
 void keys_set(struct keys *keys, const uint8_t *material, size_t key_bytes);
@@ -50,6 +46,51 @@ static inline struct aes_key *second_key(struct keys *keys)
     return key_at(keys, keys->second_at);
 }
 
+static inline size_t keys_alignment(const struct keys *keys)
+{
+    size_t for_aes = keys->kernel->aes->key_alignment;
+    size_t for_hash = keys->hash_at != 0 ? keys->kernel->ghash->key_alignment : 0;
+
+    return round_up(for_aes > for_hash ? for_aes : for_hash, BLOCK_BYTES);
+}
+
+/* Plans for `start` bytes ahead of the keys. That memory must be aligned to keys_alignment. */
+ALWAYS_INLINE struct keys keys_plan(const struct kernel *kernel, unsigned int extras, size_t start)
+{
+    struct keys keys = {kernel, .hash_at = extras & WITH_HASH_KEY};
+    size_t aes_at = round_up(start, keys_alignment(&keys));
+    size_t end = aes_at + kernel->aes->key_size;
+
+    if (extras & WITH_HASH_KEY) {
+        keys.hash_at = (uint16_t)(aes_at + hash_key_offset(kernel));
+        end = keys.hash_at + kernel->ghash->key_size;
+    }
+    if (extras & WITH_SECOND_KEY) {
+        keys.second_at = (uint16_t)round_up(end, keys_alignment(&keys));
+        end = keys.second_at + kernel->aes->key_size;
+    }
+    keys.aes_at = (uint16_t)aes_at;
+    keys.end = (uint16_t)end;
+    return keys;
+}
+
+/* Comes first on new memory. */
+static inline void keys_mark_unused(struct keys *keys)
+{
+    aes_key(keys)->bytes_used = 0;
+    if (keys->hash_at != 0)
+        hash_key(keys)->bytes_used = 0;
+    if (keys->second_at != 0)
+        second_key(keys)->bytes_used = 0;
+}
+
+/* Comes before new keys, which may not grow as far as the old ones did. */
+static inline void keys_wipe_old(struct keys *keys)
+{
+    if (aes_key(keys)->bytes_used != 0)
+        keys_wipe_from(keys, keys->aes_at);
+}
+
 void keys_invert_and_run(struct keys *keys, enum aes_operation operation, void *state,
                          const uint8_t *in, uint8_t *out, size_t bytes);
 
@@ -57,10 +98,10 @@ void keys_invert_and_run(struct keys *keys, enum aes_operation operation, void *
 ALWAYS_INLINE void keys_run(struct keys *keys, enum aes_operation operation, void *state,
                             const uint8_t *in, uint8_t *out, size_t bytes)
 {
-    if (aes_key(keys)->is_inverted == aes_needs_inverted_key(operation))
-        aes_run(keys->kernel->aes, operation, aes_key(keys), state, in, out, bytes);
-    else
+    if (RARELY(aes_key(keys)->is_inverted != aes_needs_inverted_key(operation)))
         keys_invert_and_run(keys, operation, state, in, out, bytes);
+    else
+        aes_run(keys->kernel->aes, operation, aes_key(keys), state, in, out, bytes);
 }
 
 /*

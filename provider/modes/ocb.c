@@ -1,6 +1,5 @@
 #include "ocb.h"
 
-#include "kept.h"
 #include "scrub.h"
 
 enum { AAD_BATCH_BLOCKS = 16, BOTTOM_MASK = 63, STACK_BYTES = 256 };
@@ -129,7 +128,7 @@ SCRUBBED static void hash_batch(struct ocb *ocb, struct keys *keys, block *work,
         ocb->aad_sum.whole ^= work[i].whole;
 }
 
-static void hash_blocks(struct ocb *ocb, struct keys *keys, const uint8_t *aad, size_t bytes)
+OUT_OF_LINE void hash_blocks(struct ocb *ocb, struct keys *keys, const uint8_t *aad, size_t bytes)
 {
     block work[AAD_BATCH_BLOCKS];
 
@@ -155,8 +154,8 @@ SCRUBBED static void prepare_run_end(struct ocb *ocb)
     ocb->state.doublings[RUN_END].whole = step_to(ocb, ocb->text.blocks);
 }
 
-static void crypt_blocks(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8_t *out,
-                         size_t bytes, enum direction direction)
+OUT_OF_LINE void crypt_blocks(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8_t *out,
+                              size_t bytes, enum direction direction)
 {
     enum aes_operation operation = direction == ENCRYPT ? AES_OCB_ENCRYPT : AES_OCB_DECRYPT;
     struct aes_key *key = direction == ENCRYPT ? aes_key(keys) : inverse_key(keys);
@@ -177,8 +176,8 @@ static void crypt_blocks(struct ocb *ocb, struct keys *keys, const uint8_t *in, 
     }
 }
 
-void ocb_update(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8_t *out, size_t bytes,
-                enum direction direction)
+void ocb_update_any(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8_t *out,
+                    size_t bytes, enum direction direction)
 {
     DATA_INDEPENDENT_TIMING();
     struct ocb_input *input = out == NULL ? &ocb->aad : &ocb->text;
@@ -227,6 +226,18 @@ static void end_with_kept_bytes(struct ocb_input *input)
     input->kept_bytes = 0;
 }
 
+/* Less than a block. Two overlapping words cover most lengths. */
+static void write_start(uint8_t *out, const block *from, size_t bytes)
+{
+    if (bytes >= 8) {
+        store_le64(out, load_le64(from->bytes));
+        store_le64(out + bytes - 8, load_le64(from->bytes + bytes - 8));
+        return;
+    }
+    for (size_t i = 0; i < bytes; i++)
+        out[i] = ((const volatile block *)from)->bytes[i];
+}
+
 /* Three blocks go through AES together. Only a decrypted partial block must precede the tag. */
 SCRUBBED static void finish(struct ocb *ocb, struct keys *keys, uint8_t *out,
                             enum direction direction, block *tag)
@@ -251,8 +262,7 @@ SCRUBBED static void finish(struct ocb *ocb, struct keys *keys, uint8_t *out,
         ocb->aad_sum.whole ^= work.aad.whole;
 
     work.pad.whole ^= ocb->text.kept.whole;
-    for (size_t i = 0; i < text_bytes; i++)
-        out[i] = ((const volatile block *)&work.pad)->bytes[i];
+    write_start(out, &work.pad, text_bytes);
     if (text_bytes != 0 && direction == DECRYPT) {
         ocb->state.checksum.whole ^= padded(work.pad.whole, text_bytes);
         work.tag.whole = tag_input(ocb);
@@ -277,7 +287,7 @@ void ocb_crypt_at_once(struct ocb *ocb, struct keys *keys, const uint8_t *in, ui
     uint8_t kept_aad_bytes = ocb->aad.kept_bytes;
     block unused_tag;
 
-    ocb_update(ocb, keys, in, out, bytes, direction);
+    ocb_update_any(ocb, keys, in, out, bytes, direction);
     if (bytes % BLOCK_BYTES == 0)
         return;
     ocb->aad.kept_bytes = 0; /* only the text ends here */

@@ -2,6 +2,7 @@
 #ifndef FASTAES_MODES_OCB_H
 #define FASTAES_MODES_OCB_H
 
+#include "kept.h"
 #include "keys.h"
 
 enum { OCB_STANDARD_NONCE_BYTES = 12, OCB_MAX_NONCE_BYTES = 15 };
@@ -32,8 +33,31 @@ void ocb_start(struct ocb *ocb, struct keys *keys, const uint8_t *nonce, size_t 
 
 /* Takes AAD if `out` is NULL. Does the whole blocks, with any kept bytes first, and keeps the rest.
  */
-void ocb_update(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8_t *out, size_t bytes,
-                enum direction direction);
+void ocb_update_any(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8_t *out,
+                    size_t bytes, enum direction direction);
+
+/* The same. Most messages have less than a block of AAD, and a text that is one kernel call. */
+ALWAYS_INLINE void ocb_update(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8_t *out,
+                              size_t bytes, enum direction direction)
+{
+    DATA_INDEPENDENT_TIMING();
+    size_t whole = bytes - bytes % BLOCK_BYTES;
+    struct aes_key *key = direction == ENCRYPT ? aes_key(keys) : second_key(keys);
+
+    if (out == NULL && ocb->aad.kept_bytes == 0 && whole == 0 && bytes != 0) {
+        ocb->aad.kept.whole = block_from_bytes(in, bytes);
+        ocb->aad.kept_bytes = (uint8_t)bytes;
+    } else if (out != NULL && ocb->text.blocks == 0 && ocb->text.kept_bytes == 0 && whole != 0 &&
+               whole < OCB_RUN_BLOCKS * BLOCK_BYTES && key->bytes_used != 0) {
+        keep_bytes(&ocb->text.kept, &ocb->text.kept_bytes, in + whole, bytes - whole);
+        ocb->text.blocks = whole / BLOCK_BYTES;
+        ocb->state.blocks_done = 0;
+        aes_run(keys->kernel->aes, direction == ENCRYPT ? AES_OCB_ENCRYPT : AES_OCB_DECRYPT, key,
+                &ocb->state, in, out, whole);
+    } else {
+        ocb_update_any(ocb, keys, in, out, bytes, direction);
+    }
+}
 
 /* Keeps nothing back, so a partial block ends the text. No text may be kept from before. */
 void ocb_crypt_at_once(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8_t *out,

@@ -10,7 +10,4 @@
 int publish_verdict(uint64_t difference); /* whether it is 0 */
 size_t publish_length(uint64_t length);   /* 0 to 16 */
 
-/* Compares the first `bytes` of two tags in constant time, and wipes the computed one. */
-bool tags_match(block *computed, const block *expected, size_t bytes);
-
 #endif

@@ -49,12 +49,12 @@ SCRUBBED static void exchange(uint8_t *stolen, const uint8_t *in, uint8_t *out, 
  * Takes the last whole block and the `extra` bytes after it. Encryption uses their two tweaks in
  * order. Decryption needs the second first, and gets it by taking the block twice in one call.
  */
-static void steal(struct keys *keys, enum aes_operation operation, struct chain_state *tweak,
-                  const uint8_t *in, uint8_t *out, size_t extra)
+static void steal(struct keys *keys, enum aes_operation operation, block *tweak, const uint8_t *in,
+                  uint8_t *out, size_t extra)
 {
     struct {
         block twice[2];
-        struct chain_state tweak;
+        block tweak;
     } work;
     uint8_t *stolen = work.twice[1].bytes;
 
@@ -62,7 +62,7 @@ static void steal(struct keys *keys, enum aes_operation operation, struct chain_
         keys_run(keys, operation, tweak, in, stolen, BLOCK_BYTES);
     } else {
         work.twice[0].whole = work.twice[1].whole = load_block(in);
-        work.tweak.chain.whole = tweak->chain.whole;
+        work.tweak.whole = tweak->whole;
         scrub(0);
         keys_run(keys, operation, &work.tweak, (uint8_t *)work.twice, (uint8_t *)work.twice,
                  sizeof work.twice);
@@ -73,19 +73,31 @@ static void steal(struct keys *keys, enum aes_operation operation, struct chain_
     secret_wipe(&work, sizeof work);
 }
 
+OUT_OF_LINE void crypt_any(struct chain *unit, struct keys *keys, const uint8_t *in, uint8_t *out,
+                           size_t bytes, enum aes_operation operation)
+{
+    size_t extra = bytes % BLOCK_BYTES;
+    size_t plain = extra != 0 ? bytes - extra - BLOCK_BYTES : bytes;
+
+    if (unit->kept_bytes == 0)
+        xts_prepare_tweak(unit, keys);
+    unit->kept_bytes = 0;
+    if (plain != 0)
+        keys_run(keys, operation, &unit->kept, in, out, plain);
+    if (extra != 0)
+        steal(keys, operation, &unit->kept, in + plain, out + plain, extra);
+}
+
 void xts_crypt(struct chain *unit, struct keys *keys, const uint8_t *in, uint8_t *out, size_t bytes,
                enum direction direction)
 {
     DATA_INDEPENDENT_TIMING();
     enum aes_operation operation = direction == ENCRYPT ? AES_XTS_ENCRYPT : AES_XTS_DECRYPT;
-    size_t extra = bytes % BLOCK_BYTES;
-    size_t plain = extra != 0 ? bytes - extra - BLOCK_BYTES : bytes;
-    struct chain_state tweak;
 
-    aes_encrypt_block(keys->kernel->aes, second_key(keys), &unit->state.chain, &tweak.chain);
-    if (plain != 0)
-        keys_run(keys, operation, &tweak, in, out, plain);
-    if (extra != 0)
-        steal(keys, operation, &tweak, in + plain, out + plain, extra);
-    secret_wipe(&tweak, sizeof tweak);
+    if (unit->kept_bytes == 0 || bytes % BLOCK_BYTES != 0) {
+        crypt_any(unit, keys, in, out, bytes, operation);
+        return;
+    }
+    unit->kept_bytes = 0; /* the kernel advances the tweak */
+    keys_run(keys, operation, &unit->kept, in, out, bytes);
 }

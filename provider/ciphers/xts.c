@@ -13,8 +13,8 @@ static const struct descriptor descriptor = {
     .iv_bytes = BLOCK_BYTES,
     .context_size = sizeof(struct xts_cipher),
     .extra_keys = WITH_SECOND_KEY,
-    .operations =
-        OPERATION(AES_XTS_ENCRYPT) | OPERATION(AES_XTS_DECRYPT) | OPERATION(AES_ECB_ENCRYPT),
+    .operations = OPERATION(AES_XTS_ENCRYPT) | OPERATION(AES_XTS_DECRYPT) |
+                  OPERATION(AES_ECB_ENCRYPT) | OPERATION(AES_ECB_DECRYPT),
     .set_key = xts_set_key,
     .crypt = xts_crypt,
 };

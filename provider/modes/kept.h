@@ -7,4 +7,12 @@
 /* Appends `bytes`, which fit, to the `count` that the block holds. The rest of it is then zero. */
 void keep_bytes(block *kept, uint8_t *count, const uint8_t *in, size_t bytes);
 
+/* Ones in the first `bytes` of a block, 0 to 16. */
+static inline block_vector start_mask(size_t bytes)
+{
+    static const block_vector ones_then_zeros[2] = {{UINT64_MAX, UINT64_MAX}};
+
+    return load_block((const uint8_t *)ones_then_zeros + BLOCK_BYTES - bytes);
+}
+
 #endif

@@ -205,14 +205,12 @@ void ocb_update_any(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8
     keep_bytes(&input->kept, &input->kept_bytes, in, bytes);
 }
 
-/* The first `bytes` of the block, 1 to 15, then a one bit and zeros. */
+/* The first `bytes` of the block, less than 16, then a one bit and zeros. */
 static block_vector padded(block_vector value, size_t bytes)
 {
     static const uint8_t marker[2 * BLOCK_BYTES] = {[BLOCK_BYTES] = 0x80};
-    static const block_vector mask[2] = {{UINT64_MAX, UINT64_MAX}};
 
-    return (value & load_block((const uint8_t *)mask + BLOCK_BYTES - bytes)) |
-           load_block(marker + BLOCK_BYTES - bytes);
+    return (value & start_mask(bytes)) | load_block(marker + BLOCK_BYTES - bytes);
 }
 
 static block_vector tag_input(const struct ocb *ocb)

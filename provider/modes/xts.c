@@ -1,5 +1,6 @@
 #include "xts.h"
 
+#include "kept.h"
 #include "scrub.h"
 #include "verdict.h"
 
@@ -32,60 +33,64 @@ bool xts_halves_are_equal(const uint8_t *material, size_t key_bytes)
     return are_equal;
 }
 
-/* The start of `stolen` leaves as the unit's last bytes, and the last input takes its place. */
-SCRUBBED static void exchange(uint8_t *stolen, const uint8_t *in, uint8_t *out, size_t bytes)
+/* Times x, with the block as a little-endian number. */
+static block_vector next_tweak(const block *tweak)
 {
-    volatile uint8_t *start = stolen;
+    uint64_t low = load_le64(tweak->bytes), high = load_le64(tweak->bytes + 8);
 
-    for (size_t i = 0; i < bytes; i++) {
-        uint8_t input = in[i];
+    return block_from_le(low << 1 ^ (secret_barrier(0 - (high >> 63)) & 0x87),
+                         high << 1 | low >> 63);
+}
 
-        out[i] = start[i];
-        start[i] = input;
-    }
+/* For a single block, ECB answers sooner than the kernel's XTS. */
+ALWAYS_INLINE block_vector crypt_block(struct keys *keys, enum aes_operation ecb,
+                                       block_vector tweak, block_vector input)
+{
+    block work = {.whole = input ^ tweak};
+
+    keys_run(keys, ecb, NULL, work.bytes, work.bytes, BLOCK_BYTES);
+    return work.whole ^ tweak;
 }
 
 /*
- * Takes the last whole block and the `extra` bytes after it. Encryption uses their two tweaks in
- * order. Decryption needs the second first, and gets it by taking the block twice in one call.
+ * Finishes a unit that has `extra` bytes after its last whole block, to which `in` and `out` point.
+ * That block's result gives its start to the output's end, takes the extra input in its place, and
+ * goes through AES again. Encryption has done the block already; decryption does it here, since it
+ * takes the two tweaks in reverse order.
  */
-static void steal(struct keys *keys, enum aes_operation operation, block *tweak, const uint8_t *in,
-                  uint8_t *out, size_t extra)
+SCRUBBED static void steal(struct keys *keys, enum aes_operation operation, const block *tweak,
+                           const uint8_t *in, uint8_t *out, size_t extra)
 {
-    struct {
-        block twice[2];
-        block tweak;
-    } work;
-    uint8_t *stolen = work.twice[1].bytes;
+    enum aes_operation ecb = operation == AES_XTS_ENCRYPT ? AES_ECB_ENCRYPT : AES_ECB_DECRYPT;
+    block_vector last_input = block_from_bytes(in + BLOCK_BYTES, extra);
+    block_vector result = operation == AES_XTS_ENCRYPT
+                              ? load_block(out)
+                              : crypt_block(keys, ecb, next_tweak(tweak), load_block(in));
+    const block_vector twice[2] = {result, result};
+    block_vector redone =
+        crypt_block(keys, ecb, tweak->whole, last_input | (result & ~start_mask(extra)));
 
-    if (operation == AES_XTS_ENCRYPT) {
-        keys_run(keys, operation, tweak, in, stolen, BLOCK_BYTES);
-    } else {
-        work.twice[0].whole = work.twice[1].whole = load_block(in);
-        work.tweak.whole = tweak->whole;
-        scrub(0);
-        keys_run(keys, operation, &work.tweak, (uint8_t *)work.twice, (uint8_t *)work.twice,
-                 sizeof work.twice);
-    }
-    exchange(stolen, in + BLOCK_BYTES, out + BLOCK_BYTES, extra);
-    scrub(0);
-    keys_run(keys, operation, tweak, stolen, out, BLOCK_BYTES);
-    secret_wipe(&work, sizeof work);
+    /* This store ends with the result's start, and the next overwrites the rest of it. */
+    store_block(out + extra, load_block((const uint8_t *)twice + extra));
+    store_block(out, redone);
 }
 
 OUT_OF_LINE void crypt_any(struct chain *unit, struct keys *keys, const uint8_t *in, uint8_t *out,
                            size_t bytes, enum aes_operation operation)
 {
     size_t extra = bytes % BLOCK_BYTES;
-    size_t plain = extra != 0 ? bytes - extra - BLOCK_BYTES : bytes;
+    size_t last = bytes - extra - BLOCK_BYTES;
+    size_t plain = extra != 0 && operation == AES_XTS_DECRYPT ? last : last + BLOCK_BYTES;
 
     if (unit->kept_bytes == 0)
         xts_prepare_tweak(unit, keys);
     unit->kept_bytes = 0;
     if (plain != 0)
         keys_run(keys, operation, &unit->kept, in, out, plain);
-    if (extra != 0)
-        steal(keys, operation, &unit->kept, in + plain, out + plain, extra);
+    if (extra != 0) {
+        steal(keys, operation, &unit->kept, in + last, out + last, extra);
+        scrub(STACK_BYTES);
+    }
 }
 
 void xts_crypt(struct chain *unit, struct keys *keys, const uint8_t *in, uint8_t *out, size_t bytes,

@@ -65,8 +65,8 @@ my @FAULTS = (
     ],
     [
         'XTS steals with the wrong tweak', [qw(pieces sequences)],
-        'modes/xts.c',                     'work.twice[1].bytes;',
-        'work.twice[0].bytes;'
+        'modes/xts.c',                     'next_tweak(tweak), load',
+        'tweak->whole, load'
     ],
     [
         'GCM-SIV does not clear the top bit', [qw(vectors pieces)],

@@ -24,14 +24,15 @@ sub _load (%option) {
     return run(
         \@command,
         env => {
-            FASTAES_KERNEL  => $option{kernel}  // q{},
-            FASTAES_GHASH   => $option{ghash}   // q{},
+            FASTAES_KERNEL  => $option{kernel} // q{},
+            FASTAES_GHASH   => $option{ghash}  // q{},
+            FASTAES_MODES   => 'all',    # so that the self-test runs every operation
             OPENSSL_MODULES => $option{modules} // build_folder() . '/provider',
         }
     );
 }
 
-# The load gives this buildinfo, and every cipher gives the right bytes.
+# The load gives this buildinfo, and GCM and CTR give the right bytes.
 sub loads ($name, $buildinfo, %option) {
     my $result  = _load(%option);
     my $ciphers = $buildinfo =~ /kernel=none/x ? 0 : 6;

@@ -1,5 +1,5 @@
 /*
- * Loads fastaes as a program would, prints its buildinfo, and checks each cipher that it offers
+ * Loads fastaes as a program would, prints its buildinfo, and checks its GCM and CTR
  * against the reference. A failed load prints OpenSSL's errors and exits with 1.
  * usage: load [CONFIG]
  */
@@ -61,10 +61,12 @@ static bool gcm_agrees(EVP_CIPHER_CTX *context, const struct reference_key *key,
 
 static void check_cipher(EVP_CIPHER *cipher, void *right_ciphers)
 {
-    if (strcmp(OSSL_PROVIDER_get0_name(EVP_CIPHER_get0_provider(cipher)), "fastaes") != 0)
+    bool is_gcm = EVP_CIPHER_get_mode(cipher) == EVP_CIPH_GCM_MODE;
+
+    if (strcmp(OSSL_PROVIDER_get0_name(EVP_CIPHER_get0_provider(cipher)), "fastaes") != 0 ||
+        (!is_gcm && EVP_CIPHER_get_mode(cipher) != EVP_CIPH_CTR_MODE))
         return;
 
-    bool is_gcm = EVP_CIPHER_get_mode(cipher) == EVP_CIPH_GCM_MODE;
     EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
     bool is_right = context != NULL && EVP_EncryptInit_ex2(context, cipher, NULL, NULL, NULL) == 1;
     struct reference_key key;

@@ -75,6 +75,7 @@ sub check ($openssl, $label) {
         check_enc($openssl, $label, $bits, 'ctr', 'used');
         check_cms($openssl, $label, $bits);
     }
+    check_enc($openssl, $label, 256, $_,    'used') for qw(ecb cbc cfb);
     check_enc($openssl, $label, 256, 'ofb', 'idle');
     usage_is random_usage($openssl), 'idle', "$label: the random generator stays on default";
     return;

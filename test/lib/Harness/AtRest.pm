@@ -74,7 +74,6 @@ sub run ($self, $name, $modes, %variables) {
     $step->{before}->() if $step->{before};
 
     # The program stays alive, to be inspected, for as long as its input is open.
-    my $began   = _children_seconds();
     my $process = start(
         [@UNPRIVILEGED, qw(env -C), $folder, $step->{command}->@*],
         env   => \%environment,
@@ -84,20 +83,16 @@ sub run ($self, $name, $modes, %variables) {
     syswrite $input, $step->{input} // q{};
     $process->await_message(qr/finished/x);
     my $usage = usage_of($process->pid);
+    my ($nanoseconds) = read_file('/proc/' . $process->pid . '/schedstat') =~ /(\d+)/x;
     close $input;
 
     my $result = $process->finish;
     die "$self->{program} failed:\n$result->{errors}\n" if $result->{status} != 0;
     return {
         usage       => $usage,
-        cpu_seconds => _children_seconds() - $began,
+        cpu_seconds => ($nanoseconds // 0) / 1e9,
         is_intact   => $step->{is_intact} && $step->{is_intact}->($result->{output}),
     };
-}
-
-sub _children_seconds () {
-    my (undef, undef, $user, $system) = times;
-    return $user + $system;
 }
 
 # Row i holds text that depends on i. Reading counts the rows that hold the right text.
@@ -152,10 +147,10 @@ sub _cryptsetup ($self) {
         'LD_PRELOAD=./shim.so',
         $self->{program},
         qw(reencrypt --batch-mode --header header --key-file key --resilience none),
+        qw(--pbkdf pbkdf2 --pbkdf-force-iterations 1000),
         qw(--force-offline-reencrypt --disable-locks --disable-keyring store)
     );
-    my @format =
-        qw(--cipher aes-xts-plain64 --sector-size 512 --pbkdf pbkdf2 --pbkdf-force-iterations 1000);
+    my @format = qw(--cipher aes-xts-plain64 --sector-size 512);
 
     must_run([qw(cc -D_GNU_SOURCE -shared -fPIC -o), "$folder/shim.so", $source, '-lcrypto']);
     chmod 0755, "$folder/shim.so", write_file("$folder/key", $KEY);

@@ -5,6 +5,8 @@ foreach name : ['sbox', 'inverse_sbox']
 endforeach
 
 hardware_generator = files('kernels/hardware.pl')
+software_aes_generator = files('kernels/software_aes.pl')
+software_ghash_generator = files('kernels/software_ghash.pl')
 if architecture != 'generic'
   subdir('cpu' / architecture)
 endif

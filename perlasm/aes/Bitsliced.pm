@@ -20,8 +20,9 @@ use aes::Field       qw(times_x);
 use aes::Lag         qw(rotation_shuffle);
 use aes::Permutation qw(shift_rows_by transposition in_turn);
 use aes::Sbox        qw(substitute);
-use aes::Wiring qw(update run_to_memory hold_in_registers constant each_byte add_sbox_constant);
-use Machine     qw(:all);
+use aes::Wiring
+    qw(with_wide_window update run_to_memory hold_in_registers constant each_byte add_sbox_constant);
+use Machine                   qw(:all);
 use Perlasm::Circuit          qw(gate gate_with shuffle);
 use Perlasm::Circuit::Compile qw(kept in_memory);
 use Perlasm::Layout           qw(layout_constant);
@@ -148,6 +149,14 @@ sub _inverse_mix_columns ($bits, $key, $rotate) {
         return $m->($bit) ^ $s ^ $rotate->($s, 2);
     };
     return map { $result->($_) } @BITS;
+}
+
+sub early_rounds ($self, @arguments) {
+    return with_wide_window(sub { $self->SUPER::early_rounds(@arguments) });
+}
+
+sub last_round ($self, @arguments) {
+    return with_wide_window(sub { $self->SUPER::last_round(@arguments) });
 }
 
 sub enter ($self, @blocks) {

@@ -24,7 +24,7 @@ use Perlasm::Memory           qw(is_memory);
 use Perlasm::Scope            qw(scope);
 
 # Takes the register `key`, and the `direction`: 'encrypt' or 'decrypt'.
-sub new ($class, %self) { return bless \%self, $class }
+sub new ($class, %self) { return bless {%self, lag => gpr('lag')}, $class }
 
 sub start ($self) { return }
 
@@ -42,8 +42,8 @@ sub _count_rounds ($self, $count, $first) {
 # Runs the code that $convert returns for each inner round. It is given the round's key in the
 # schedule, the shuffle that makes that key lag like the state, and the place for the result.
 sub convert_keys ($self, $convert) {
-    my ($plain, $converted, $count, $lag) =
-        map { gpr($_) } 'plain key', 'converted key', 'rounds left', 'lag';
+    my ($lag, $plain, $converted, $count) =
+        ($self->{lag}, map { gpr($_) } 'plain key', 'converted key', 'rounds left');
     my $schedule = $self->key_field('schedule');
     return (
         $self->_count_rounds($count, 1),
@@ -84,9 +84,8 @@ sub _round_0 ($self, $states) {
     return $self->_update_with_key('first_key', $states, $enter);
 }
 
-# Runs as many rounds as the register $count says, from round $first on.
-sub _inner_rounds ($self, $states, $first, $count, $lag) {
-    my $key  = gpr('round key');
+sub _inner_rounds ($self, $states, $first, $up_to) {
+    my ($lag, $key, $count) = ($self->{lag}, map { gpr($_) } 'round key', 'rounds left');
     my $loop = sub (@round) {
         repeat_while(
             'nz', @round,
@@ -96,45 +95,33 @@ sub _inner_rounds ($self, $states, $first, $count, $lag) {
         );
     };
     return (
+        $up_to ? mov($count, $up_to - $first + 1) : $self->_count_rounds($count, $first),
         lea($key, $self->inner_keys->plus(($first - 1) * $self->key_bytes)),
         $self->lags ? point_at_lag($lag, $first * $self->_lag_step) : (),
-        scope(sub { $self->inner_round($states, aligned_at($key), $lag, $loop) }),
+        $self->inner_round($states, aligned_at($key), $lag, $loop),
     );
 }
 
-# Rounds 0 to $last. `rounds` can go on from the states that they leave.
-sub first_rounds ($self, $states, $last) {
-    return scope(
-        sub {
-            my ($count, $lag) = map { gpr($_) } 'rounds left', 'lag';
-            return (
-                $self->_round_0($states),
-                mov($count, $last),
-                $self->_inner_rounds($states, 1, $count, $lag)
-            );
-        }
-    );
+# Rounds $first to $up_to, or else to the last but one. As in FIPS 197, round 0 only adds a key.
+sub early_rounds ($self, $states, $first, $up_to = undef) {
+    return ($first ? () : $self->_round_0($states),
+        scope(sub { $self->_inner_rounds($states, $first || 1, $up_to) }));
 }
+
+# After the inner rounds, the shuffle that makes up for all skipped ShiftRows.
+sub catch_up ($self) { return in_memory(catch_up_shuffle($self->{lag})) }
 
 # This adds the last key too, so that no register has to hold it for `finish`.
-sub rounds ($self, $states, %option) {
-    my $first    = $option{first} || 1;
-    my $last_key = sub ($key, @blocks) {
+sub last_round ($self, $states) {
+    my $add_key = sub ($key, @blocks) {
         map { $_ ^ $key } @blocks;
     };
-    return scope(
-        sub {
-            my ($count, $lag) = map { gpr($_) } 'rounds left', 'lag';
-            my $catch_up = in_memory(catch_up_shuffle($lag));
-            return (
-                $option{first} ? () : $self->_round_0($states),
-                $self->_count_rounds($count, $first),
-                $self->_inner_rounds($states, $first, $count, $lag),
-                update($states, sub (@wires) { $self->leave($catch_up, @wires) }),
-                $self->_update_with_key('last_key', $states, $last_key),
-            );
-        }
-    );
+    return (update($states, sub (@wires) { $self->leave($self->catch_up, @wires) }),
+        $self->_update_with_key('last_key', $states, $add_key));
+}
+
+sub rounds ($self, $states, %option) {
+    return ($self->early_rounds($states, $option{first}), $self->last_round($states));
 }
 
 sub finish ($self, $state, $data = undef) {
@@ -146,10 +133,6 @@ sub finish ($self, $state, $data = undef) {
             return (load($loaded, $data), xor_bytes($state, $state, $loaded));
         }
     );
-}
-
-sub chain ($self, $state, $data, $result) {
-    return ($self->finish($state, $data), copy($result, $state), $self->rounds([$state]));
 }
 
 1;

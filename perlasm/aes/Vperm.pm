@@ -58,7 +58,7 @@ sub _to_state ($self, $factor = 1) {
 }
 
 # The function that takes an inverse to $factor times the S-box's output, in the form of the state.
-sub _from_inverse ($self, $factor) {
+sub from_inverse ($self, $factor) {
     my ($after, $to_state) = ($self->_steps->{after_inversion}, $self->_to_state($factor));
     return sub ($inverse) { $to_state->($after->($inverse)) };
 }
@@ -66,10 +66,10 @@ sub _from_inverse ($self, $factor) {
 # With a' for the byte below a, and t = 2a + a', the result is t + t' + a''' (section 4.2).
 sub _mix_columns ($times, $key, $by_one, $by_three) {
     my ($once, $twice) = map { $times->($_) } 1, 2;
-    my $above = shuffle($once, $by_three) ^ $key;
-    my $sum   = shuffle($once, $by_one) ^ $twice;
-    my $rest  = $above ^ $sum;
-    return shuffle($sum, $by_one) ^ $rest;
+    my $sum     = shuffle($once, $by_one) ^ $twice;
+    my $above   = shuffle($once, $by_three) ^ $key;
+    my $rotated = shuffle($sum,  $by_one);
+    return $rotated ^ ($above ^ $sum);
 }
 
 # The result is (14a + 11a') + (13a + 9a')''. No factor is a sum of the others, so each takes its
@@ -87,14 +87,14 @@ sub enter ($self, @blocks) {
 
 sub _round ($self, $state, @key_and_rotations) {
     my @p_and_q = invert($state);
-    my $times   = sub ($factor) { map_inverse($self->_from_inverse($factor), @p_and_q) };
+    my $times   = sub ($factor) { map_inverse($self->from_inverse($factor), @p_and_q) };
     return $self->_steps->{mix}->($times, @key_and_rotations);
 }
 
 sub inner_round ($self, $states, $round_key, $lag, $loop) {
     my ($key, @rotations) = vectors('round key', 'rotation', 'rotation');
     my @rows   = $self->_steps->{rotations}->@*;
-    my @tables = map { output_tables($self->_from_inverse($_)) } $self->_steps->{factors}->@*;
+    my @tables = map { output_tables($self->from_inverse($_)) } $self->_steps->{factors}->@*;
     my $rounds = sub (@wires) {
         map {
             $self->_round($_, map { kept($_) } $key, @rotations)

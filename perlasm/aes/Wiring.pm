@@ -16,7 +16,7 @@ use Perlasm::Circuit::Compile qw(compile consumed in_memory holding);
 use Perlasm::Scope            qw(scope free_registers);
 
 our @EXPORT_OK = qw(
-    with_spill_slots run update run_to_memory hold_in_registers constant each_byte
+    with_spill_slots with_wide_window run update run_to_memory hold_in_registers constant each_byte
     add_sbox_constant
 );
 
@@ -28,9 +28,16 @@ sub with_spill_slots ($build) {
     return $build->();
 }
 
+# The circuits that $build compiles may have their gates moved further than usual.
+sub with_wide_window ($build) {
+    local $current{window} = 'wide_window';
+    return $build->();
+}
+
 sub _machine () {
     return {
         machine()->%*,
+        window     => machine()->{$current{window} // 'window'},
         vector     => \&vector,
         copy       => \&copy,
         store      => \&store,

@@ -89,6 +89,7 @@ my %MEANING = (
     shift_bytes_up   => '(result, x, bytes): towards higher addresses; zeros come in',
     shift_bytes_down => '(result, x, bytes)',
     rotate_words_up  => '(result, x, words)',
+    shift_bytes_in   => '(result, x, lower, bytes): shifts x up; the last bytes of lower come in',
 
     swap_halves     => '(result, x)',
     low_halves      => '(result, x, y): that of x, then that of y',

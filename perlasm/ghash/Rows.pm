@@ -3,8 +3,9 @@ package ghash::Rows;
 # Multiplies a few blocks, each by its own power of H, with lookups inside registers.
 #
 # Row r of a multiplier maps a byte to byte r of its product with the power. Looking up a whole
-# block in row r does that for 16 bytes at once, and the result belongs r bytes further up. The
-# blocks of a group share one sum for each row, and so the shifts and the reduction too.
+# block in row r does that for 16 bytes at once, and the result belongs r bytes further up. So
+# Horner's rule in z goes through the rows from the last to the first. The blocks of a group share
+# its shifts, and the reduction.
 
 use v5.26;
 use strict;
@@ -16,12 +17,12 @@ use Exporter         qw(import);
 use ghash::Field     qw(load_nibble_mask reduce_product sum_of times_x);
 use Machine          qw(:all);
 use ghash::Transpose qw(transpose);
-use Perlasm::Layout  qw(offset_of size_of);
+use Perlasm::Layout  qw(layout_constant offset_of size_of);
 use Perlasm::Scope   qw(scope);
 
-our @EXPORT_OK = qw(tabulate multiply_group);
+our @EXPORT_OK = qw(tabulate multiply_blocks);
 
-my $ROWS_PER_PASS = 8;    # as many sums as stay in 16 registers
+my $ROWS_PER_TURN = 4;
 
 # Fills in a multiplier: the products of $element with each of the 16 nibbles, transposed into rows.
 # The first turn does the high nibbles, which have the degrees 0 to 3, and the second the low ones.
@@ -48,75 +49,78 @@ sub tabulate ($multiplier, $element) {
     );
 }
 
-# $sums->[i] += $block looked up in row i from $rows on.
-sub _look_up_block ($sums, $rows, $block, $mask) {
-    my @nibbles = vectors(('nibbles') x (size_of('byte_map') / target->width));
-    my $image   = vector('image');
-    my @code    = spread_nibbles(\@nibbles, $block, $mask);
-    for my $half (keys @nibbles) {
-        for my $row (keys $sums->@*) {
-            my $table = $rows->plus($row * size_of('byte_map'), $half * target->width);
-            push @code, lookup($image, $table, $nibbles[$half]),
-                xor_bytes($sums->[$row], $sums->[$row], $image);
-        }
+# Does product = product z + the sum of the lookups, for one row of the multipliers. Each of @terms
+# is a vector of nibbles and its table. The product has a low and a high half.
+sub _add_row ($low, $high, @terms) {
+    my ($sum,   $image)  = vectors('row sum', 'image');
+    my ($first, @others) = @terms;
+    return (
+        lookup($sum, $first->@{qw(table nibbles)}),
+        (map { (lookup($image, $_->@{qw(table nibbles)}), xor_bytes($sum, $sum, $image)) } @others),
+        shift_bytes_in($high, $high, $low, 1),
+        shift_bytes_up($low, $low, 1),
+        xor_bytes($low, $low, $sum),
+    );
+}
+
+# hash = hash H^(n + 1) + block[0] H^n + ... + block[n - 1] H + addend, for the n $blocks at `data`.
+# The hash is looked up last, since the CPU may still be computing it for the group before.
+sub _multiply_group ($blocks, $addend, %r) {
+    my ($low, $high) = vectors(qw(low high));
+    my $rows    = gpr('rows');
+    my @factors = ((map { at($r{data}, 16 * $_) } reverse 0 .. $blocks - 1), aligned_at($r{hash}));
+    my (@split, @terms);
+    for my $power (keys @factors) {
+        my @nibbles = vectors(('nibbles') x (size_of('byte_map') / target->width));
+        my $table   = aligned_at($rows, $power * size_of('multiplier'));
+        push @split, spread_nibbles(\@nibbles, $factors[$power], $r{mask});
+        push @terms, map { {nibbles => $nibbles[$_], table => $table->plus($_ * target->width)} }
+            keys @nibbles;
     }
-    return @code;
-}
-
-# Adds $sum z^$row to the product's 31 bytes. Destroys $sum.
-sub _add_shifted ($product, $sum, $row) {
-    my ($low, $high) = $product->@*;
-    return xor_bytes($low, $low, $sum) if $row == 0;
-    my $overhang = vector('overhang');
-    return (
-        shift_bytes_down($overhang, $sum, 16 - $row),
-        shift_bytes_up($sum, $sum, $row),
-        xor_bytes($high, $high, $overhang),
-        xor_bytes($low,  $low,  $sum),
-    );
-}
-
-# Adds eight rows' share to the product. The hash is looked up last, since the CPU may still be
-# computing it for the group before.
-sub _pass ($first_row, $product, $mask, %group) {
-    my @sums = vectors(('row sum') x $ROWS_PER_PASS);
-    my ($rows, $block, $counter) = map { gpr($_) } qw(rows block counter);
-    my $look_up = sub ($memory) {
-        scope(sub { _look_up_block(\@sums, aligned_at($rows), $memory, $mask) });
-    };
     my $add_row = sub ($row) {
-        scope(sub { _add_shifted($product, $sums[$row], $first_row + $row) });
+        my @in_row =
+            map { +{$_->%*, table => $_->{table}->plus($row * size_of('byte_map'))} } @terms;
+        return scope(sub { _add_row($low, $high, @in_row) });
     };
     return (
-        (map { clear($_) } @sums),
-        lea($rows,  at($group{powers}, $first_row * size_of('byte_map'))),
-        lea($block, at($group{end})),
-        repeat(
-            $counter, $group{blocks},
-            add($block, -16), $look_up->(at($block)),
-            add($rows,  size_of('multiplier'))
+        @split,
+        (map { clear($_) } $low, $high),
+        lea($rows, at($r{powers}, size_of('multiplier'))),
+        repeat_while(
+            'a',
+            subtract($rows, $ROWS_PER_TURN * size_of('byte_map')),
+            (map { $add_row->($_) } reverse 0 .. $ROWS_PER_TURN - 1),
+            compare($rows, $r{powers}),
         ),
-        $look_up->(aligned_at($group{hash})),
-        map { $add_row->($_) } keys @sums,
+        reduce_product($low, $high, $r{mask}),
+        xor_lanes_together($low, $high),
+        load($high->as(16), $addend),
+        xor_bytes(map { $_->as(16) } $low, $low, $high),
+        store(aligned_at($r{hash}), $low->as(16)),
     );
 }
 
-# hash = hash H^(n + 1) + block[0] H^n + ... + block[n - 1] H + addend, for n blocks before $end.
-sub multiply_group ($powers, $hash, $end, $blocks, $addend) {
-    my ($mask, $low, $high) = vectors(qw(mask low high));
-    my %group = (powers => $powers, hash => $hash, end => $end, blocks => $blocks);
-    my $pass  = sub ($first_row) {
-        scope(sub { _pass($first_row, [$low, $high], $mask, %group) });
+# Absorbs the $blocks blocks at $data, and then the one at $last_block. It takes one power of H for each,
+# or as many as a key can have.
+sub multiply_blocks ($powers, $hash, $data, $blocks, $last_block) {
+    my %r     = (powers => $powers, hash => $hash, data => $data, mask => vector('mask'));
+    my $full  = layout_constant('SHUFFLE_POWERS');
+    my $group = sub ($count, $addend) {
+        scope(sub { _multiply_group($count, $addend, %r) });
     };
-    return (
-        load_nibble_mask($mask),
-        load($low->as(16), at($addend)),
-        clear($high),
-        (map { $pass->($_ * $ROWS_PER_PASS) } 0 .. 16 / $ROWS_PER_PASS - 1),
-        reduce_product($low, $high, $mask),
-        xor_lanes_together($low, $high),
-        store(aligned_at($hash), $low->as(16)),
+    my @last_group = $group->($full - 1, at($last_block));
+    @last_group =
+        (compare($blocks, $_), either('e', [$group->($_, at($last_block))], [@last_group]))
+        for reverse 0 .. $full - 2;
+    my @has_full_group = compare($blocks, $full);
+    my @full_group     = (
+        $group->($full - 1, at($data, 16 * ($full - 1))),
+        add($data, 16 * $full),
+        subtract($blocks, $full),
     );
+    return (load_nibble_mask($r{mask}),
+        @has_full_group, only_if('ae', repeat_while('ae', @full_group, @has_full_group)),
+        @last_group);
 }
 
 1;

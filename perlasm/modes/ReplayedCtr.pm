@@ -22,12 +22,13 @@ use Perlasm::Unit  qw(new_label place);
 my $CACHED_ROUNDS = 2;
 my $PERIOD_BYTES  = 256 * 16;
 
-# Every batch is a full one. The history holds the states of the latest period.
+# Every batch is a full one, and the data is longer than a period. The history holds the states of
+# the latest period.
 sub new ($class, %self) {
     return $class->SUPER::new(
         %self,
+        history     => stack_slot($PERIOD_BYTES, body_wipes => $PERIOD_BYTES),
         offsets     => stack_slot($self{batch_bytes}),
-        history     => stack_slot($PERIOD_BYTES),
         done        => gpr('bytes done'),
         first_count => gpr('last byte of the first counter'),
     );
@@ -77,10 +78,24 @@ sub _compute ($self, $earlier, $offsets, @states) {
     };
     return (
         $self->SUPER::feed(@states),
-        $self->{method}->first_rounds(\@states, $CACHED_ROUNDS),
+        $self->{method}->early_rounds(\@states, 0, $CACHED_ROUNDS),
         map {
             scope(sub { $keep_offset->($_) })
         } keys @states,
+    );
+}
+
+# In the data's last period, the entry is wiped instead. That takes no longer, and a wipe on the way
+# out would hold up the caller.
+sub _remember ($self, $entry, @states) {
+    my $zero = vector('zero');
+    return (
+        compare($self->{bytes}, $PERIOD_BYTES),
+        either(
+            'a',
+            [store_all($entry, @states)],
+            [clear($zero), store_all($entry, ($zero) x @states)]
+        )
     );
 }
 
@@ -98,7 +113,7 @@ sub feed ($self, @states) {
         place($compute),
         $self->_compute(@places, @states),
         place($ready),
-        store_all(aligned_at($entry), @states),
+        $self->_remember(aligned_at($entry), @states),
         add($self->{done}, $self->{batch_bytes}),
     );
 }

@@ -51,6 +51,7 @@ sub machine () {
         shifts_bytes       => 1,
         shuffles_cheaply   => 0,
         window             => 40,
+        wide_window        => 40,
         units              => 2,
         latency            => 3,
         gate               => \&_gate,
@@ -149,6 +150,8 @@ sub double_words      ($result, $x)         { return neon('add.4s',  $result, $x
 sub spread_word_signs ($result, $x)         { return neon('cmlt.4s', $result, $x, 0) }
 sub broadcast_word    ($result, $x, $index) { return duplicate($result, '4s', $x, $index) }
 sub rotate_words_up   ($result, $x, $words) { return ext($result, $x, $x, 16 - 4 * $words) }
+
+sub shift_bytes_in ($result, $x, $lower, $bytes) { return ext($result, $lower, $x, 16 - $bytes) }
 
 sub _with_zero ($build) {
     return scope(

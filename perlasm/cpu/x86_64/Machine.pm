@@ -36,8 +36,8 @@ my %GATES = (
     },
 );
 
-# For Perlasm::Circuit::Compile. A wider window costs spills and, with SSE, copies that the S-box's
-# written order avoids. A CPU that `shifts_bytes` also has the gate shift_bytes_right. One that
+# For Perlasm::Circuit::Compile. A wider window costs spills and, with SSE, copies; only a circuit
+# as long as the S-box gains from the `wide_window`. A CPU that `shifts_bytes` also has the gate shift_bytes_right. One that
 # `shuffles_cheaply` does so as fast as it rotates words, and needs no copy first.
 sub machine () {
     return {
@@ -46,6 +46,7 @@ sub machine () {
         shifts_bytes       => 0,
         shuffles_cheaply   => target->has('avx'),
         window             => target->has('avx') ? 3 : 1,
+        wide_window        => target->has('avx') ? 6 : 3,
         units              => 4,
         latency            => 2,
         gate               => sub ($op, @operands) { $GATES{$op}->(@operands) },
@@ -114,6 +115,10 @@ sub broadcast_word    ($result, $x, $index) { return pshufd($result, $x, ($index
 
 sub rotate_words_up ($result, $x, $words) {
     return pshufd($result, $x, map { ($_ - $words) % 4 } 0 .. 3);
+}
+
+sub shift_bytes_in ($result, $x, $lower, $bytes) {
+    return palignr($result, $x, $lower, 16 - $bytes);
 }
 
 # More units can add than can shift.

@@ -6,14 +6,12 @@ foreach kernel : ['vaes512', 'vaes256', 'aesni_avx', 'aesni_sse']
 endforeach
 
 generators += [
-  ['ghash_avx2.s', files('ghash.pl'), 'shuffle', 'avx2'],
-  ['ghash_ssse3.s', files('ghash.pl'), 'shuffle', 'ssse3'],
-  ['ghash_ssse3_masked.s', files('ghash.pl'), 'masked', 'ssse3'],
+  ['aes_avx2.s', software_aes_generator, architecture, 'avx2', 'bitsliced'],
+  ['aes_ssse3.s', software_aes_generator, architecture, 'ssse3', 'vperm', 'bitsliced'],
+  ['ghash_avx2.s', software_ghash_generator, architecture, 'avx2', 'shuffle'],
+  ['ghash_ssse3.s', software_ghash_generator, architecture, 'ssse3', 'shuffle'],
+  ['ghash_ssse3_masked.s', software_ghash_generator, architecture, 'ssse3', 'masked'],
 ]
 if get_option('leaky_ghash_table')
-  generators += [['ghash_ssse3_table.s', files('ghash.pl'), 'table', 'ssse3']]
+  generators += [['ghash_ssse3_table.s', software_ghash_generator, architecture, 'ssse3', 'table']]
 endif
-
-foreach variant : ['avx2', 'ssse3']
-  generators += [['aes_' + variant + '.s', files('software_aes.pl'), variant]]
-endforeach

@@ -1,5 +1,5 @@
 /*
- * Makes AES parts of the routines that perlasm/kernels/SoftwareAes.pm generates, for any CPU.
+ * Makes AES parts of the routines that perlasm/kernels/software_aes.pl generates, for any CPU.
  * docs/software-aes.md explains the methods. A variant is one vector instruction set.
  */
 #ifndef FASTAES_KERNELS_SIMD_AES_H

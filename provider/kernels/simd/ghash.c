@@ -10,13 +10,14 @@ enum {
     /* A power costs as much as four blocks, so a key gets one for every four blocks of its input.
      */
     BYTES_PER_POWER = 4 * BLOCK_BYTES,
-    /* A step is one block for each stream. From here on, folding repays splitting the matrix. */
-    MIN_STEPS_TO_FOLD = 4,
+    /* From here on, folding repays splitting the matrix and finishing the streams. */
+    MIN_BYTES_TO_FOLD = 2048,
     STACK_BYTES = 384,
 };
 
 static const block zero;
 
+/* A step of folding takes one block for each stream. */
 static size_t step_bytes(const struct shuffle_routines *routines)
 {
     return routines->streams * BLOCK_BYTES;
@@ -25,14 +26,13 @@ static size_t step_bytes(const struct shuffle_routines *routines)
 static void multiply_by(const struct multiplier *multiplier, block *element,
                         const struct shuffle_routines *routines)
 {
-    routines->multiply(multiplier, element, zero.bytes + BLOCK_BYTES, 0, zero.bytes);
+    routines->multiply(multiplier, element, zero.bytes, 0, zero.bytes);
 }
 
 static void append_power(struct shuffle_key *key, const struct shuffle_routines *routines)
 {
     size_t count = (size_t)++key->power_count;
-    size_t next_growth = count < SHUFFLE_POWERS ? (count + 1) * BYTES_PER_POWER
-                                                : MIN_STEPS_TO_FOLD * step_bytes(routines);
+    size_t next_growth = count < SHUFFLE_POWERS ? (count + 1) * BYTES_PER_POWER : MIN_BYTES_TO_FOLD;
 
     routines->tabulate(key->powers[count - 1].rows, &key->highest_power);
     key->header.bytes_used =
@@ -91,23 +91,23 @@ void shuffle_extend(struct hash_key *header, size_t bytes, const struct shuffle_
 static void absorb_groups(const struct shuffle_key *key, block *hash, const uint8_t *data,
                           size_t bytes, const struct shuffle_routines *routines)
 {
-    size_t group_bytes = (size_t)key->power_count * BLOCK_BYTES;
+    /* A key that lacks some powers has seen only short inputs, and gets one group a call. */
+    size_t call_bytes =
+        key->power_count < SHUFFLE_POWERS ? (size_t)key->power_count * BLOCK_BYTES : SIZE_MAX;
 
-    for (; bytes > group_bytes; data += group_bytes, bytes -= group_bytes) {
-        const uint8_t *last = data + group_bytes - BLOCK_BYTES;
-
-        routines->multiply(key->powers, hash, last, group_bytes / BLOCK_BYTES - 1, last);
-    }
+    for (; bytes > call_bytes; data += call_bytes, bytes -= call_bytes)
+        routines->multiply(key->powers, hash, data, call_bytes / BLOCK_BYTES - 1,
+                           data + call_bytes - BLOCK_BYTES);
 
     size_t blocks = (bytes - 1) / BLOCK_BYTES;
     const uint8_t *last = data + blocks * BLOCK_BYTES;
 
     if (bytes % BLOCK_BYTES == 0) {
-        routines->multiply(key->powers, hash, last, blocks, last);
+        routines->multiply(key->powers, hash, data, blocks, last);
     } else {
         block padded = {.whole = block_from_bytes(last, bytes % BLOCK_BYTES)};
 
-        routines->multiply(key->powers, hash, last, blocks, padded.bytes);
+        routines->multiply(key->powers, hash, data, blocks, padded.bytes);
         secret_wipe(&padded, sizeof padded);
     }
 }
@@ -134,7 +134,7 @@ void shuffle_absorb(const struct hash_key *header, block *hash, const uint8_t *d
     bool has_diagonals = header->max_input_bytes == UINT32_MAX;
     size_t done = 0;
 
-    if (has_diagonals && bytes >= MIN_STEPS_TO_FOLD * step_bytes(routines))
+    if (has_diagonals && bytes >= MIN_BYTES_TO_FOLD)
         done = absorb_steps(key, hash, data, bytes, routines);
     if (done < bytes)
         absorb_groups(key, hash, data + done, bytes - done, routines);

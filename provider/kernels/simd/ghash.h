@@ -11,8 +11,8 @@
 /* Fills 16 rows for multiplying by `element`. */
 typedef void ghash_tabulate_fn(struct byte_map *rows, const block *element);
 
-/* Absorbs the `blocks` blocks before `end` and then the one at `last`. Needs blocks + 1 powers. */
-typedef void ghash_multiply_fn(const struct multiplier *powers, block *hash, const uint8_t *end,
+/* Absorbs `blocks` blocks and then the one at `last`. Needs blocks + 1 powers, or all of them. */
+typedef void ghash_multiply_fn(const struct multiplier *powers, block *hash, const uint8_t *data,
                                size_t blocks, const uint8_t *last);
 
 /* Turns the hash and the (steps + 1) * streams - 1 blocks after it into one block a stream. */

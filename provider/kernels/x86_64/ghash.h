@@ -1,4 +1,4 @@
-/* The parts that perlasm/cpu/x86_64/ghash.pl generates. */
+/* The parts that perlasm/kernels/software_ghash.pl generates. */
 #ifndef FASTAES_KERNELS_X86_64_GHASH_H
 #define FASTAES_KERNELS_X86_64_GHASH_H
 

@@ -1,4 +1,4 @@
-/* The parts that perlasm/cpu/x86_64/software_aes.pl generates. */
+/* The parts that perlasm/kernels/software_aes.pl generates. */
 #ifndef FASTAES_KERNELS_X86_64_SOFTWARE_AES_H
 #define FASTAES_KERNELS_X86_64_SOFTWARE_AES_H
 

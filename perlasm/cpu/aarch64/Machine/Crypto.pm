@@ -20,7 +20,7 @@ our @EXPORT_OK = qw(
     multiply_halves is_multiply fold_halves karatsuba_accumulate
 );
 
-my %FEATURES = (armv8 => [qw(aes pmull)], armv8_eor3 => [qw(aes pmull sha3)]);
+my %FEATURES = (neon => [], armv8 => [qw(aes pmull)], armv8_eor3 => [qw(aes pmull sha3)]);
 
 sub kernel_target ($kernel) {
     return Machine::Target->new(($FEATURES{$kernel} // die "no kernel '$kernel'\n")->@*);

@@ -1,6 +1,7 @@
-package kernels::SoftwareGhash;
+#!/usr/bin/env perl
 
-# The routines of each GHASH method, as provider/kernels/simd declares them.
+# GHASH for CPUs without a carry-less multiplier: what provider/kernels/simd/ghash.h makes into parts.
+# usage: software_ghash.pl ARCHITECTURE VARIANT shuffle|masked|table
 
 use v5.26;
 use strict;
@@ -8,14 +9,12 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Carp                 qw(confess);
-use Exporter             qw(import);
-use Machine              qw(function);
 use ghash::KasperSchwabe qw(absorb_by_table absorb_masked);
-use ghash::Rows          qw(multiply_group tabulate);
+use ghash::Rows          qw(multiply_blocks tabulate);
 use ghash::Streams       qw(fold_streams);
-
-our @EXPORT_OK = qw(ghash_routines);
+use Machine              qw(function);
+use Machine::Crypto      qw(kernel_target);
+use Perlasm::Unit        qw(print_unit);
 
 my @HASH = (hash => 'block');
 my @DATA = (data => 'secret bytes');
@@ -28,14 +27,14 @@ my %ROUTINES_OF = (
             arguments => [multiplier => 'multiplier', element => 'block'],
         },
         multiply => {
-            body      => \&multiply_group,
+            body      => \&multiply_blocks,
             all_lanes => 1,
             arguments => [
                 powers => 'multiplier',
                 @HASH,
-                end    => 'secret bytes',
-                blocks => 'number',
-                addend => 'secret bytes',
+                @DATA,
+                blocks     => 'number',
+                last_block => 'secret bytes',
             ],
         },
         fold => {
@@ -60,15 +59,13 @@ my %ROUTINES_OF = (
     },
 );
 
-sub _routine ($name, $target, %routine) {
-    my $all_lanes = delete $routine{all_lanes};
-    return function(%routine, name => $name, target => $all_lanes ? $target : $target->one_lane);
+my ($architecture, $variant, $method) = @ARGV;
+my $routines = $ROUTINES_OF{$method} // die "no method '$method'\n";
+
+sub routine ($name, %spec) {
+    my $target = kernel_target($variant);
+    $target = $target->one_lane if !delete $spec{all_lanes};
+    return function(%spec, name => "fastaes_ghash_${variant}_$name", target => $target);
 }
 
-sub ghash_routines ($method, $variant, $target) {
-    my $routines = $ROUTINES_OF{$method} // confess "no method '$method'";
-    return map { _routine("fastaes_ghash_${variant}_$_", $target, $routines->{$_}->%*) }
-        sort keys $routines->%*;
-}
-
-1;
+print_unit($architecture, map { routine($_, $routines->{$_}->%*) } sort keys $routines->%*);

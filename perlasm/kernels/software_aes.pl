@@ -1,0 +1,103 @@
+#!/usr/bin/env perl
+
+# AES for CPUs without the AES instructions: all that provider/kernels/simd/aes.h makes into parts.
+# usage: software_aes.pl ARCHITECTURE VARIANT METHOD...     the methods that get a part of their own
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use aes::Bitsliced;
+use aes::SerialVperm;
+use aes::SoftwareKey qw(expand_key invert_key);
+use aes::Vperm;
+use aes::Wiring     qw(with_spill_slots);
+use Machine         qw(function);
+use Machine::Crypto qw(kernel_target);
+use modes::Batches;
+use modes::Ctr;
+use modes::Operations qw(block_routine operation_arguments);
+use modes::ReplayedCtr;
+use Perlasm::Layout qw(layout_constant);
+use Perlasm::Unit   qw(print_unit);
+
+my ($architecture, $variant, @parts) = @ARGV;
+my ($prefix, $target) = ("fastaes_aes_$variant", kernel_target($variant));
+
+# OCB is left to the fall-back in C, since its mode holds registers that the rounds cannot spare.
+my @PARALLEL = qw(ecb_encrypt ecb_decrypt cbc_decrypt cfb_decrypt xts_encrypt xts_decrypt);
+my @SERIAL   = qw(cbc_encrypt cfb_encrypt);
+
+my %CLASS_OF = (vperm => 'aes::Vperm', bitsliced => 'aes::Bitsliced');
+
+# One vector of vperm is a long chain of dependent steps, and four hide its latency. A bitsliced
+# batch has one size, so its routines leave undone what does not fill a batch, except in CTR.
+my %SIZES_OF = (vperm => [1, 2, 4], bitsliced => [layout_constant('BITSLICED_VECTORS')]);
+
+sub on_key ($name, $body, @arguments) {
+    my %spec = (name => "${prefix}_$name", target => $target->one_lane, body => $body);
+    return with_spill_slots(
+        sub { function(%spec, arguments => [key => 'software_aes_key', @arguments]) });
+}
+
+sub on_blocks ($method, $operation, $class = $CLASS_OF{$method}) {
+    my %spec = (
+        name       => "${prefix}_${method}_$operation",
+        target     => $target,
+        key        => 'software_aes_key',
+        sizes      => $SIZES_OF{$method},
+        new_method => sub ($key, $direction) { $class->new(key => $key, direction => $direction) },
+    );
+    return with_spill_slots(sub { block_routine($operation, %spec) });
+}
+
+# The options are those of modes::Batches, which rounds the last batch up to one of the `sizes`.
+sub counting ($method, $operation, %option) {
+    my $body = sub ($key, $state, $in, $out, $bytes) {
+        return modes::Batches->new(
+            state                => $state,
+            in                   => $in,
+            out                  => $out,
+            bytes                => $bytes,
+            method               => $CLASS_OF{$method}->new(key => $key, direction => 'encrypt'),
+            mode                 => 'modes::Ctr',
+            sizes                => $SIZES_OF{$method},
+            registers_are_scarce => 1,
+            %option,
+        )->run_on_bytes;
+    };
+    my %spec = (
+        name      => "${prefix}_${method}_$operation",
+        target    => $target,
+        arguments => operation_arguments('software_aes_key', 'chain_state'),
+        public    => [$option{counter_is_public} ? 'state.chain' : ()],
+    );
+    return with_spill_slots(sub { function(%spec, body => $body) });
+}
+
+sub cached_counting ($method) {
+    return counting(
+        $method, 'ctr_cached',
+        mode              => 'modes::ReplayedCtr',
+        sizes             => [$SIZES_OF{$method}[-1]],
+        counter_is_public => 1,
+    );
+}
+
+sub other_parallel_routines ($method) {
+    return (counting($method, 'ctr_little_endian', is_little_endian => 1),
+        map { on_blocks($method, $_) } @PARALLEL);
+}
+
+print_unit(
+    $architecture,
+    on_key('expand_key', \&expand_key, material => 'secret bytes', bytes => 'number'),
+    on_key('invert_key', \&invert_key),
+    counting('vperm',     'ctr', sizes => [1 .. 4]),
+    counting('bitsliced', 'ctr'),
+    (map { cached_counting($_) } @parts),
+    (map { on_blocks('vperm', $_, 'aes::SerialVperm') } @SERIAL),
+    map { other_parallel_routines($_) } qw(vperm bitsliced),
+);

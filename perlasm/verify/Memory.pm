@@ -7,7 +7,8 @@ package verify::Memory;
 #     the stack     or one `slot` of it
 #
 # An address that is exact is checked byte by byte. One with a run-time index is assumed to stay
-# inside its area and, if it is stored to, to miss the public fields.
+# inside its area. If it is stored to, its fixed part must miss the public fields, and the whole is
+# assumed to.
 
 use v5.26;
 use strict;
@@ -73,17 +74,22 @@ sub load ($stack, $address, $bytes) {
     return map { _load_anywhere($stack, $_) } values $address->{areas}->%*;
 }
 
-sub _store_field ($area, $start, $end, $value) {
-    return "a store falls outside the declared type of $area->{name}"
-        if $start < 0 || $end > $area->{bytes};
+sub _spoiled_field ($area, $start, $end, $value) {
     my $field = $value->{level} && first { $_->{is_public} } _fields_between($area, $start, $end);
     return $field ? "a secret is stored to the public field $field->{name}" : ();
 }
 
-sub _store_anywhere ($stack, $area, $value) {
-    return 'a store with a run-time index is in no stack slot'
-        if $area->{is_stack} && !$area->{slot};
-    $stack->scatter($area->{slot}->@*, $value) if $area->{slot};
+sub _store_field ($area, $start, $end, $value) {
+    return "a store falls outside the declared type of $area->{name}"
+        if $start < 0 || $end > $area->{bytes};
+    return _spoiled_field($area, $start, $end, $value);
+}
+
+sub _store_anywhere ($stack, $area, $near, $value) {
+    return _spoiled_field($area, $near, $near + 1, $value)     if $area->{fields} && defined $near;
+    return                                                     if !$area->{is_stack};
+    return 'a store with a run-time index is in no stack slot' if !$area->{slot};
+    $stack->scatter($area->{slot}->@*, $value);
     return;
 }
 
@@ -99,7 +105,8 @@ sub store ($stack, $address, $bytes, $value, $is_masked) {
         return;
     }
     return _store_field($base, $start, $start + $bytes, $value) if $base;
-    return map { _store_anywhere($stack, $_, $value) } values $address->{areas}->%*;
+    return
+        map { _store_anywhere($stack, $_, $address->{near}, $value) } values $address->{areas}->%*;
 }
 
 1;

@@ -3,7 +3,8 @@ package verify::Value;
 # What the secrecy check knows about the contents of a register. A value has a `level`:
 #
 #     public    anyone may know it. A pointer also has the `areas` of memory that it may point
-#               into. If the value is known to be `exact`, that is a number or an offset from a `base`
+#               into. If the value is known to be `exact`, that is a number or an offset from a
+#               `base`. If a run-time index was added to that, the offset is only `near`
 #     foreign   whatever the caller left there. It need not be wiped, but it may steer nothing
 #     secret    it has the `origin` of the secret, or was made `by` an instruction `from` another
 #
@@ -62,17 +63,27 @@ sub result_of ($instruction, @inputs) {
     };
 }
 
-# A public value plus a number.
+# A public value plus a number. A pointer that goes back may only be undoing its index.
 sub moved ($value, $distance) {
-    return $distance
-        && defined $value->{exact} ? {$value->%*, exact => $value->{exact} + $distance} : $value;
+    return $value                                             if !$distance;
+    return {$value->%*, exact => $value->{exact} + $distance} if defined $value->{exact};
+    return $value                                             if !defined $value->{near};
+    return {$value->%*, near => $distance > 0 ? $value->{near} + $distance : undef};
+}
+
+sub _near ($constant, @pointers) {
+    return if @pointers != 1;
+    my $offset = $pointers[0]{exact} // $pointers[0]{near} // return;
+    return (near => $offset + $constant);
 }
 
 # Of public values. The difference of two pointers keeps the areas of both, so that adding it to
 # one of them may lead into either.
 sub sum_of ($constant, $plus, $minus) {
     my %sum = ($PUBLIC->%*, _areas($plus->@*, $minus->@*));
-    return \%sum if any { !defined $_->{exact} } $plus->@*, $minus->@*;
+    if (any { !defined $_->{exact} } $plus->@*, $minus->@*) {
+        return {%sum, _near($constant, grep { $_->{areas} } $plus->@*, $minus->@*)};
+    }
 
     my @anchors = map { $_->{base} // () } $plus->@*;
     for my $base (map { $_->{base} // () } $minus->@*) {

@@ -74,6 +74,16 @@ rejects 'to the public field state.counter', sub { (secret_into($x), mov(at($sta
     public => ['state.counter'];
 rejects 'to the public field state.aad_bytes',
     sub { (load($vector, at($data)), store(at($state), $vector)) };
+rejects 'to the public field state.text_bytes',
+    sub { (secret_into($x), mov(at($state, $index, $LENGTH), $x)) };
+accepts 'an index is assumed to stay in a secret field',
+    sub { (secret_into($x), mov(at($state, $index), $x)) };
+accepts 'also when it is counted down', sub {
+    (
+        lea($index, at($state, $index, size_of('gcm_state'))),
+        secret_into($x), mov(at($index, -8), $x)
+    );
+};
 rejects 'outside the declared type', sub { mov(at($state, size_of('gcm_state')), $index) };
 rejects 'no struct typo', sub { () }, arguments => [key => 'typo'];
 

@@ -13,7 +13,7 @@ use Carp qw(confess);
 
 # These only spell what a generator asked for, so they are never an instruction's origin.
 my %IS_PLUMBING = map { $_ => 1 } qw(
-    Machine Machine::Operand Machine::Scalar Machine::Vector Perlasm::Flow Perlasm::Scope
+    Machine Machine::Crypto Machine::Operand Machine::Scalar Machine::Vector Perlasm::Flow Perlasm::Scope
 );
 
 sub new ($class, $mnemonic, $text, $effects) {
@@ -65,8 +65,10 @@ sub spell ($class, $mnemonic, @operands) {
 
 sub mnemonic ($self) { return $self->{mnemonic} }
 sub text     ($self) { return $self->{text} }
-sub origin   ($self) { return "$self->{file} line $self->{line}" }
 sub parts    ($self) { return $self->{parts} ? $self->{parts}->@* : $self }
+
+# The statement of a generator that made it.
+sub origin ($self) { return "$self->{file} line $self->{line}" =~ s{\A.*/(?=perlasm/)}{}rxms }
 
 # The ids of registers, and 'flags'.
 sub reads  ($self) { return (($self->{effects} // $self)->{reads}  // [])->@* }

@@ -15,7 +15,7 @@ use Test::More;
 use aes::Bitsliced;
 use aes::Field       qw(multiply inverse sbox_affine sbox_constant);
 use aes::Sbox        qw(substitute check_sbox);
-use aes::Wiring      qw(with_spill_slots update);
+use aes::Wiring      qw(with_spill_slots with_wide_window update);
 use Harness::Files   qw(read_file scratch_folder write_file);
 use Harness::Perlasm qw(refuses);
 use Harness::Process qw(must_run);
@@ -65,8 +65,9 @@ sub instructions_for ($target, $build) {
 
 sub round_length ($target, $direction) {
     my $round = sub ($bits, $key, $lag) {
-        aes::Bitsliced->new(key => $key, direction => $direction)
-            ->inner_round($bits, aligned_at($key), $lag, sub (@code) { @code });
+        my $method = aes::Bitsliced->new(key => $key, direction => $direction);
+        my $once   = sub (@code) { @code };
+        return with_wide_window(sub { $method->inner_round($bits, aligned_at($key), $lag, $once) });
     };
     return instructions_for($target, $round);
 }

@@ -15,7 +15,7 @@ use Fastaes::Command;
 use Harness::Files   qw(read_file scratch_folder write_file);
 use Harness::OpenSSL qw(build_folder);
 use Harness::Process qw(find_program must_run);
-use Tool             qw(fastaes);
+use Tool             ();
 
 my $SCRIPTS         = build_folder() . '/command/completion';
 my $BASH_COMPLETION = '/usr/share/bash-completion/bash_completion';
@@ -41,7 +41,9 @@ chmod 0755, write_file("$folder/systemctl", "#!/bin/sh\necho 'nginx.service enab
 # The benchmark is asked for its options, and all others come from the table.
 sub options_of ($name, $row) {
     return map { '--' . s/[|=!].*//rx } $row->{options}->@* if $row->{options};
-    return fastaes([$name, '--help'])->{output} =~ /^[ ]{2}(--[\w-]+)/gmx;
+    my $help    = must_run([build_folder() . '/command/fastaes', $name, '--help']);
+    my @options = $help =~ /^[ ]{2}(--[\w-]+)/gmx or die "$name lists no option\n";
+    return @options;
 }
 
 # Pairs of what is typed and what must come out. A shell ends a word that it has completed, so an X

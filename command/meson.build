@@ -1,4 +1,5 @@
 subdir('bench')
+subdir('profile')
 
 # The `fastaes` command is written twice: once for the build folder, and once to be installed.
 helper_folder = get_option('prefix') / get_option('libexecdir') / 'fastaes'
@@ -20,6 +21,8 @@ layouts = {
       'library': meson.current_source_dir() / 'lib',
       'probe': probe_program.full_path(),
       'bench': bench_program.full_path(),
+      'reaper': reaper_program.full_path(),
+      'preload': preload_library.full_path(),
       'module': module.full_path(),
     },
   },
@@ -29,6 +32,8 @@ layouts = {
       'library': library_folder,
       'probe': helper_folder / 'fastaes-probe',
       'bench': helper_folder / 'fastaes-bench',
+      'reaper': helper_folder / 'fastaes-reaper',
+      'preload': helper_folder / 'libfastaes-profile.so',
       'module': modules_folder / 'fastaes.so',
     },
   },
@@ -54,4 +59,4 @@ install_man('fastaes.1')
 subdir('completion')
 
 # All that is installed, without the tests' programs.
-alias_target('product', module, probe_program, bench_program, completions[0], completions[1])
+alias_target('product', module, probe_program, bench_program, reaper_program, preload_library, completions[0], completions[1])

@@ -10,24 +10,24 @@ void *counted_new(const struct provider *provider, const struct descriptor *mode
     void *context = cipher_new(provider, &with_meter, key_bytes);
 
     if (context != NULL)
-        usage_start_meter(meter_of(context), provider->usage_page, mode_name);
+        usage_start_meter(meter_of(mode, context), provider->usage_page, mode_name);
     return context;
 }
 
 /* The bytes so far are left for the original to report. */
-void *counted_duplicate(void *context)
+void *counted_duplicate(const struct descriptor *mode, void *context)
 {
     void *copy = cipher_duplicate(context);
 
     if (copy != NULL)
-        meter_of(copy)->unreported = 0;
+        meter_of(mode, copy)->batch = meter_of(mode, copy)->room = 0;
     return copy;
 }
 
-void counted_free(void *context)
+void counted_free(const struct descriptor *mode, void *context)
 {
-    if (context != NULL && meter_of(context)->unreported != 0)
-        usage_report(meter_of(context), 0);
+    if (context != NULL)
+        usage_report(meter_of(mode, context), 0);
     cipher_free(context);
 }
 

@@ -9,38 +9,59 @@
 
 void *counted_new(const struct provider *provider, const struct descriptor *mode, size_t key_bytes,
                   const char *mode_name);
-OSSL_FUNC_cipher_dupctx_fn counted_duplicate;
-OSSL_FUNC_cipher_freectx_fn counted_free;
+void *counted_duplicate(const struct descriptor *mode, void *context);
+void counted_free(const struct descriptor *mode, void *context);
 
-/* It lies just before the keys. */
-static inline struct usage_meter *meter_of(void *context)
+/* It lies between the mode's own context and the keys. */
+static inline struct usage_meter *meter_of(const struct descriptor *mode, void *context)
 {
-    struct cipher *cipher = context;
-
-    return (struct usage_meter *)key_at(&cipher->keys, cipher->keys.aes_at) - 1;
+    return (struct usage_meter *)((uint8_t *)context + mode->context_size);
 }
 
+/* Each has its own copy of the cipher's call, since a jump to that costs a packet 1%. */
+#define WITH_CALL_INLINED __attribute__((flatten))
+
 #define DEFINE_COUNTED_INIT(call)                                                                  \
-    static int counted_##call(void *context, const uint8_t *key, size_t key_bytes,                 \
-                              const uint8_t *iv, size_t iv_bytes, const OSSL_PARAM params[])       \
+    WITH_CALL_INLINED static int counted_##call(void *context, const uint8_t *key,                 \
+                                                size_t key_bytes, const uint8_t *iv,               \
+                                                size_t iv_bytes, const OSSL_PARAM params[])        \
     {                                                                                              \
-        if (key != NULL)                                                                           \
-            usage_count_key(meter_of(context));                                                    \
+        if (__builtin_expect(key != NULL, false))                                                  \
+            usage_count_key(meter_of(&descriptor, context));                                       \
         return call(context, key, key_bytes, iv, iv_bytes, params);                                \
     }
 
-/* AAD, which has no output, is not counted. Nor is a length that the cipher is sure to refuse. */
+/*
+ * AAD, which has no output, is not counted. Reporting has a function of its own, so that the usual
+ * path saves no registers.
+ */
 #define DEFINE_COUNTED_CRYPT(call)                                                                 \
-    static int counted_##call(void *context, uint8_t *out, size_t *written, size_t room,           \
-                              const uint8_t *in, size_t bytes)                                     \
+    __attribute__((noinline)) static int reported_##call(void *context, uint8_t *out,              \
+                                                         size_t *written, size_t room,             \
+                                                         const uint8_t *in, size_t bytes)          \
     {                                                                                              \
-        if (out != NULL && in != NULL && !is_negative_length(bytes))                               \
-            usage_count_bytes(meter_of(context), bytes);                                           \
+        if (!is_negative_length(bytes))                                                            \
+            usage_report(meter_of(&descriptor, context), bytes);                                   \
+        return evp_##call(context, out, written, room, in, bytes);                                 \
+    }                                                                                              \
+    WITH_CALL_INLINED static int counted_##call(void *context, uint8_t *out, size_t *written,      \
+                                                size_t room, const uint8_t *in, size_t bytes)      \
+    {                                                                                              \
+        if (!usage_hold_back(meter_of(&descriptor, context), out != NULL ? bytes : 0))             \
+            return reported_##call(context, out, written, room, in, bytes);                        \
         return evp_##call(context, out, written, room, in, bytes);                                 \
     }
 
 #define DEFINE_COUNTED_CALLS(mode_name)                                                            \
     static const char counted_name[] = mode_name;                                                  \
+    static void *counted_dupctx(void *context)                                                     \
+    {                                                                                              \
+        return counted_duplicate(&descriptor, context);                                            \
+    }                                                                                              \
+    static void counted_freectx(void *context)                                                     \
+    {                                                                                              \
+        counted_free(&descriptor, context);                                                        \
+    }                                                                                              \
     DEFINE_COUNTED_INIT(encrypt_init)                                                              \
     DEFINE_COUNTED_INIT(decrypt_init)                                                              \
     DEFINE_COUNTED_CRYPT(update)                                                                   \
@@ -62,8 +83,8 @@ static inline struct usage_meter *meter_of(void *context)
         DISPATCH(OSSL_FUNC_CIPHER_DECRYPT_INIT, counted_decrypt_init),                             \
         DISPATCH(OSSL_FUNC_CIPHER_UPDATE, counted_update),                                         \
         DISPATCH(OSSL_FUNC_CIPHER_CIPHER, counted_cipher),                                         \
-        DISPATCH(OSSL_FUNC_CIPHER_FREECTX, counted_free),                                          \
-        DISPATCH(OSSL_FUNC_CIPHER_DUPCTX, counted_duplicate)
+        DISPATCH(OSSL_FUNC_CIPHER_FREECTX, counted_freectx),                                       \
+        DISPATCH(OSSL_FUNC_CIPHER_DUPCTX, counted_dupctx)
 
 enum { COUNTED_FUNCTION_COUNT = 7 };
 

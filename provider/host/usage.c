@@ -7,7 +7,7 @@
 /* A page's address has this much room for a count in its low bits. */
 enum { MAX_HOLDERS = 4095 };
 
-/* A context holds back less than an eighth of its bytes, and less than this many. */
+/* A context holds back at most an eighth of its bytes, and at most this many. */
 enum { MAX_BATCH_BYTES = 256 * 1024, BATCH_FRACTION = 8 };
 
 struct usage_record fastaes_usage_record = {.version = USAGE_RECORD_VERSION,
@@ -107,10 +107,11 @@ void usage_start_meter(struct usage_meter *meter, struct usage_page *page, const
 
 void usage_report(struct usage_meter *meter, size_t bytes)
 {
-    uint64_t total = (uint64_t)meter->unreported + bytes;
+    uint64_t total = (uint64_t)(meter->batch - meter->room) + bytes;
     uint64_t batch = meter->batch + total / BATCH_FRACTION;
 
-    atomic_fetch_add_explicit(&meter->counters->bytes, total, memory_order_relaxed);
-    meter->unreported = 0;
+    if (total != 0)
+        atomic_fetch_add_explicit(&meter->counters->bytes, total, memory_order_relaxed);
     meter->batch = batch < MAX_BATCH_BYTES ? (uint32_t)batch : MAX_BATCH_BYTES;
+    meter->room = meter->batch;
 }

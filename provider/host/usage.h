@@ -42,7 +42,7 @@ struct usage_page {
  */
 struct usage_meter {
     struct usage_counters *counters;
-    uint32_t unreported, batch;
+    uint32_t batch, room; /* how many bytes may gather, and how many of those have not yet */
 };
 
 extern struct usage_record fastaes_usage_record;
@@ -72,12 +72,13 @@ static inline void usage_count_key(const struct usage_meter *meter)
     atomic_fetch_add_explicit(&meter->counters->keys, 1, memory_order_relaxed);
 }
 
-static inline void usage_count_bytes(struct usage_meter *meter, size_t bytes)
+/* Returns false, having done nothing, if it is time for usage_report instead. */
+static inline bool usage_hold_back(struct usage_meter *meter, size_t bytes)
 {
-    if (__builtin_expect(bytes < meter->batch - meter->unreported, true))
-        meter->unreported += (uint32_t)bytes;
-    else
-        usage_report(meter, bytes);
+    if (__builtin_expect(bytes > meter->room, false))
+        return false;
+    meter->room -= (uint32_t)bytes;
+    return true;
 }
 
 #endif

@@ -4,15 +4,17 @@ libraries = [
   meson.project_source_root() / 'command' / 'lib',
 ]
 
-foreach name : ['processes', 'workers', 'program']
+foreach name : ['processes', 'workers', 'counters', 'program', 'profile', 'profile-advice', 'profile-signals', 'profile-services']
   test(
     name,
     perl,
     args: files(name + '.t'),
-    depends: [module, probe_program, bench_program],
+    depends: [module, probe_program, bench_program, reaper_program, preload_library],
     env: test_environment + {'PERL5LIB': ':'.join(libraries)},
     protocol: 'tap',
     suite: ['fleet'],
     timeout: 900,
   )
 endforeach
+
+executable('counting-cost', 'counting_cost.c', dependencies: libcrypto, build_by_default: false)

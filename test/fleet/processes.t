@@ -1,6 +1,6 @@
 #!/usr/bin/env perl
 
-# `fastaes status PID` on unusual processes.
+# `fastaes status PID` on unusual processes, and `fastaes status --all`.
 
 use v5.26;
 use strict;
@@ -10,7 +10,7 @@ no warnings qw(experimental::signatures);
 
 use Test::More;
 
-use Fastaes::Process qw(environment_value);
+use Fastaes::Process qw(environment_value service_in);
 use Fleet            qw(command compile status_of);
 use Harness::Files   qw(read_file);
 use Harness::OpenSSL qw(with_fastaes without_fastaes);
@@ -45,5 +45,47 @@ is "$report->{state} $report->{exit}", 'not-loaded 1', 'a program with no libcry
 ok !$report->{processes}[0]{libcrypto}, 'is marked in JSON';
 like $report->{text},   qr/neither[ ]is[ ]the[ ]libcrypto/x, 'is told the cause';
 unlike $report->{text}, qr/start/ix,                         'and is not told to restart';
+
+my $old = start([qw(sleep 600)], env => {LD_PRELOAD => compile('first_record', qw(-shared -fPIC))});
+wait_until(
+    'it starts',
+    sub { read_file('/proc/' . $old->pid . '/maps') =~ /first_record.*libc|libc.*first_record/xs }
+);
+is_deeply [status_of($old->pid)->{processes}[0]->@{qw(state kernel ghash version family)}],
+    ['used', 'vaes256', 'pclmul', '0.1.0', undef], 'the record of release 0.1.0 is still read';
+
+my ($version) = run(command('--version'))->{output} =~ /(\S+)$/x;
+$report = status_of('--all');
+my %listed = map { $_->{pid} => $_ } $report->{processes}->@*;
+is $report->{exit}, 0, '--all succeeds';
+is_deeply [$listed{$with->pid}->@{qw(name state version)}], ['headless', 'used', $version],
+    'and lists a user of fastaes';
+is $listed{$without->pid}{state}, 'not-loaded', 'a process that has only libcrypto';
+ok !$listed{$sleeper->pid}, 'but not one that has none';
+like $report->{text}, qr/^\s* ${\ $with->pid} \s+ headless \s+ used \s+ \S+ \s+ \Q$version\E $/xm,
+    'the text says the same';
+
+my %UNITS = (
+    '0::/system.slice/nginx.service'                                      => 'nginx.service',
+    '0::/system.slice/system-postgresql.slice/postgresql@15-main.service' =>
+        'postgresql@15-main.service',
+    '0::/system.slice/a\x2db.service/worker'                  => 'a\x2db.service',
+    '0::/user.slice/user@0.service/app.slice/web.service'     => 'web.service',
+    '0::/user.slice/user@0.service/app.slice/terminal.scope'  => undef,
+    "2:cpu:/\n1:name=systemd:/system.slice/ssh.service\n0::/" => 'ssh.service',
+);
+is service_in("$_\n"), $UNITS{$_}, 'a unit: ' . ($UNITS{$_} // 'none') for sort keys %UNITS;
+
+SKIP: {
+    skip 'changing user takes root', 1 if $> != 0;
+    my $as_user = 'require Fastaes::Command; $) = "65534 65534"; $< = $> = 65534; '
+        . 'exit Fastaes::Command::main({modules => ["/none"]}, qw(status --all))';
+    like run([$^X, -e => $as_user])->{output}, qr/no[ ]permission[ ]to[ ]look[ ]at[ ]\d+/x,
+        'another user is told what is missing';
+}
+
+is run(command(status => $_->@*))->{status} >> 8, 2, "status $_->@* is bad usage"
+    for [qw(--all 1)], [qw(--all --prometheus)], [qw(--prometheus --json)],
+    [qw(--all --config /dev/null)];
 
 done_testing;

@@ -12,7 +12,9 @@ use Cwd              qw(abs_path);
 use Fastaes::Disable qw(disable);
 use Fastaes::Enable  qw(enable);
 use Fastaes::Probe;
-use Fastaes::ProcessStatus qw(process_status);
+use Fastaes::ProcessStatus qw(machine_status process_status);
+use Fastaes::Profile       qw(profile profile_misuse);
+use Fastaes::Prometheus    qw(prometheus_status);
 use Fastaes::Run           qw(run_command);
 use Fastaes::Status        qw(status);
 use Getopt::Long;
@@ -28,6 +30,14 @@ my ($REFUSED, $BAD_USAGE, $CANNOT_TELL) = (1, 2, 3);
 # line. `misuse` returns a complaint about arguments that do not go together. A command without
 # `options` reads its own.
 my @COMMANDS = (
+    profile => {
+        usage    => ['[--seconds N] [--json] [--output FILE] -- COMMAND...'],
+        summary  => 'run a command as it is, and tell what fastaes would save it',
+        options  => [qw(seconds=f json output=s)],
+        operands => 'command',
+        misuse   => \&profile_misuse,
+        run      => \&profile,
+    },
     run => {
         usage    => ['[--config FILE] [--module FILE] [--modes LIST] -- COMMAND...'],
         summary  => 'run one command with fastaes, and change nothing else',
@@ -53,9 +63,9 @@ my @COMMANDS = (
         run     => \&disable,
     },
     status => {
-        usage    => ['[--config FILE] [--json]', 'PID [--json]'],
+        usage    => ['[--config FILE] [--json]', 'PID [--json]', '--all [--json]', '--prometheus'],
         summary  => 'tell which provider programs get, or whether a process has used fastaes',
-        options  => [qw(config=s json)],
+        options  => [qw(config=s json all prometheus)],
         operands => 'pid',
         misuse   => \&_status_misuse,
         run      => \&_status,
@@ -75,9 +85,13 @@ my $OPTIONS = <<'END';
   --modes LIST     the modes to take over, with commas, or `all` (default: for enable, those
                    that measure no loss here, and for run, all)
   --min-gain X     refuse unless fastaes is at least X times as fast
-  --output FILE    write the merged config here, and leave the config as it is
+  --output FILE    write the merged config here, and leave the config as it is;
+                   for profile, write the report here and not to standard error
   --dry-run        print the diff, and change nothing
   --json           print JSON
+  --seconds N      stop the profiled command after this long
+  --all            list every process that has libcrypto
+  --prometheus     print the processes' states and counters for node_exporter
 END
 
 my $EXIT_STATUS = <<'END';
@@ -156,10 +170,17 @@ sub _enable_misuse ($options, @) {
 }
 
 sub _status_misuse ($options, $pid = undef) {
-    return defined $pid && defined $options->{config} ? '--config does not apply to a PID' : undef;
+    my @forms = (
+        (map { "--$_" } grep { defined $options->{$_} } qw(config all prometheus)),
+        defined $pid ? 'a PID' : ()
+    );
+    push @forms, '--json' if $options->{prometheus} && $options->{json};
+    return @forms > 1 ? "$forms[0] does not apply to $forms[1]" : undef;
 }
 
 sub _status ($tree, $options, $pid = undef) {
+    return prometheus_status()              if $options->{prometheus};
+    return machine_status($options->{json}) if $options->{all};
     return defined $pid ? process_status($pid, $options->{json}) : status($tree, $options);
 }
 

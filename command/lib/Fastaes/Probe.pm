@@ -108,7 +108,7 @@ sub mode_of ($cipher) {
 sub settings_environment (%section) {
     return
         map { ("FASTAES_\U$_" => $ENV{"FASTAES_\U$_"} || $section{$_} || q{}) }
-        qw(kernel ghash modes);
+        qw(kernel ghash modes counters);
 }
 
 sub _ask ($self, $input, @question) {

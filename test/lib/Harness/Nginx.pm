@@ -45,7 +45,7 @@ sub start ($self) {
     my $began = time;
     must_run([$self->command], env => $self->{env});
     my $seconds = time - $began;
-    $self->_adopt_master;
+    $self->adopt_master;
     return $seconds;
 }
 
@@ -53,7 +53,8 @@ sub command ($self) {
     return (find_program('nginx'), -p => $self->{folder}, qw(-c nginx.conf -e error.log));
 }
 
-sub _adopt_master ($self) {
+# Follows the nginx that has just been started, also by someone else.
+sub adopt_master ($self) {
     my $previous = $self->master // 0;
     my $master   = wait_until('nginx writes its PID',
         sub { read_file("$self->{folder}/nginx.pid") =~ /\A(\d+)\n/x && $1 != $previous && $1 });
@@ -126,7 +127,7 @@ sub reload ($self) {
 sub upgrade ($self) {
     my ($old_master, @old) = ($self->master, $self->workers);
     kill 'USR2', $old_master;
-    $self->_adopt_master;
+    $self->adopt_master;
     kill 'QUIT', $old_master;
     $self->_await_retirement(@old);
     return;

@@ -1,0 +1,143 @@
+package Fastaes::Profile::Advice;
+
+# Turns a profile's figures into a verdict, and into the settings that would help.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Exporter   qw(import);
+use List::Util qw(any sum0 uniq);
+
+our @EXPORT_OK = qw(advice is_worthwhile percent verdict);
+
+# Less than this share of the CPU time is lost in the noise of any real service.
+my $WORTHWHILE = 0.02;
+
+# Settings of other programs. The first whose patterns match a cipher's name and one of its programs
+# applies. `served` says that the advice is moot once fastaes serves the cipher as it is.
+my @SETTINGS = (
+    {
+        cipher  => qr/\ACHACHA20\z/x,
+        program => qr/\Asshd/x,
+        text    => 'sshd used ChaCha20-Poly1305, and it is the client that picks among the '
+            . 'ciphers on offer. To move sessions to AES, put '
+            . '`Ciphers aes256-gcm@openssh.com,aes128-gcm@openssh.com` in sshd_config.',
+    },
+    {
+        cipher  => qr/\ACHACHA20\z/x,
+        program => qr/\Assh\z/x,
+        text    => 'ssh used ChaCha20-Poly1305. To prefer AES, put '
+            . '`Ciphers ^aes256-gcm@openssh.com` in ssh_config.',
+    },
+    {
+        cipher  => qr/\AAES-\d+-CBC\z/x,
+        program => qr/\A(?:mariadbd|mysqld)\z/x,
+        text    => 'MariaDB encrypts its files with CBC. With '
+            . '`file_key_management_encryption_algorithm = AES_CTR` it uses CTR, which is faster, '
+            . 'and which fastaes serves by default. Data written under one algorithm cannot be '
+            . 'read under the other: choose it for a new server, or dump and reload.',
+    },
+    {
+        cipher  => qr/\A(?:CHACHA20-POLY1305|AES-\d+-CBC-HMAC-.*)\z/x,
+        program => qr/./x,
+        text    => 'fastaes does not have CIPHER. If that is for TLS or a VPN, put AES-GCM first '
+            . "in the program's list of ciphers, and profile it again.",
+    },
+);
+
+sub percent ($share) {
+    return sprintf '%.1f%%', 100 * $share;
+}
+
+sub is_worthwhile ($share) {
+    return $share >= $WORTHWHILE;
+}
+
+# Both take the report of Fastaes::Profile.
+sub advice ($report) {
+    my @ciphers = $report->{ciphers}->@*;
+    my @weighty = grep { _matters($_, $report) } @ciphers;
+    return uniq((map { _program_setting($_) } @weighty), _modes_setting($report),
+        _losses(@ciphers));
+}
+
+# A cipher matters if it takes a noticeable part of the time, or carries much of the data.
+sub _matters ($cipher, $report) {
+    my $all_bytes = sum0 map { $_->{bytes} } $report->{ciphers}->@*;
+    return is_worthwhile($cipher->{share}) || $cipher->{bytes} > $all_bytes / 10;
+}
+
+sub _program_setting ($cipher) {
+    for my $setting (grep { $cipher->{cipher} =~ $_->{cipher} } @SETTINGS) {
+        return $setting->{text} =~ s/CIPHER/$cipher->{cipher}/xr
+            if any { $_ =~ $setting->{program} } $cipher->{programs}->@*;
+    }
+    return;
+}
+
+sub _modes_setting ($report) {
+    my @ciphers = grep { $_->{fastaes} eq 'optional' && $_->{saving} > 0 } $report->{ciphers}->@*;
+    my $saving  = sum0 map { $_->{saving} } @ciphers;
+    return if !is_worthwhile($saving);
+
+    my $modes = join q{,}, uniq $report->{modes}->@*, map { $_->{mode} } @ciphers;
+    return sprintf 'The module serves %2$s only when asked to, and that saves %1$s. '
+        . '`fastaes run` asks for every mode. To be sure with `fastaes enable`, add `--modes %3$s`.',
+        percent($saving), _names(@ciphers), $modes;
+}
+
+sub _losses (@ciphers) {
+    return map { "fastaes is slower than OpenSSL on $_->{cipher} at these sizes." }
+        grep { is_worthwhile(-($_->{saving} // 0)) } @ciphers;
+}
+
+sub verdict ($report) {
+    my ($saving, $most) = $report->@{qw(saving saving_with_modes)};
+    return sprintf "fastaes would save about %s of this command's CPU time, with the modes below.",
+        percent($most)
+        if is_worthwhile($most - $saving);
+    return sprintf "fastaes would save about %s of this command's CPU time.", percent($saving)
+        if is_worthwhile($saving);
+
+    my @untimed = grep { $_->{fastaes} eq 'unknown' } $report->{ciphers}->@*;
+    return 'The saving on ' . _names(@untimed) . ' is unknown.' if @untimed;
+    return 'Nothing to gain, because ' . _obstacle($report) . q{.};
+}
+
+sub _obstacle ($report) {
+    my @ciphers = $report->{ciphers}->@*;
+    if (!@ciphers) {
+        return 'the command made no cipher call that can be seen: it did not load the profiling '
+            . 'library, as happens with file capabilities or another architecture'
+            if !$report->{programs_followed};
+        return 'the command made no cipher call through a shared libcrypto of OpenSSL 3 or later'
+            if !$report->{programs_with_openssl};
+        return 'the command has OpenSSL, but asked it for no cipher in this run';
+    }
+
+    my @weighty = grep { _matters($_, $report) } @ciphers;
+    @weighty = @ciphers if !@weighty;
+    my %by_state;
+    push $by_state{$_->{fastaes}}->@*, $_ for @weighty;
+    my $share = sum0 map { $_->{share} } @ciphers;
+
+    return 'fastaes already serves ' . _names($by_state{active}->@*) if $by_state{active};
+    if (!$by_state{default} && !$by_state{optional}) {
+        return 'fastaes does not have ' . _names($by_state{lacking}->@*) if $by_state{lacking};
+        return sprintf '%s comes from "%s", not from the default provider',
+            $weighty[0]->@{qw(cipher provider)};
+    }
+    return sprintf 'ciphers take only %s of the CPU time, and fastaes would save %s',
+        percent($share), percent($report->{saving})
+        if $share < 5 * $WORTHWHILE;
+    return 'fastaes is hardly faster than OpenSSL on ' . _names(@weighty) . ' at these sizes';
+}
+
+sub _names (@ciphers) {
+    return join ' and ', uniq map { $_->{cipher} } @ciphers;
+}
+
+1;

@@ -1,0 +1,101 @@
+package Fastaes::Profile::Saving;
+
+# Predicts the CPU time that fastaes would save on a cipher, by racing it against OpenSSL's own code
+# at the sizes that the program used.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Exporter   qw(import);
+use JSON::PP   qw(decode_json);
+use List::Util qw(max min sum0 uniq);
+
+our @EXPORT_OK = qw(data_rows predict_saving);
+
+my $SECONDS_A_TRIAL = 0.04;
+my $LARGEST_TRIAL   = 1 << 20;
+
+# The size at which a new context is timed: the shortest that every mode takes.
+my $SHORT = 16;
+
+# The race keeps its quietest moments, and a program's calls are slower. So the race's difference is
+# scaled to the time that the calls really took, but only this far. A busy core slows both sides'
+# messages by up to twice; beyond that the cause is page faults or the like. Set-up often includes
+# fetching the cipher, which is the same work with any provider.
+my %MOST_SLOWDOWN = (messages => 2, 'set-up' => 1);
+
+sub data_rows ($cipher) {
+    return grep { $_->{operation} =~ /crypt\z/x } $cipher->{rows}->@*;
+}
+
+# Takes a cipher of Fastaes::Profile::Counts. Returns {mode, kernel, seconds, openssl}, where a loss
+# is negative and `openssl` is the release that was raced, or dies.
+sub predict_saving ($tree, $cipher) {
+    my %work   = (messages => [_message_work($cipher)], 'set-up' => [_set_up_work($cipher)]);
+    my @trials = uniq map { "$cipher->{cipher}:$_->{trial}" } map { $_->@* } values %work;
+    my ($openssl, @results) = _race($tree, sort @trials);
+    my %result = map { ("$_->{operation}:$_->{size}" => $_) } @results;
+
+    my ($saved, %spent) = (0);
+    $spent{$_->{operation} eq 'set-up' ? 'set-up' : 'messages'} += $_->{seconds}
+        for $cipher->{rows}->@*;
+    for my $part (keys %spent) {
+        my ($default, $fastaes) = map { _seconds($_, \%result, $work{$part}) } qw(default fastaes);
+        next if $default <= 0;
+        $saved += ($default - $fastaes) * min($MOST_SLOWDOWN{$part}, $spent{$part} / $default);
+    }
+    return {$results[0]->%{qw(mode kernel)}, seconds => $saved, openssl => $openssl};
+}
+
+# What this work would take one side of the race. The benchmark leaves out trials that a mode lacks.
+sub _seconds ($side, $result, $work) {
+    return sum0 map { $_->{times} * $result->{$_->{trial}}{$side}{nanoseconds} / 1e9 }
+        grep { $result->{$_->{trial}} } $work->@*;
+}
+
+# These two give what the program did as so many times each of the benchmark's trials. A trial of
+# data is a whole message, so where several calls made one message, the extra IVs are taken off.
+sub _message_work ($cipher) {
+    my @rows  = data_rows($cipher);
+    my $calls = sum0 map { $_->{calls} } @rows;
+    return (map { _data_work($_) } @rows),
+        {trial => 'iv:0', times => min(0, $cipher->{messages} - $calls)};
+}
+
+# A fresh trial is a context, a key and a message, and the message is taken off again.
+sub _set_up_work ($cipher) {
+    my $contexts = min($cipher->@{qw(contexts keys)});
+    return (
+        {trial => 'key:0',          times => $cipher->{keys} - $contexts},
+        {trial => "fresh:$SHORT",   times => $contexts},
+        {trial => "encrypt:$SHORT", times => -$contexts},
+    );
+}
+
+sub _data_work ($row) {
+    my $size = max(1, int $row->{bytes} / $row->{calls});
+    return {trial => "$row->{operation}:$size", times => $row->{calls}} if $size <= $LARGEST_TRIAL;
+    return {trial => "$row->{operation}:$LARGEST_TRIAL", times => $row->{bytes} / $LARGEST_TRIAL};
+}
+
+sub _race ($tree, @trials) {
+    my @options = (
+        "--module=$tree->{module}",
+        '--trial=' . join(q{,}, @trials),
+        '--seconds=' . $SECONDS_A_TRIAL * @trials
+    );
+    open my $pipe, q{-|}, $tree->{bench}, '--json', @options
+        or die "cannot run $tree->{bench}: $!\n";
+    my $json = join q{}, readline $pipe;
+    close $pipe or die "the benchmark failed\n";
+
+    my $race    = decode_json($json);
+    my @results = grep { $_->{default} } $race->{results}->@*;
+    die "this machine's OpenSSL lacks the cipher\n" if !@results;
+    return ($race->{openssl}, @results);
+}
+
+1;

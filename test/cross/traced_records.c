@@ -17,7 +17,7 @@ enum { MAX_BYTES = 16384, HEADER_BYTES = 5, TAG_BYTES = 16 };
 static const unsigned char key[32] = {1}, iv[16] = {2}, header[HEADER_BYTES] = {3};
 static unsigned char plaintext[MAX_BYTES], ciphertext[MAX_BYTES], tag[TAG_BYTES];
 
-static bool process(EVP_CIPHER_CTX *context, bool is_gcm, bool encrypts, int bytes)
+static bool process(EVP_CIPHER_CTX *context, bool has_tag, bool encrypts, int bytes)
 {
     unsigned char *in = encrypts ? plaintext : ciphertext;
     unsigned char *out = encrypts ? ciphertext : plaintext;
@@ -25,7 +25,7 @@ static bool process(EVP_CIPHER_CTX *context, bool is_gcm, bool encrypts, int byt
 
     if (EVP_CipherInit_ex(context, NULL, NULL, NULL, iv, encrypts) != 1)
         return false;
-    if (!is_gcm)
+    if (!has_tag)
         return EVP_CipherUpdate(context, out, &written, in, bytes) == 1;
     return (encrypts || EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, TAG_BYTES, tag) == 1) &&
            EVP_CipherUpdate(context, NULL, &written, header, HEADER_BYTES) == 1 &&
@@ -37,12 +37,13 @@ static bool process(EVP_CIPHER_CTX *context, bool is_gcm, bool encrypts, int byt
 static bool trace_record(const EVP_CIPHER *cipher, bool encrypts, int bytes)
 {
     EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
-    bool is_gcm = EVP_CIPHER_get_mode(cipher) == EVP_CIPH_GCM_MODE;
+    bool has_tag = (EVP_CIPHER_get_flags(cipher) & EVP_CIPH_FLAG_AEAD_CIPHER) != 0;
     bool works = context != NULL && EVP_EncryptInit_ex(context, cipher, NULL, key, NULL) == 1 &&
-                 process(context, is_gcm, true, bytes) && process(context, is_gcm, encrypts, bytes);
+                 process(context, has_tag, true, bytes) &&
+                 process(context, has_tag, encrypts, bytes);
 
     start_tracing();
-    works = works && process(context, is_gcm, encrypts, bytes);
+    works = works && process(context, has_tag, encrypts, bytes);
     stop_tracing();
     EVP_CIPHER_CTX_free(context);
     return works;

@@ -1,8 +1,8 @@
 /* From a fault in the middle of a kernel's routine, the unwinder finds its way to the caller. */
 #include "each_kernel.h"
 #include "fence.h"
-#include "modes/gcm.h"
 #include "new_keys.h"
+#include "operations.h"
 #include "tap.h"
 
 #include <setjmp.h>
@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <unwind.h>
 
-enum action { ABSORB, ENCRYPT_TEXT, DECRYPT_TEXT, RUN_CTR, ACTIONS };
 enum { MAX_BYTES = 8192 };
 
 static sigjmp_buf after_fault;
@@ -34,38 +33,44 @@ static void on_fault(int number)
 }
 
 /* The data runs into the fence halfway. */
-__attribute__((noinline)) static void overrun(struct keys *keys, enum action action, size_t bytes)
+__attribute__((noinline)) static void overrun(const struct route *route, struct aes_key *key,
+                                              size_t bytes)
 {
     uint8_t *text = data.end - bytes / 2;
-    struct gcm gcm;
+    union any_state state = {.ocb.blocks_done = 0};
 
     return_address = (uintptr_t)__builtin_return_address(0);
-    gcm_start(&gcm, keys, data.start, GCM_STANDARD_IV_BYTES);
-    if (action == ABSORB)
-        (void)gcm_add_aad(&gcm, keys, text, bytes);
-    else if (action == RUN_CTR)
-        aes_run(keys->kernel->aes, AES_CTR32_PUBLIC, aes_key(keys), &gcm.state, text, text, bytes);
-    else
-        (void)gcm_crypt(&gcm, keys, text, text, bytes, action == ENCRYPT_TEXT ? ENCRYPT : DECRYPT);
+    route_call(route, key, &state, text, text, bytes);
 }
 
-static bool unwinds(struct keys *keys, enum action action, size_t bytes)
+static bool unwinds(const struct route *route, struct aes_key *key, size_t bytes)
 {
     found_caller = false;
     if (sigsetjmp(after_fault, true) == 0)
-        overrun(keys, action, bytes);
+        overrun(route, key, bytes);
     return found_caller;
 }
 
 static void check_kernel(const struct kernel_case *each)
 {
-    struct keys *keys = new_keys(&each->kernel, WITH_HASH_KEY);
+    const struct kernel *kernel = &each->kernel;
+    struct keys *keys = new_keys(kernel, WITH_HASH_KEY);
+    struct aes_key *key = aes_key(keys);
     bool all_unwind = true;
 
-    gcm_set_key(keys, data.start, 16);
-    for (enum action action = ABSORB; action < ACTIONS; action++)
+    kernel->aes->expand_key(key, data.start, 16);
+    kernel->ghash->set_key(hash_key(keys), &(block){0});
+    ghash_prepare(kernel->ghash, hash_key(keys), MAX_BYTES);
+    for (const struct operation *row = operations; row < operations + OPERATION_ROWS; row++) {
+        struct route route = {kernel, row, own_routine(kernel, row) == NULL};
+
+        if (route.is_fall_back && !has_fall_back(row))
+            continue;
+        if (key->is_inverted != needs_inverted_key(row))
+            kernel->aes->invert_key(key);
         for (size_t bytes = 32; bytes <= MAX_BYTES; bytes *= 4)
-            all_unwind = unwinds(keys, action, bytes) && all_unwind;
+            all_unwind = unwinds(&route, key, bytes) && all_unwind;
+    }
     tap_ok(all_unwind, "%s can be unwound", each->label);
     free(keys);
 }

@@ -43,6 +43,9 @@ sub check_addresses_and_behaviour () {
         targets  => [@MODULES, keys %arguments_of],
     );
 
+    # Most of a full run's time goes on assembly, and on the references, which are no part of the module.
+    local $ENV{FASTAES_TEST_LIGHT} = 1;
+
     # It runs gigabytes through assembly, where sanitizers see nothing.
     delete $arguments_of{'test/evp/huge'};
     passes(
@@ -59,8 +62,7 @@ sub check_addresses_and_behaviour () {
     finds(
         $_, $report_of{$_},
         [fixed_addresses("$folder/$GUARD_PAGES")],
-        planted($folder, $_),
-        FASTAES_TEST_LIGHT => 1
+        planted($folder, $_)
     ) for sort keys %report_of;
     return;
 }

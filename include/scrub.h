@@ -7,7 +7,10 @@
 
 #include <stddef.h>
 
-/* Keeps a function's frame below its caller's, where scrub() reaches. */
+/*
+ * Keeps a function's frame below its caller's, where scrub() reaches. Such a function must not
+ * return a bool: that fills one byte of a register, and its caller would keep the other bytes too.
+ */
 #define SCRUBBED __attribute__((noinline))
 
 /* The least covers a small function, which a compiler may always make spill a word or two. */

@@ -60,8 +60,8 @@ static void find_mac(const struct tls_plaintext *record, uint64_t padding, uint8
     copy_if(mask_if_below(0, padding), mac, window, record->mac_bytes);
 }
 
-SCRUBBED static bool split_record(const struct tls_plaintext *record, uint8_t *mac,
-                                  size_t *payload_bytes)
+SCRUBBED static int split_record(const struct tls_plaintext *record, uint8_t *mac,
+                                 size_t *payload_bytes)
 {
     uint64_t padding = tls_padding_length(record);
 

@@ -15,7 +15,7 @@ void xts_set_key(struct keys *keys, const uint8_t *material, size_t key_bytes)
     keys->kernel->aes->expand_key(second_key(keys), material + half, half);
 }
 
-SCRUBBED static bool compare_halves(const uint8_t *material, size_t half)
+SCRUBBED static int compare_halves(const uint8_t *material, size_t half)
 {
     uint64_t difference = 0;
 

@@ -55,12 +55,15 @@ static double median(double *values, size_t count)
 
 static void run_round(EVP_CIPHER *const ciphers[SIDES], int round, double times[SIDES])
 {
+    static uint32_t spacers;
     EVP_CIPHER_CTX *contexts[SIDES];
     double slices[SIDES][SLICES];
 
     for (int turn = 0; turn < SIDES; turn++) {
         int side = (turn + round) % SIDES;
 
+        /* A spacer of changing size gives each side every alignment in turn. */
+        check(OPENSSL_malloc(1024 + 16 * (size_t)(spacers++ * 2654435761U >> 28)) != NULL);
         contexts[side] = EVP_CIPHER_CTX_new();
         check(EVP_EncryptInit_ex(contexts[side], ciphers[side], NULL, zeros, NULL));
         time_messages(contexts[side], WARM_UP);
@@ -68,10 +71,10 @@ static void run_round(EVP_CIPHER *const ciphers[SIDES], int round, double times[
     for (int slice = 0; slice < SLICES; slice++)
         for (int side = 0; side < SIDES; side++)
             slices[side][slice] = time_messages(contexts[side], SLICE_MESSAGES);
-    for (int side = 0; side < SIDES; side++) {
+
+    /* The contexts are not freed, or the next round would get the same addresses. */
+    for (int side = 0; side < SIDES; side++)
         times[side] = median(slices[side], SLICES) / SLICE_MESSAGES;
-        EVP_CIPHER_CTX_free(contexts[side]);
-    }
 }
 
 static void measure(OSSL_LIB_CTX *const libraries[SIDES], const char *name)

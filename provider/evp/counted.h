@@ -18,8 +18,11 @@ static inline struct usage_meter *meter_of(const struct descriptor *mode, void *
     return (struct usage_meter *)((uint8_t *)context + mode->context_size);
 }
 
-/* Each has its own copy of the cipher's call, since a jump to that costs a packet 1%. */
-#define WITH_CALL_INLINED __attribute__((flatten))
+/*
+ * Each has its own copy of the cipher's call, since a jump to that costs a packet 1%. So can the
+ * place where it starts within a cache line.
+ */
+#define WITH_CALL_INLINED __attribute__((flatten, aligned(64)))
 
 #define DEFINE_COUNTED_INIT(call)                                                                  \
     WITH_CALL_INLINED static int counted_##call(void *context, const uint8_t *key,                 \

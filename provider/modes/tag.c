@@ -8,7 +8,7 @@ static uint64_t prefix_mask(size_t bytes)
     return bytes >= 8 ? UINT64_MAX : (UINT64_C(1) << (8 * bytes)) - 1;
 }
 
-SCRUBBED bool tag_prefixes_match(const block *computed, const block *expected, size_t bytes)
+SCRUBBED int tag_prefixes_match(const block *computed, const block *expected, size_t bytes)
 {
     uint64_t first = secret_barrier(load_le64(computed->bytes)) ^ load_le64(expected->bytes);
     uint64_t second =

@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-bool tag_prefixes_match(const block *computed, const block *expected, size_t bytes);
+int tag_prefixes_match(const block *computed, const block *expected, size_t bytes);
 
 /* Compares the first `bytes` of two tags in constant time, and wipes the computed one. */
 static inline bool tags_match(block *computed, const block *expected, size_t bytes)

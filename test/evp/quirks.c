@@ -52,7 +52,8 @@ static bool forbid_in_blocks(const struct history *history, const struct call *c
 {
     const struct parameter *num = set_by(call, "num");
 
-    if (history->mode == MODE_CBC && call->kind == CALL_CIPHER && call->bytes % BLOCK_BYTES != 0)
+    /* It overruns a partial block: in CBC always, and in ECB on AArch64. */
+    if (call->kind == CALL_CIPHER && call->bytes % BLOCK_BYTES != 0)
         return true;
     /* Without AES-NI, its CBC decrypts wrongly into an output less than a block ahead. */
     if (history->mode == MODE_CBC && call_lead(call) != 0 && call_lead(call) < BLOCK_BYTES)

@@ -96,6 +96,7 @@ static void cipher_is_raw_and_leaves_the_buffer_alone(void)
     HOLDS(same(the.out, the.plaintext, 48));
 }
 
+/* OpenSSL does so on x86-64. On AArch64 it encrypts the partial block too, beyond the input. */
 static void cipher_passes_over_a_partial_block(void)
 {
     WORKS(init(ENCRYPTING, the.key, NULL) && cipher(the.out, the.plaintext, 21) && written == 21);
@@ -150,7 +151,7 @@ const struct rule block_rules[] = {
     RULE(a_partial_last_block_can_still_be_completed, IN_BLOCK_MODES),
     RULE(final_neither_rewinds_nor_closes, IN_BLOCK_MODES),
     RULE(cipher_is_raw_and_leaves_the_buffer_alone, IN_BLOCK_MODES),
-    RULE(cipher_passes_over_a_partial_block, IN_ECB),
+    RULE(cipher_passes_over_a_partial_block, IN_ECB | OURS_ONLY),
     RULE(cipher_refuses_a_partial_block, IN_CBC | OURS_ONLY),
     RULE(final_needs_a_buffer_for_what_it_writes, IN_BLOCK_MODES | OURS_ONLY),
     RULE(any_iv_is_ignored, IN_ECB),

@@ -48,10 +48,13 @@ sub check_addresses_and_behaviour () {
 
     # It runs gigabytes through assembly, where sanitizers see nothing.
     delete $arguments_of{'test/evp/huge'};
+
+    # OpenSSL 3.0 leaks its wrapper of a PEM password when the default library context changes.
+    my %options_of = ('test/evp/inner-callers' => 'detect_leaks=0');
     passes(
         "ASan and UBSan: $_",
         [fixed_addresses("$folder/$_", $arguments_of{$_}->@*)],
-        modules_of($folder)
+        modules_of($folder), ASAN_OPTIONS => $options_of{$_} // q{}
     ) for sort keys %arguments_of;
 
     my %report_of = (
@@ -59,11 +62,8 @@ sub check_addresses_and_behaviour () {
         'leak'            => qr/LeakSanitizer/xms,
         'signed-overflow' => qr/signed[ ]integer[ ]overflow/xms,
     );
-    finds(
-        $_, $report_of{$_},
-        [fixed_addresses("$folder/$GUARD_PAGES")],
-        planted($folder, $_)
-    ) for sort keys %report_of;
+    finds($_, $report_of{$_}, [fixed_addresses("$folder/$GUARD_PAGES")], planted($folder, $_))
+        for sort keys %report_of;
     return;
 }
 

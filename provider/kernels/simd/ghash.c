@@ -88,6 +88,18 @@ void shuffle_extend(struct hash_key *header, size_t bytes, const struct shuffle_
     }
 }
 
+#if __has_attribute(zero_call_used_regs)
+#define CLEARS_ITS_REGISTERS __attribute__((noinline, zero_call_used_regs("used")))
+#else
+#define CLEARS_ITS_REGISTERS
+#endif
+
+/* A routine wipes only the registers that it uses, and scrub would cost more than this. */
+CLEARS_ITS_REGISTERS static void pad_block(block *padded, const uint8_t *data, size_t bytes)
+{
+    padded->whole = block_from_bytes(data, bytes);
+}
+
 static void absorb_groups(const struct shuffle_key *key, block *hash, const uint8_t *data,
                           size_t bytes, const struct shuffle_routines *routines)
 {
@@ -105,8 +117,9 @@ static void absorb_groups(const struct shuffle_key *key, block *hash, const uint
     if (bytes % BLOCK_BYTES == 0) {
         routines->multiply(key->powers, hash, data, blocks, last);
     } else {
-        block padded = {.whole = block_from_bytes(last, bytes % BLOCK_BYTES)};
+        block padded;
 
+        pad_block(&padded, last, bytes % BLOCK_BYTES);
         routines->multiply(key->powers, hash, data, blocks, padded.bytes);
         secret_wipe(&padded, sizeof padded);
     }
@@ -148,8 +161,9 @@ void ghash_absorb_padded(const struct hash_key *key, block *hash, const uint8_t 
     if (bytes >= BLOCK_BYTES)
         absorb_blocks(key, hash, data, bytes / BLOCK_BYTES);
     if (tail != 0) {
-        block padded = {.whole = block_from_bytes(data + bytes - tail, tail)};
+        block padded;
 
+        pad_block(&padded, data + bytes - tail, tail);
         absorb_blocks(key, hash, padded.bytes, 1);
         secret_wipe(&padded, sizeof padded);
     }

@@ -12,7 +12,8 @@ libcrypto = dependency('libcrypto', version: '>= 3.0')
 
 # Other CPUs get the portable kernel alone.
 architecture = host_machine.cpu_family()
-if architecture not in ['x86_64', 'aarch64'] or cc.sizeof('void *') != 8 or host_machine.endian() != 'little'
+pointer_bytes = {'x86_64': 8, 'aarch64': 8, 'arm': 4}
+if cc.sizeof('void *') != pointer_bytes.get(architecture, 0) or host_machine.endian() != 'little'
   architecture = 'generic'
 endif
 

@@ -11,7 +11,7 @@ typedef uint64_t block_vector __attribute__((vector_size(BLOCK_BYTES)));
 
 /* Write `whole` where a kernel loads the block next: a wide load of narrow stores stalls. */
 typedef union {
-    uint8_t bytes[BLOCK_BYTES];
+    _Alignas(BLOCK_BYTES) uint8_t bytes[BLOCK_BYTES]; /* some CPUs align a vector to less */
     block_vector whole;
 } block;
 

@@ -1,6 +1,6 @@
 baseline_sources = files('baselines/t_table.c')
 baseline_arguments = []
-if architecture in ['x86_64', 'aarch64']
+if architecture in ['x86_64', 'aarch64', 'arm']
   baseline_arguments += '-DHAS_SALSA20'
   baseline_sources += files('baselines/salsa20.c')
   baseline_sources += custom_target(

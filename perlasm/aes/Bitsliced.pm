@@ -66,7 +66,7 @@ sub start ($self) {
     };
     return scope(
         sub {
-            hold_in_registers([map { each_byte(1 << $_) } @BITS], 2, $slice_keys);
+            hold_in_registers([map { each_byte(1 << $_) } @BITS], 3, $slice_keys);
         }
     );
 }

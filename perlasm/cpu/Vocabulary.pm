@@ -91,12 +91,12 @@ my %MEANING = (
     rotate_words_up  => '(result, x, words)',
     shift_bytes_in   => '(result, x, lower, bytes): shifts x up; the last bytes of lower come in',
 
-    swap_halves     => '(result, x)',
-    low_halves      => '(result, x, y): that of x, then that of y',
-    high_halves     => '(result, x, y)',
-    broadcast_word  => '(result, x, index)',
-    interleave_low  => '(result, x, y): their first eight bytes, in turns',
-    interleave_high => '(result, x, y)',
+    swap_halves      => '(result, x)',
+    low_halves       => '(result, x, y): that of x, then that of y',
+    high_halves      => '(result, x, y)',
+    broadcast_word   => '(result, x, index)',
+    interleave_bytes =>
+        '(x, y, high): their bytes in turns, the first 16 into x and the rest into high',
     split_nibbles  => '(bytes, high, mask): leaves the low ones in place; mask has 15 in each byte',
     spread_nibbles => '([vectors], memory, mask): a lane of low nibbles, then one of high nibbles',
 );

@@ -133,13 +133,18 @@ sub _karatsuba_combine ($outputs, $slots) {
     );
 }
 
-sub _apply_leaf ($output, $leaf, $nibbles) {
-    my $image = vector('image');
+# Where a lookup cannot replace its table, it takes another register, or that of spent nibbles.
+sub _apply_leaf ($output, $leaf, $nibbles, %option) {
+    my $table = vector('table');
+    my ($low_table, $image) =
+        !machine()->{lookup_keeps_table}
+        ? ($output, $table)
+        : ($table, $option{may_destroy} ? $nibbles->[1] : vector('image'));
     return (
-        broadcast($output, $leaf->plus(offset_of('byte_map.low'))),
-        lookup($output, $output, $nibbles->[0]),
-        broadcast($image, $leaf->plus(offset_of('byte_map.high'))),
-        lookup($image, $image, $nibbles->[1]),
+        broadcast($low_table, $leaf->plus(offset_of('byte_map.low'))),
+        lookup($output, $low_table, $nibbles->[0]),
+        broadcast($table, $leaf->plus(offset_of('byte_map.high'))),
+        lookup($image, $table, $nibbles->[1]),
         xor_bytes($output, $output, $image),
     );
 }
@@ -147,7 +152,8 @@ sub _apply_leaf ($output, $leaf, $nibbles) {
 # Each input is a pair of registers, its low and high nibbles. With may_destroy => 1 the inputs are
 # not needed again, so their registers hold the sums. That is what makes 16 registers enough.
 sub _karatsuba_multiply ($outputs, $leaves, $inputs, %option) {
-    return _apply_leaf($outputs->[0], $leaves->[0], $inputs->[0]) if $inputs->@* == 1;
+    return _apply_leaf($outputs->[0], $leaves->[0], $inputs->[0], %option) if $inputs->@* == 1;
+
     my ($even, $odd)                 = _even_and_odd($inputs->@*);
     my ($even_outputs, $odd_outputs) = _even_and_odd($outputs->@*);
     my ($of_a, $of_b, $of_m)         = _thirds($leaves->@*);

@@ -24,7 +24,7 @@ sub _two_rounds ($fetch, $use, @numbers) {
     my @code = map { $fetch->($quartet[$_], $numbers[$_]) } keys @quartet;
     for my $pair ([0, 2], [1, 3], [0, 1], [2, 3]) {
         my ($first, $other) = @quartet[$pair->@*];
-        push @code, interleave_high($spare, $first, $other), interleave_low($first, $first, $other);
+        push @code, interleave_bytes($first, $other, $spare);
         ($quartet[$pair->[1]], $spare) = ($spare, $other);
     }
     return (@code, $use->(@quartet));

@@ -17,12 +17,12 @@ use kernels::HardwareCounting qw(counting_routines);
 use kernels::HardwareHashing  qw(set_key set_gcm_keys absorb_routines tag);
 use kernels::Schedules        qw(schedules_of);
 use Machine                   qw(function aligned_at);
-use Machine::Crypto           qw(kernel_target);
-use modes::Operations         qw(block_operations block_routine);
-use Perlasm::Unit             qw(print_unit);
+use Machine::Target;
+use modes::Operations qw(block_operations block_routine);
+use Perlasm::Unit     qw(print_unit);
 
 my ($architecture, $kernel) = @ARGV;
-my ($prefix, $target)       = ("fastaes_$kernel", kernel_target($kernel));
+my ($prefix, $target)       = ("fastaes_$kernel", Machine::Target->named($kernel));
 my @material = (material => 'secret bytes', bytes => 'number');
 
 # Beyond this length, the rounds that caching saves pay for building and wiping its table.

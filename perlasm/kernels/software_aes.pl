@@ -13,9 +13,9 @@ use aes::Bitsliced;
 use aes::SerialVperm;
 use aes::SoftwareKey qw(expand_key invert_key);
 use aes::Vperm;
-use aes::Wiring     qw(with_spill_slots);
-use Machine         qw(function);
-use Machine::Crypto qw(kernel_target);
+use aes::Wiring qw(with_spill_slots);
+use Machine     qw(function);
+use Machine::Target;
 use modes::Batches;
 use modes::Ctr;
 use modes::Operations qw(block_routine operation_arguments);
@@ -24,7 +24,7 @@ use Perlasm::Layout qw(layout_constant);
 use Perlasm::Unit   qw(print_unit);
 
 my ($architecture, $variant, @parts) = @ARGV;
-my ($prefix, $target) = ("fastaes_aes_$variant", kernel_target($variant));
+my ($prefix, $target) = ("fastaes_aes_$variant", Machine::Target->named($variant));
 
 # OCB is left to the fall-back in C, since its mode holds registers that the rounds cannot spare.
 my @PARALLEL = qw(ecb_encrypt ecb_decrypt cbc_decrypt cfb_decrypt xts_encrypt xts_decrypt);

@@ -13,8 +13,8 @@ use ghash::KasperSchwabe qw(absorb_by_table absorb_masked);
 use ghash::Rows          qw(multiply_blocks tabulate);
 use ghash::Streams       qw(fold_streams);
 use Machine              qw(function);
-use Machine::Crypto      qw(kernel_target);
-use Perlasm::Unit        qw(print_unit);
+use Machine::Target;
+use Perlasm::Unit qw(print_unit);
 
 my @HASH = (hash => 'block');
 my @DATA = (data => 'secret bytes');
@@ -63,7 +63,7 @@ my ($architecture, $variant, $method) = @ARGV;
 my $routines = $ROUTINES_OF{$method} // die "no method '$method'\n";
 
 sub routine ($name, %spec) {
-    my $target = kernel_target($variant);
+    my $target = Machine::Target->named($variant);
     $target = $target->one_lane if !delete $spec{all_lanes};
     return function(%spec, name => "fastaes_ghash_${variant}_$name", target => $target);
 }

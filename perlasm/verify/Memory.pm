@@ -68,7 +68,7 @@ sub load ($stack, $address, $bytes) {
     if ($base && $base == $STACK) {
         return $stack->values_between($start, $start + $bytes)
             if $stack->covers($start, $start + $bytes);
-        return secret('the stack outside the frame');
+        return $stack->argument($start, $bytes) // secret('the stack outside the frame');
     }
     return $base->{loaded}{$start}{$bytes} //= _load_field($base, $start, $start + $bytes) if $base;
     return map { _load_anywhere($stack, $_) } values $address->{areas}->%*;

@@ -18,10 +18,19 @@ my $DEPTH = 16 * 1024;
 # `secrets` only serves the messages, so all copies share it. It holds the latest secret that was
 # stored in each range.
 sub new ($class) {
-    return bless {levels => chr(FOREIGN) x $DEPTH, pointers => {}, secrets => {}}, $class;
+    return bless {levels => chr(FOREIGN) x $DEPTH, pointers => {}, secrets => {}, arguments => {}},
+        $class;
 }
 
 sub copy ($self) { return bless {$self->%*, pointers => {$self->{pointers}->%*}}, ref $self }
+
+# Arguments beyond the registers lie in the caller's frame, where nothing may be stored.
+sub receive ($self, $start, $bytes, $value) {
+    $self->{arguments}{$start}{$bytes} = $value;
+    return;
+}
+
+sub argument ($self, $start, $bytes) { return $self->{arguments}{$start}{$bytes} }
 
 sub covers ($self, $start, $end) { return $start >= -$DEPTH && $end <= 0 }
 

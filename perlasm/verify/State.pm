@@ -27,8 +27,13 @@ sub new ($class, $run) {
         stack     => verify::Stack->new,
     }, $class;
     my @areas = $entry->{signature}->areas;
-    $self->{registers}{$entry->{homes}[$_]} = $areas[$_] ? argument_pointer($areas[$_]) : $PUBLIC
-        for keys @areas;
+    for my $index (keys @areas) {
+        my ($home, $value) =
+            ($entry->{homes}[$index], $areas[$index] ? argument_pointer($areas[$index]) : $PUBLIC);
+        ref $home
+            ? $self->{stack}->receive($home->@*, $value)
+            : ($self->{registers}{$home} = $value);
+    }
     return $self;
 }
 

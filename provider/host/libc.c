@@ -114,3 +114,16 @@ STAND_IN unsigned long __wrap_getauxval(unsigned long type)
 {
     return __real_getauxval != NULL ? __real_getauxval(type) : system_auxiliary_value(type, 0);
 }
+
+#ifdef __ARM_EABI__
+/* libgcc's division calls these for a divisor of zero, and its own versions need libc's raise. */
+STAND_IN int __aeabi_idiv0(int result)
+{
+    return result;
+}
+
+STAND_IN long long __aeabi_ldiv0(long long result)
+{
+    return result;
+}
+#endif

@@ -39,7 +39,7 @@ static void close_hash(struct keys *keys, block *hash, uint64_t aad_bytes, uint6
     absorb(keys, hash, (const uint8_t *)closing, sizeof closing);
 }
 
-static void add_to_counter(block *sum, const block *counter, uint32_t step)
+SCRUBBED static void add_to_counter(block *sum, const block *counter, uint32_t step)
 {
     secret_copy(sum, counter, sizeof *sum);
     store_be32(sum->bytes + 12, load_be32(counter->bytes + 12) + step);
@@ -54,6 +54,7 @@ void gcm_derive_counters(struct gcm *gcm, struct keys *keys, const uint8_t *iv, 
     absorb(keys, first, iv, iv_bytes);
     close_hash(keys, first, 0, iv_bytes);
     add_to_counter(&gcm->state.counter, first, 1);
+    scrub(0);
 }
 
 /* Returns how many bytes the rest of the current block took. */

@@ -20,15 +20,23 @@ use Harness::Process qw(find_program must_run run);
 # QEMU's own pointer authentication is many times faster than Arm's, and checks the same.
 my %PORTS = (
     aarch64 => {debian => 'arm64', endian => 'little', max => 'max,sve=off,pauth-impdef=on'},
-    s390x   => {debian => 's390x', endian => 'big',    max => 'max'},
+    arm     => {
+        debian  => 'armhf',
+        endian  => 'little',
+        max     => 'cortex-a15',
+        triplet => 'arm-linux-gnueabihf'
+    },
+    s390x => {debian => 's390x', endian => 'big', max => 'max'},
 );
 
 # Linux's AT_HWCAP bits for AArch64.
 my %HWCAP_BIT = (fp => 0, asimd => 1, aes => 3, pmull => 4, sha3 => 17, dit => 24);
 
+sub _triplet ($name) { return $PORTS{$name}{triplet} // "$name-linux-gnu" }
+
 # Why this machine cannot do it, or nothing.
 sub obstacle ($class, $architecture) {
-    my @missing = grep { !find_program($_) } "$architecture-linux-gnu-gcc", "qemu-$architecture",
+    my @missing = grep { !find_program($_) } _triplet($architecture) . '-gcc', "qemu-$architecture",
         qw(apt-get dpkg-deb);
     return @missing ? "cannot find @missing; try tools/setup cross" : ();
 }
@@ -47,10 +55,10 @@ sub new ($class, $architecture) {
 sub folder  ($self)        { return $self->{folder} }
 sub module  ($self)        { return "$self->{folder}/provider/fastaes.so" }
 sub openssl ($self)        { return "$self->{sysroot}/usr/bin/openssl" }
-sub tool    ($self, $name) { return "$self->{name}-linux-gnu-$name" }
+sub tool    ($self, $name) { return _triplet($self->{name}) . "-$name" }
 
 sub _cross_file ($self) {
-    my ($name, $root, $triplet) = ($self->@{qw(name sysroot)}, "$self->{name}-linux-gnu");
+    my ($name, $root, $triplet) = ($self->@{qw(name sysroot)}, _triplet($self->{name}));
     return <<~"END";
         [host_machine]
         system = 'linux'

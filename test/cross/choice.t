@@ -66,6 +66,18 @@ sub check_aarch64 () {
     return;
 }
 
+sub check_arm () {
+    chooses("$_, which has NEON", 'kernel=bitsliced-neon ghash=shuffle', cpu => $_)
+        for qw(cortex-a8 cortex-a15);
+    chooses('forced',       'kernel=vperm-neon ghash=shuffle', forcing('vperm-neon'));
+    chooses('without NEON', 'kernel=portable ghash=multiply',  cpu => 'cortex-a15,neon=off');
+
+    my ($text, $ciphers) = report(cpu => 'max');
+    like $text, qr/\Akernel=none[ ].*AES[ ]instructions/xms, 'with AES instructions, auto declines';
+    is $ciphers, 0, 'and offers no cipher';
+    return;
+}
+
 sub check_other () {
     my ($text, $ciphers) = report();
     like $text, qr/\Akernel=none[ ].*OpenSSL[ ]may[ ]use[ ]hardware/xms,
@@ -81,6 +93,7 @@ sub check_other () {
     return;
 }
 
-$ARGV[0] eq 'aarch64' ? check_aarch64() : check_other();
+my %check = (aarch64 => \&check_aarch64, arm => \&check_arm);
+($check{$ARGV[0]} // \&check_other)->();
 
 done_testing;

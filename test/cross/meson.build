@@ -33,13 +33,17 @@ endif
 
 foreach command : [
   ['suites', 'aarch64'],
+  ['suites', 'arm'],
   ['suites', 's390x'],
   ['constant_time', 'aarch64'],
+  ['constant_time', 'arm'],
   ['constant_time', 's390x'],
   ['choice', 'aarch64'],
+  ['choice', 'arm'],
   ['choice', 's390x'],
   ['protections', 'aarch64'],
   ['instructions', 'aarch64'],
+  ['instructions', 'arm'],
 ]
   test(
     '-'.join(command),

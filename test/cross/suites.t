@@ -19,6 +19,9 @@ use Harness::Files qw(read_file);
 
 my $cross = cross_or_skip();
 
+my @SAMPLE     = qw(routines vectors contract guard-pages residue);
+my $is_sampled = $ENV{FASTAES_TEST_CROSS_SAMPLE};
+
 # The cross build lists its tests, so a new one in these suites joins by itself.
 sub programs () {
     $cross->build;
@@ -30,6 +33,7 @@ sub programs () {
         my $program = first { index($_, "$folder/") == 0 } $test->{cmd}->@*;
         $target{$test->{name}} = File::Spec->abs2rel($program, $folder) if $is_wanted && $program;
     }
+    %target = %target{grep { $target{$_} } @SAMPLE} if $is_sampled;
     my %path;
     @path{keys %target} = $cross->build(values %target);
     return %path;
@@ -38,14 +42,15 @@ sub programs () {
 my %programs = programs();
 my %light    = (FASTAES_TEST_LIGHT => $ENV{FASTAES_TEST_LIGHT} // 1);
 
-ok $programs{$_}, "the cross build has the test '$_'" for qw(routines vectors contract guard-pages);
+ok $programs{$_}, "the cross build has the test '$_'" for @SAMPLE;
+Test::More->builder->skip('the other programs run in tools/test --suite cross') if $is_sampled;
 program_passes($cross->emulate([$programs{$_}], env => \%light), $_) for sort keys %programs;
 
 # There armv8-crypto names the variant without EOR3, and any instruction after Armv8.0 is fatal.
 if ($ARGV[0] eq 'aarch64') {
     program_passes($cross->emulate([$programs{$_}], env => \%light, cpu => 'cortex-a72'),
         "$_ on Cortex-A72")
-        for qw(vectors sequences);
+        for grep { $programs{$_} } qw(vectors sequences);
 }
 
 done_testing;

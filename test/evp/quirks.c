@@ -55,8 +55,10 @@ static bool forbid_in_blocks(const struct history *history, const struct call *c
     /* It overruns a partial block: in CBC always, and in ECB on AArch64. */
     if (call->kind == CALL_CIPHER && call->bytes % BLOCK_BYTES != 0)
         return true;
-    /* Without AES-NI, its CBC decrypts wrongly into an output less than a block ahead. */
-    if (history->mode == MODE_CBC && call_lead(call) != 0 && call_lead(call) < BLOCK_BYTES)
+    /* Without AES-NI, its CBC decrypts wrongly into an output less than a block ahead. Buffered
+     * bytes bring the output closer. */
+    if (history->mode == MODE_CBC && call_lead(call) != 0 &&
+        call_lead(call) < (history->may_have_buffered ? 2U : 1U) * BLOCK_BYTES)
         return true;
     /* It overwrites records that it refuses. The contract test compares the others. */
     return set_by(call, "tls-version") != NULL || lacks_a_buffer(call) ||

@@ -67,6 +67,9 @@ sub disassemble ($build, $file, @names) {
         }
         push $code{$name}->@*, {address => hex $address, text => $text, refers_to => $target};
     }
+    if ($build->cpu->can('resolve_constants')) {
+        $build->cpu->resolve_constants($_->@*) for values %code;
+    }
     return \%code;
 }
 
@@ -83,8 +86,11 @@ sub locator ($build, $file, $section) {
 }
 
 # Each use of a constant by these instructions, as [address, bytes].
-sub constants_used ($checked, $lines, $code) {
-    my %bytes = map { $_->{label} => $_->{bytes} } $checked->{constants}->@*;
+sub constants_used ($build, $checked, $lines, $code) {
+    my @pool  = $checked->{constants}->@*;
+    my %bytes = map { $_->{label} => $_->{bytes} } @pool;
+    $bytes{$pool[0]{label}} = join q{}, map { $_->{bytes} } @pool
+        if @pool && $build->cpu->can('has_one_pool');
     return map {
         $lines->[$_] =~ /([.]L\w+)([+-]\d+)?/xms && defined $bytes{$1}
             ? [$code->[$_]{refers_to} - ($2 // 0), $bytes{$1}]
@@ -108,7 +114,7 @@ sub differences ($build, $module, $checked) {
         my $odd = first { $code->[$_]{text} ne $expected->{$name}[$_]{text} } keys @lines;
         return "$name has '$code->[$odd]{text}' for '$lines[$odd]'" if defined $odd;
         return "$name reads other constants"
-            if any { !$is_there->($_->@*) } constants_used($checked, \@lines, $code);
+            if any { !$is_there->($_->@*) } constants_used($build, $checked, \@lines, $code);
         return;
     };
     return map { $difference->($_) } $checked->{routines}->@*;
@@ -127,14 +133,14 @@ sub undocumented_exemptions ($routine) {
 
 sub shows_tampering ($build, $checked) {
     my $routine = first {
-        any { /[.]L\w+[]+]/xms }
+        any { /[.]L\w+(?:[]+]|[ ]-)/xms }
             $_->{lines}->@*
     } $checked->{routines}->@*;
     my @lines   = instructions_of($routine);
     my $code    = disassemble($build, $build->module, $routine->{name})->{$routine->{name}};
     my %address = (
         '.text'   => $code->[-2]{address},
-        '.rodata' => (constants_used($checked, \@lines, $code))[0][0]
+        '.rodata' => (constants_used($build, $checked, \@lines, $code))[0][0]
     );
     for my $section (sort keys %address) {
         my $image = read_file($build->module);

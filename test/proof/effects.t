@@ -24,8 +24,9 @@ my $FORMS_PER_RUN = 100;
 # Each of these falsifies the effects of the first form that suits it, and must be found out.
 my @LIES = (
     {
-        told   => 'an input is left out',
-        suits  => sub ($form) { $form->{text} =~ /aese/xms && $form->{effects}{sources}->@* > 1 },
+        told  => 'an input is left out',
+        suits =>
+            sub ($form) { $form->{text} =~ /aese|vadd/xms && $form->{effects}{sources}->@* > 1 },
         change => sub ($true) { (sources => [$true->{sources}[0]]) },
         found  => qr/depends[ ]on/xms,
     },
@@ -68,6 +69,8 @@ sub falsified ($lie, @forms) {
 
 sub mnemonic ($form) { return (split q{ }, $form->{text})[0] }
 
+sub starts_with ($form, $start) { return $form->{text} =~ /\A\t\Q$start\E/xms }
+
 # Sets the `verdict` of each form.
 sub try_forms ($observer, @forms) {
     $observer->prepare(@forms);
@@ -96,7 +99,7 @@ sub check_effects ($build) {
     for my $form (@forms) {
         my @places = map { $form->{effects}{$_}->@* } qw(reads results);
         $form->{verdict} = 'illegal' if grep { !$observer->has($_) } @places;
-        $form->{verdict} = 'not run' if $obstacle{mnemonic($form)};
+        $form->{verdict} = 'not run' if grep { starts_with($form, $_) } keys %obstacle;
     }
     my @runnable = grep { !$_->{verdict} } @forms;
     my @lies     = map  { falsified($_, @runnable) } @LIES;
@@ -107,7 +110,7 @@ sub check_effects ($build) {
         @tried . ' forms do nothing that their rows do not say';
     skip_aloud('this CPU lacks them', grep { $_->{verdict} eq 'illegal' } @forms);
     for my $name (sort keys %obstacle) {
-        skip_aloud($obstacle{$name}, grep { mnemonic($_) eq $name } @forms);
+        skip_aloud($obstacle{$name}, grep { starts_with($_, $name) } @forms);
     }
     like $lies[$_]{verdict}, $LIES[$_]{found}, "it shows when $LIES[$_]{told}" for keys @LIES;
     return;

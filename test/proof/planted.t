@@ -20,11 +20,15 @@ use Harness::Process qw(must_run run);
 my %GENERATORS = (
     x86_64 => {
         hardware => [qw(kernels/hardware.pl x86_64 vaes512)],
-        table    => [qw(cpu/x86_64/ghash.pl table ssse3)],
+        table    => [qw(kernels/software_ghash.pl x86_64 ssse3 table)],
     },
     aarch64 => {
         hardware => [qw(kernels/hardware.pl aarch64 armv8)],
-        table    => [qw(cpu/aarch64/ghash.pl table)],
+        table    => [qw(kernels/software_ghash.pl aarch64 neon table)],
+    },
+    arm => {
+        masked => [qw(kernels/software_ghash.pl arm neon masked)],
+        table  => [qw(kernels/software_ghash.pl arm neon table)]
     },
 );
 
@@ -57,8 +61,8 @@ my @ADDED = (
     {
         leak => 'a division',
         code => {
-            x86_64  => 'mov("eax", 1), mov("edx", 0), instruction("div", [$word])',
-            aarch64 => 'instruction("udiv", [$spare, $length, $word])',
+            x86_64 => 'mov("eax", 1), mov("edx", 0), instruction("div", [$word])',
+            map { $_ => 'instruction("udiv", [$spare, $length, $word])' } qw(aarch64 arm)
         },
         complaint => 'the time of an instruction depends on a secret',
     },
@@ -86,6 +90,7 @@ my @ADDED = (
 my @CHANGED = (
     {
         leak      => 'a secret counter that is handed to the routine for public ones',
+        generator => 'hardware',
         file      => 'kernels/HardwareCounting.pm',
         from      => q{short_bytes(), 'counting')},
         to        => q{short_bytes(), $caching_bytes ? 'cached' : 'counting')},
@@ -100,6 +105,7 @@ my @CHANGED = (
     },
     {
         leak      => 'a frame whose wiping starts too late',
+        generator => 'table',
         file      => 'lib/Perlasm/Routine.pm',
         from      => '%frame{qw(bytes wiped)},',
         to        => '%frame{bytes}, wiped => $frame{wiped} + $frame{alignment},',
@@ -108,7 +114,7 @@ my @CHANGED = (
     {
         leak      => "Kasper and Schwabe's tables, without their exemption",
         generator => 'table',
-        file      => 'kernels/SoftwareGhash.pm',
+        file      => 'kernels/software_ghash.pl',
         from      => q{'addresses'},
         to        => 'undef',
         complaint => qr/address[ ]depends.*KasperSchwabe[.]pm[ ]line/xms,
@@ -120,7 +126,8 @@ must_run([qw(cp -R), (map { source_folder() . "/$_" } qw(perlasm include)), $cop
 
 # Runs a generator with one piece of one file replaced. Returns { status, errors }.
 sub build_with ($cpu, %change) {
-    my ($script, @arguments) = $GENERATORS{$cpu}{$change{generator} // 'hardware'}->@*;
+    my $generator = $change{generator} // ($GENERATORS{$cpu}{hardware} ? 'hardware' : 'masked');
+    my ($script, @arguments) = $GENERATORS{$cpu}{$generator}->@*;
     my $path     = "$copy/perlasm/$change{file}";
     my $original = read_file($path);
     my $start    = index $original, $change{from};
@@ -146,12 +153,14 @@ sub refused ($name, $result, $complaint) {
         || diag $result->{errors};
 }
 
-# The planted code gets a file and a line of its own, which the complaint must name.
+# The planted code gets a file and a line of its own, which the complaint must name. A CPU with no
+# hardware kernel gets it as a routine beside its GHASH.
 sub build_with_added ($cpu, $code) {
-    my $to = <<~"END";
-        use Machine::Operand qw(instruction); use Perlasm::Scope qw(allocate);
+    my $tag = <<~"END";
+        use Machine qw(:all); use Machine::Operand qw(instruction);
+        use Perlasm::Layout qw(field); use Perlasm::Scope qw(allocate);
         sub tag (\$key, \$state, \$tag) {
-            my \@code = unplanted(\$key, \$state, \$tag);
+            my \@code = defined &unplanted ? unplanted(\$key, \$state, \$tag) : ();
             my (\$word, \$length, \$spare, \$other) = map { gpr(\$_) } 1 .. 4;
             my (\$vector, \$slot) = (vector('spare'), stack_slot(16));
             push \@code, mov(\$length, field(\$state, 'gcm_state.text_bytes')),
@@ -159,13 +168,27 @@ sub build_with_added ($cpu, $code) {
         #line 77 Planted.pm
             return (\@code, $code);
         }
-        #line 1 HardwareHashing.pm
-        sub unplanted (
+        #line 1 Unplanted.pm
         END
-    return build_with($cpu, file => 'kernels/HardwareHashing.pm', from => 'sub tag (', to => $to);
+    return build_with(
+        $cpu,
+        file => 'kernels/HardwareHashing.pm',
+        from => 'sub tag (',
+        to   => "$tag sub unplanted ("
+    ) if $GENERATORS{$cpu}{hardware};
+
+    my $printed = 'print_unit($architecture,';
+    my $routine =
+        q{routine('tag', body => \&tag, arguments => [key => 'hardware_gcm_key', state => 'gcm_state', tag => 'block']),};
+    return build_with(
+        $cpu,
+        file => 'kernels/software_ghash.pl',
+        from => $printed,
+        to   => "$tag $printed $routine"
+    );
 }
 
-for my $cpu (sort keys %GENERATORS) {
+for my $cpu (@ARGV ? @ARGV : sort keys %GENERATORS) {
     my $harmless = build_with_added($cpu, 'add($word, $length), store_word(at($tag), $word)');
     is $harmless->{errors}, q{}, "$cpu: code that only computes with a secret is accepted";
     ok -s "$copy/out.s", 'and written out';
@@ -178,7 +201,8 @@ for my $cpu (sort keys %GENERATORS) {
             qr/\Q$plant->{complaint}\E.*Planted[.]pm[ ]line[ ]77.*the[ ]secret[ ]key[.]/xms
         );
     }
-    refused("$cpu: $_->{leak}", build_with($cpu, $_->%*), $_->{complaint}) for @CHANGED;
+    refused("$cpu: $_->{leak}", build_with($cpu, $_->%*), $_->{complaint})
+        for grep { !$_->{generator} || $GENERATORS{$cpu}{$_->{generator}} } @CHANGED;
     refused(
         "$cpu: an instruction that the table lacks",
         build_with_added($cpu, 'instruction("crc32", [$word, $length])'),

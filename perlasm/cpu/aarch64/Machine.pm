@@ -131,20 +131,19 @@ sub move_to_vector ($vector, $register) {
 }
 
 sub xor_bytes          (@operands) { return eor(@operands) }
-sub and_bytes          (@operands) { return neon('and.16b',  @operands) }
-sub add_bytes          (@operands) { return neon('add.16b',  @operands) }
-sub add_words          (@operands) { return neon('add.4s',   @operands) }
-sub shift_halves_left  (@operands) { return neon('shl.2d',   @operands) }
-sub multiply_shorts    (@operands) { return neon('mul.8h',   @operands) }
-sub shift_shorts_right (@operands) { return neon('ushr.8h',  @operands) }
-sub shift_halves_right (@operands) { return neon('ushr.2d',  @operands) }
-sub shift_words_left   (@operands) { return neon('shl.4s',   @operands) }
-sub shift_words_right  (@operands) { return neon('ushr.4s',  @operands) }
-sub low_halves         (@operands) { return neon('zip1.2d',  @operands) }
-sub high_halves        (@operands) { return neon('zip2.2d',  @operands) }
-sub interleave_low     (@operands) { return neon('zip1.16b', @operands) }
-sub interleave_high    (@operands) { return neon('zip2.16b', @operands) }
-sub lookup             (@operands) { return tbl(@operands) }
+sub and_bytes          (@operands) { return neon('and.16b', @operands) }
+sub add_bytes          (@operands) { return neon('add.16b', @operands) }
+sub add_words          (@operands) { return neon('add.4s',  @operands) }
+sub shift_halves_left  (@operands) { return neon('shl.2d',  @operands) }
+sub multiply_shorts    (@operands) { return neon('mul.8h',  @operands) }
+sub shift_shorts_right (@operands) { return neon('ushr.8h', @operands) }
+sub shift_halves_right (@operands) { return neon('ushr.2d', @operands) }
+sub shift_words_left   (@operands) { return neon('shl.4s',  @operands) }
+sub shift_words_right  (@operands) { return neon('ushr.4s', @operands) }
+sub low_halves         (@operands) { return neon('zip1.2d', @operands) }
+sub high_halves        (@operands) { return neon('zip2.2d', @operands) }
+
+sub lookup (@operands) { return tbl(@operands) }
 
 sub double_words      ($result, $x)         { return neon('add.4s',  $result, $x, $x) }
 sub spread_word_signs ($result, $x)         { return neon('cmlt.4s', $result, $x, 0) }
@@ -152,6 +151,10 @@ sub broadcast_word    ($result, $x, $index) { return duplicate($result, '4s', $x
 sub rotate_words_up   ($result, $x, $words) { return ext($result, $x, $x, 16 - 4 * $words) }
 
 sub shift_bytes_in ($result, $x, $lower, $bytes) { return ext($result, $lower, $x, 16 - $bytes) }
+
+sub interleave_bytes ($x, $y, $high) {
+    return (neon('zip2.16b', $high, $x, $y), neon('zip1.16b', $x, $x, $y));
+}
 
 sub _with_zero ($build) {
     return scope(

@@ -105,8 +105,8 @@ sub shift_bytes_up     (@operands) { return pslldq(@operands) }
 sub shift_bytes_down   (@operands) { return psrldq(@operands) }
 sub low_halves         (@operands) { return punpcklqdq(@operands) }
 sub high_halves        (@operands) { return punpckhqdq(@operands) }
-sub interleave_low     (@operands) { return punpcklbw(@operands) }
-sub interleave_high    (@operands) { return punpckhbw(@operands) }
+
+sub interleave_bytes ($x, $y, $high) { return (punpckhbw($high, $x, $y), punpcklbw($x, $x, $y)) }
 
 sub double_words      ($result, $x)         { return paddd($result, $x, $x) }
 sub spread_word_signs ($result, $x)         { return psrad($result, $x, 31) }

@@ -66,6 +66,13 @@ sub overwritable ($self) {
     return $self->{operands}[$self->op eq 'and_not' ? 1 : 0];
 }
 
+# The operands whose registers the result may take over, on a CPU with three-operand instructions.
+sub replaceable ($self, $machine) {
+    my @operands = $self->operands;
+    return @operands if $self->op ne 'shuffle' || !$machine->{lookup_keeps_table};
+    return grep { $_ ne $operands[0] } @operands;
+}
+
 sub wires_behind (@outputs) {
     my %found;
     while (defined(my $wire = pop @outputs)) {

@@ -51,22 +51,27 @@ sub _build ($cpu, $spec, $signature) {
     push @body, Perlasm::Instruction->assumed_wiped($frame{pointer}, $frame{wiped})
         if $frame{wiped};
 
+    my $home = sub ($index) {
+        my ($beyond, $bytes) = ($index - $cpu->{argument_count}, $frame{pointer}->bytes);
+        return $beyond < 0 ? $arguments[$index]->id : [$beyond * $bytes, $bytes];
+    };
     my %is_argument = map { $_->number => 1 } @arguments;
     my %entry       = (
         signature     => $signature,
-        homes         => [map { $_->id } @arguments],
+        homes         => [map { $home->($_) } keys @arguments],
         stack_pointer => $frame{pointer}->id,
         exempt        => $spec->{exempt},
     );
     return (
         symbol_start($spec->{name}, \%entry),
-        $cpu->{landing_pad},
+        $cpu->{landing_pad} // (),
         @dispatch,
         $cpu->{wrap}->(
             \@body,
             %frame{qw(bytes wiped)},
-            gprs    => [grep { !$is_argument{$_} } used_registers('gpr')],
-            vectors => [used_registers('vector')],
+            arguments => scalar @arguments,
+            gprs      => [grep { !$is_argument{$_} } used_registers('gpr')],
+            vectors   => [used_registers('vector')],
         ),
         symbol_end($spec->{name}),
     );
@@ -82,13 +87,14 @@ sub _build ($cpu, $spec, $signature) {
 #
 # The $cpu has
 #   files               the registers to lend, starting with its `argument_count` general ones
-#   stack_pointer, slot_alignment, landing_pad
-#   wrap                gets the body, the `bytes` of the frame, how many of them are `wiped`, and
-#                       the numbers of the borrowed `gprs` and `vectors`
+#   stack_arguments     optional: how many more arguments `wrap` can load from the caller's stack
+#   stack_pointer, slot_alignment, and an optional landing_pad
+#   wrap                gets the body, the `bytes` of the frame, how many of them are `wiped`, how many
+#                       `arguments` there are, and the numbers of the borrowed `gprs` and `vectors`
 sub build_routine ($cpu, %spec) {
     my $signature = Perlasm::Signature->new(%spec);
     confess "$spec{name} has more arguments than travel in registers"
-        if $signature->roles > $cpu->{argument_count};
+        if $signature->roles > $cpu->{argument_count} + ($cpu->{stack_arguments} // 0);
     local @frame{qw(bytes wiped pointer alignment)} =
         (0, 0, $cpu->@{qw(stack_pointer slot_alignment)});
     return with_target(

@@ -13,7 +13,7 @@ use Exporter qw(import);
 use Perlasm::Instruction;
 
 our @EXPORT_OK = qw(
-    read_input directive new_label place pooled_bytes symbol_start symbol_end elf_note print_unit
+    read_input directive new_label place pooled_bytes pool_start pool_offset symbol_start symbol_end elf_note print_unit
     printed_unit
 );
 
@@ -41,6 +41,19 @@ sub pooled_bytes ($name, $bytes, $alignment) {
         push @pool, {label => new_label($name), bytes => $bytes, alignment => $alignment};
         $pool[-1]{label};
     };
+}
+
+# For CPUs that reach every constant from the first. Theirs all have one alignment.
+sub pool_start () { return $pool[0]{label} }
+
+sub pool_offset ($label) {
+    my $offset = 0;
+    for my $constant (@pool) {
+        $offset += -$offset % $constant->{alignment};
+        return $offset if $constant->{label} eq $label;
+        $offset += length $constant->{bytes};
+    }
+    confess "$label is not in the pool";
 }
 
 sub symbol_start ($name, $entry) {

@@ -2,28 +2,13 @@
 
 #include "kernels/hardware.h"
 #include "kernels/portable/row.h"
-#include "kernels/simd/aes.h"
-#include "kernels/simd/ghash.h"
+#include "kernels/simd/neon.h"
 
 #define CRYPTO_PARTS(variant, features)                                                            \
     HARDWARE_PARTS(variant, (features) | CPU_AES, "pmull", (features) | CPU_CLMUL)
 
 CRYPTO_PARTS(armv8_eor3, CPU_NEON | CPU_SHA3);
 CRYPTO_PARTS(armv8, CPU_NEON);
-
-DECLARE_SOFTWARE_AES(neon);
-BITSLICED_AES_PART(neon, CPU_NEON, 16, 4);
-VPERM_AES_PART(neon, CPU_NEON);
-SHUFFLE_GHASH_PART(neon, CPU_NEON, 16);
-KASPER_SCHWABE_GHASH_PART(neon, CPU_NEON, masked);
-#ifdef FASTAES_LEAKY_GHASH_TABLE
-KASPER_SCHWABE_GHASH_PART(neon, CPU_NEON, table);
-#endif
-
-#define NEON_GHASH                                                                                 \
-    {                                                                                              \
-        &ghash_neon, &ghash_neon_masked, IF_LEAKY_BUILD(&ghash_neon_table)                         \
-    }
 
 const struct kernel_row kernel_table[] = {
     {"armv8-crypto", &aes_armv8_eor3, {&ghash_armv8_eor3}, &stitch_armv8_eor3, ROW_ANY},

@@ -38,6 +38,20 @@
 #define PLATFORM_REGISTER ",18"
 #endif
 
+#elif defined(__arm__)
+/* Only the floating-point registers that the compiler may use. d8 to d15 belong to the caller. */
+#ifdef __ARM_NEON
+#define UPPER_VECTORS ",16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31"
+#else
+#define UPPER_VECTORS ""
+#endif
+#ifdef __ARM_FP
+#define CLEAR_VECTORS ".irp n,0,1,2,3,4,5,6,7" UPPER_VECTORS "\nvmov d\\n, r0, r0\n.endr"
+#else
+#define CLEAR_VECTORS ""
+#endif
+#define CLEAR_REGISTERS "movs r0, #0\n.irp n,1,2,3,12\nmov r\\n, r0\n.endr\n" CLEAR_VECTORS
+
 #elif defined(__s390x__)
 
 #ifdef __VX__
@@ -70,11 +84,11 @@ __attribute__((noinline, zero_call_used_regs("all"))) static void clear_register
 /* The pointer makes the compiler assume the whole calling convention, whatever it can see. */
 static void (*const volatile clear_registers_opaquely)(void) = clear_registers;
 
-/* A canary or a sanitizer's padding would leave a gap at the top of the frame. */
+/* A canary, a sanitizer's padding or a block's alignment would leave a gap at the frame's top. */
 __attribute__((noinline, no_stack_protector, no_sanitize_address)) static void
 clear_stack(size_t bytes)
 {
-    block dead_frames[SCRUB_MAX_BYTES / BLOCK_BYTES];
+    block_vector dead_frames[SCRUB_MAX_BYTES / BLOCK_BYTES];
     size_t blocks = (bytes + BLOCK_BYTES - 1) / BLOCK_BYTES;
 
     secret_wipe(dead_frames + SCRUB_MAX_BYTES / BLOCK_BYTES - blocks, blocks * BLOCK_BYTES);

@@ -64,6 +64,35 @@ void visit_scratch_registers(mcontext_t *stopped, word_visitor *visit)
 #define SAVED_STACK_POINTER gregs[REG_RSP]
 #define STEP_OVER_TRAP(stopped) ((void)0)
 
+#elif defined(__arm__)
+
+static void learn_layout(void)
+{
+}
+
+/* The first record behind the context is NEON's: a word of header, and then d0 to d31. */
+void visit_scratch_registers(mcontext_t *stopped, word_visitor *visit)
+{
+    ucontext_t *context = (void *)((uint8_t *)stopped - offsetof(ucontext_t, uc_mcontext));
+    uint64_t *halves = (uint64_t *)context->uc_regspace + 1;
+    unsigned long *general[] = {&stopped->arm_r0, &stopped->arm_r1, &stopped->arm_r2,
+                                &stopped->arm_r3, &stopped->arm_ip};
+
+    for (size_t i = 0; i < sizeof general / sizeof *general; i++) {
+        uint64_t word = *general[i];
+
+        visit("r0-r3 and r12, word", i, &word);
+        *general[i] = (unsigned long)word;
+    }
+    visit_words("d0-d7, word", halves, 8, visit);
+    visit_words("d16-d31, word", halves + 16, 16, visit);
+}
+
+enum { THUMB_STATE = 1 << 5 };
+
+#define SAVED_STACK_POINTER arm_sp
+#define STEP_OVER_TRAP(stopped) ((stopped)->arm_pc += (stopped)->arm_cpsr & THUMB_STATE ? 2 : 4)
+
 #else
 
 static void learn_layout(void)

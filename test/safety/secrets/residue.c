@@ -29,10 +29,20 @@ static bool is_blank_or_public(uint64_t word)
            word == load_le64(workload.tag + 8);
 }
 
+/* A 32-bit CPU copies the tag in quarters, so either half of a word may be one. */
+static uint64_t without_quarters_of_tag(uint64_t word)
+{
+    for (size_t i = 0; sizeof(void *) == 4 && i < BLOCK_BYTES; i += 4)
+        for (unsigned shift = 0; shift < 64; shift += 32)
+            if ((uint32_t)(word >> shift) == load_le32(workload.tag + i))
+                word &= ~((uint64_t)UINT32_MAX << shift);
+    return word;
+}
+
 static void observe_word(const char *place, size_t index, uint64_t *word)
 {
     if (!is_blank_or_public(*word))
-        twins_observe(place, index, *word);
+        twins_observe(place, index, without_quarters_of_tag(*word));
 }
 
 static void clear_word(const char *place, size_t index, uint64_t *word)
@@ -122,6 +132,8 @@ static void leave_in_vector_register(const struct ctr_call *call)
 {
 #ifdef __x86_64__
     __asm__ volatile("movups (%0), %%xmm13" : : "r"(some_round_key(call)) : "xmm13");
+#elif defined(__arm__)
+    __asm__ volatile("vldm %0, {d6, d7}" : : "r"(some_round_key(call)) : "d6", "d7");
 #else
     __asm__ volatile("ldr q29, [%0]" : : "r"(some_round_key(call)) : "v29");
 #endif

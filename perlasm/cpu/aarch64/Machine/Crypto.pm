@@ -1,7 +1,6 @@
 package Machine::Crypto;
 
-# Arm's AES and PMULL instructions, and the hardware kernels that are made of them. The version for
-# x86-64 says what each sub means.
+# Arm's AES and PMULL instructions. The version for x86-64 says what each sub means.
 
 use v5.26;
 use strict;
@@ -16,15 +15,9 @@ use Machine::Vector  qw(:all);
 use Perlasm::Scope   qw(scope);
 
 our @EXPORT_OK = qw(
-    kernel_target key_comes_first aes_round aes_last_round inverse_mix_columns is_aes
+    key_comes_first aes_round aes_last_round inverse_mix_columns is_aes
     multiply_halves is_multiply fold_halves karatsuba_accumulate
 );
-
-my %FEATURES = (neon => [], armv8 => [qw(aes pmull)], armv8_eor3 => [qw(aes pmull sha3)]);
-
-sub kernel_target ($kernel) {
-    return Machine::Target->new(($FEATURES{$kernel} // die "no kernel '$kernel'\n")->@*);
-}
 
 sub key_comes_first () { return 1 }
 

@@ -16,6 +16,13 @@ our @EXPORT_OK = qw(target with_target);
 
 sub new ($class, @features) { return $class->SUPER::new(16, @features) }
 
+my %FEATURES = (neon => [], armv8 => [qw(aes pmull)], armv8_eor3 => [qw(aes pmull sha3)]);
+
+# The target of a kernel.
+sub named ($class, $kernel) {
+    return $class->new(($FEATURES{$kernel} // die "no kernel '$kernel'\n")->@*);
+}
+
 sub registers ($self) { return 32 }
 
 # For the assembler's .arch, so that it too refuses what the target lacks.

@@ -1,6 +1,6 @@
 package Machine::Crypto;
 
-# AES-NI and PCLMULQDQ at every width, and the hardware kernels that are made of them.
+# AES-NI and PCLMULQDQ at every width.
 
 use v5.26;
 use strict;
@@ -14,24 +14,9 @@ use Machine::Vector qw(:all);
 use Perlasm::Scope  qw(scope);
 
 our @EXPORT_OK = qw(
-    kernel_target key_comes_first aes_round aes_last_round inverse_mix_columns is_aes
+    key_comes_first aes_round aes_last_round inverse_mix_columns is_aes
     multiply_halves is_multiply fold_halves karatsuba_accumulate
 );
-
-my @SSE     = qw(ssse3 sse41 aes pclmul);
-my @VAES    = (@SSE, qw(avx avx2 vaes vpclmul));
-my %TARGETS = (
-    ssse3     => [16, 'ssse3'],
-    avx2      => [32, qw(ssse3 avx avx2)],
-    aesni_sse => [16, @SSE],
-    aesni_avx => [16, @SSE, 'avx'],
-    vaes256   => [32, @VAES],
-    vaes512   => [64, @VAES, 'avx512'],
-);
-
-sub kernel_target ($kernel) {
-    return Machine::Target->new(($TARGETS{$kernel} // die "no kernel '$kernel'\n")->@*);
-}
 
 # A round adds its key at the end.
 sub key_comes_first () { return 0 }

@@ -5,6 +5,7 @@ package Perlasm::Circuit::Compile;
 # A machine describes the CPU:
 #   overwrites_operand   a result replaces the first operand (the second, for and_not), as in SSE
 #   reads_memory         the other operand may be in memory
+#   lookup_keeps_table   a shuffle's result must not replace its table
 #   window, units, latency   see Perlasm::Circuit::Schedule
 #   gate(op, result, operands..., immediate), copy(to, from), store(memory, register)
 #                        return instructions; `copy` also loads
@@ -103,8 +104,9 @@ sub _run_step ($self, $step) {
         $step->{loads}->@*;
     push @code, _spill($self, grep { $_ ne $gate } $step->{stores}->@*);
 
-    my @operands = map  { _location($self, $_) } $gate->operands;
-    my @leaving  = grep { $_ ne $gate } $step->{leaving}->@*;
+    my @operands       = map  { _location($self, $_) } $gate->operands;
+    my %is_replaceable = map  { $_ => 1 } $gate->replaceable($machine);
+    my @leaving        = grep { $is_replaceable{$_} } $step->{leaving}->@*;
     _release($self, @leaving) if !$machine->{overwrites_operand} || !$gate->overwritable;
     my $result = $self->{register}{$gate} =
         $step->{reused}

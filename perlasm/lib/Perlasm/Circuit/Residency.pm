@@ -66,8 +66,9 @@ sub _plan_gate ($self, $gate) {
     shift $self->{uses}{$_}->@* for @operands;
 
     # The result cannot share a register with an operand that must outlast the copy of the other.
-    my %may_share = map { $_ => 1 }
-        $self->{machine}{overwrites_operand} && @operands > 1 ? $gate->overwritable : @operands;
+    my %may_share =
+        map { $_ => 1 } $self->{machine}{overwrites_operand}
+        && @operands > 1 ? $gate->overwritable : $gate->replaceable($self->{machine});
     my @present = grep { $self->{held}{$_} } @operands;
     my @dying   = grep { _next_use($self, $_) == $NEVER } @present;
     $self->{latest}{$_} = $step for @present;

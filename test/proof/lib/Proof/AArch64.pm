@@ -12,9 +12,10 @@ no warnings qw(experimental::signatures);
 my @GPRS = 0 .. 29;
 my @KEPT = ((map { "x$_" } 19 .. 30), map { "d$_" } 8 .. 15);
 
-sub preamble   ($class) { return '.arch armv8.4-a+aes+sha3' }
-sub jump       ($class) { return 'b' }
-sub cannot_run ($class) { return (svc => 'it would call Linux at random') }
+sub preamble      ($class) { return '.arch armv8.4-a+aes+sha3' }
+sub pointer_bytes ($class) { return 8 }
+sub jump          ($class) { return 'b' }
+sub cannot_run    ($class) { return (svc => 'it would call Linux at random') }
 
 sub flag_bits ($class) {
     return (zero => 1 << 30, negative => 1 << 31, carry => 1 << 29, overflow => 1 << 28);

@@ -17,13 +17,14 @@ use Harness::Process qw(must_run run);
 use JSON::PP         qw(decode_json);
 use POSIX            qw(uname);
 use Proof::AArch64;
+use Proof::Arm;
 use Proof::X86_64;
 use Storable qw(retrieve);
 use Test::More;
 
 our @EXPORT_OK = qw(for_each_build);
 
-my %CPUS = (x86_64 => 'Proof::X86_64', aarch64 => 'Proof::AArch64');
+my %CPUS = (x86_64 => 'Proof::X86_64', aarch64 => 'Proof::AArch64', arm => 'Proof::Arm');
 
 sub _new ($name) {
     my %self = (name => $name, cpu => $CPUS{$name});

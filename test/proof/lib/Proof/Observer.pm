@@ -5,9 +5,10 @@ package Proof::Observer;
 # A state of that machine is a string of bytes. It holds the places of Perlasm::Effects, a window
 # of `memory`, and whether a branch was `taken`. The package of a CPU, such as Proof::X86_64, has
 #   preamble, jump      for the assembler
+#   pointer_bytes
 #   places              the name and the size of each register, vectors first
 #   flag_bits           where the flags are that the table speaks of
-#   cannot_run          mnemonics that no random state would suit, each with the reason
+#   cannot_run          how those instructions start that no random state would suit, each with the reason
 #   harness(offsets)    `run_form`, which loads the state and jumps to its argument. At `taken` it
 #                       notes a branch, and at `finished` it stores the state and returns
 
@@ -62,11 +63,16 @@ sub mask ($self, $place) {
         : $self->span($self->{offset}{$place}, $self->{size}{$place});
 }
 
-# The first eight bytes of a place, as a number.
-sub value ($self, $state, $place) { return unpack 'q<', substr $state, $self->{offset}{$place}, 8 }
+# A number as wide as a pointer: its format for `pack`, its value in some bytes, and what is left of
+# one that is too wide.
+sub _format   ($self)                  { return $self->cpu->pointer_bytes == 4 ? 'l<' : 'q<' }
+sub number_at ($self, $state, $offset) { return unpack $self->_format, substr $state, $offset, 8 }
+sub wrapped   ($self, $number)         { return unpack $self->_format, pack 'q<', $number }
+
+sub value ($self, $state, $place) { return $self->number_at($state, $self->{offset}{$place}) }
 
 sub with ($self, $state, $place, $value) {
-    substr $state, $self->{offset}{$place}, 8, pack 'q<', $value;
+    substr $state, $self->{offset}{$place}, $self->cpu->pointer_bytes, pack $self->_format, $value;
     return $state;
 }
 
@@ -102,7 +108,7 @@ sub prepare ($self, @forms) {
         'saved: .zero 16',
         "machine_state_bytes: .quad $self->{bytes}",
         'forms:',
-        (map { ".quad form_$_" } keys @forms),
+        (map { ".dc.a form_$_" } keys @forms),
         '.text',
         $build->cpu->harness($self->{offset}),
         (map { $self->_code($_, $forms[$_]) } keys @forms),

@@ -54,7 +54,7 @@ sub _sum ($self, $sum, $state) {
     my $total    = $sum->{symbol} ? $observer->accessed_address($sum) : $sum->{constant};
     $total += $observer->value($state, $_) for _places($sum->{plus}->@*);
     $total -= $observer->value($state, $_) for _places($sum->{minus}->@*);
-    return $total;
+    return $observer->wrapped($total);
 }
 
 # Changes the first register of a sum so that the total is as wanted.
@@ -145,7 +145,7 @@ sub _wrong_value ($self, $before, $after) {
 
 sub _has_copied ($self, $after, $before) {
     my ($observer, $effects) = $self->@{qw(observer effects)};
-    my $memory = unpack 'q<', substr $after, $observer->accessed_offset($effects->{address}), 8;
+    my $memory = $observer->number_at($after, $observer->accessed_offset($effects->{address}));
     return $memory == $observer->value($after,  $effects->{results}[0]) if $effects->{loads};
     return $memory == $observer->value($before, $effects->{sources}[0]);
 }

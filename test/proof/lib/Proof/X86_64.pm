@@ -20,9 +20,10 @@ my ($VECTORS, $MASKS, $WIDTH, $PREFIX, $MOVE) =
     : $HAS{avx}      ? (16, 0, 32, 'ymm', 'vmovdqu')
     :                  (16, 0, 16, 'xmm', 'movdqu');
 
-sub preamble  ($class) { return '.intel_syntax noprefix' }
-sub jump      ($class) { return 'jmp' }
-sub flag_bits ($class) { return (zero => 1 << 6, carry => 1 << 0, sign => 1 << 7) }
+sub preamble      ($class) { return '.intel_syntax noprefix' }
+sub pointer_bytes ($class) { return 8 }
+sub jump          ($class) { return 'jmp' }
+sub flag_bits     ($class) { return (zero => 1 << 6, carry => 1 << 0, sign => 1 << 7) }
 
 sub cannot_run ($class) {
     return (xgetbv => 'it faults unless ecx is 0 or 1', syscall => 'it would call Linux at random');

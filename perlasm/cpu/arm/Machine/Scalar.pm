@@ -1,0 +1,92 @@
+package Machine::Scalar;
+
+# The words of cpu::Vocabulary for general registers and control flow.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Exporter         qw(import);
+use Machine::Operand qw(access_word address_into at instruction is_immediate is_memory named);
+use Perlasm::Flow;
+use Perlasm::Scope qw(allocate);
+
+our @EXPORT_OK = qw(
+    gpr mov lea load_byte load_word store_word add subtract multiply and_bits shift_left shift_right
+    count_trailing_zeros compare test_bits jump jump_if only_if either repeat_while repeat
+);
+our %EXPORT_TAGS = (all => \@EXPORT_OK);
+
+my %CONDITION =
+    (e => 'eq', ne => 'ne', z => 'eq', nz => 'ne', a => 'hi', ae => 'hs', b => 'lo', be => 'ls');
+
+my $SCRATCH = named('r12');
+my $flow = Perlasm::Flow->new(\&instruction, 'b', sub ($condition) { "b$CONDITION{$condition}" });
+
+sub gpr ($role) { return allocate('gpr', $role, 4) }
+
+sub load_byte ($register, $memory) { return access_word('ldrb', $register, $memory) }
+sub load_word ($register, $memory) { return access_word('ldr',  $register, $memory) }
+sub lea       ($pointer, $memory)  { return address_into($pointer, $memory) }
+
+sub mov ($to, $from) {
+    return load_word($to, $from) if is_memory($from);
+    return instruction(ref $from || is_immediate($from) ? 'mov' : 'movw', [$to, $from]);
+}
+
+# Hands $use a register that holds $value.
+sub _in_register ($value, $use) {
+    return ref $value
+        && !is_memory($value) ? $use->($value) : (mov($SCRATCH, $value), $use->($SCRATCH));
+}
+
+# The last operand may be any number.
+sub _with_number ($mnemonic, @operands) {
+    my $number = pop @operands;
+    my $build  = sub ($operand) { instruction($mnemonic, [@operands, $operand]) };
+    return !ref $number
+        && is_immediate($number) ? $build->($number) : _in_register($number, $build);
+}
+
+sub store_word ($memory, $value) {
+    return _in_register($value, sub ($register) { access_word('str', $register, $memory) });
+}
+
+sub add         ($value, $term) { return address_into($value, at($value, $term)) }
+sub subtract    ($value, $term) { return _with_number('subs', $value, $value, $term) }
+sub test_bits   ($value, $mask) { return _with_number('tst',  $value, $mask) }
+sub shift_left  ($value, $bits) { return instruction('lsl', [$value, $value, $bits]) }
+sub shift_right ($value, $bits) { return instruction('lsr', [$value, $value, $bits]) }
+
+sub and_bits ($value, $mask) {
+    return _with_number(
+        $mask < 0 ? ('bic', $value, $value, -$mask - 1) : ('and', $value, $value, $mask));
+}
+
+sub multiply ($value, $number) {
+    return _in_register($number, sub ($factor) { instruction('mul', [$value, $value, $factor]) });
+}
+
+sub count_trailing_zeros ($result, $value) {
+    return (instruction('rbit', [$result, $value]), instruction('clz', [$result, $result]));
+}
+
+sub compare ($value, $bound) {
+    return _in_register($value, sub ($register) { _with_number('cmp', $register, $bound) });
+}
+
+sub jump         (@arguments) { return $flow->jump(@arguments) }
+sub jump_if      (@arguments) { return $flow->jump_if(@arguments) }
+sub only_if      (@arguments) { return $flow->only_if(@arguments) }
+sub either       (@arguments) { return $flow->either(@arguments) }
+sub repeat_while (@arguments) { return $flow->repeat_while(@arguments) }
+
+sub repeat ($counter, $times, @code) {
+    my @loop = repeat_while('nz', @code, subtract($counter, 1));
+    return ($counter->is($times) ? () : mov($counter, $times),
+        ref $times ? (compare($counter, 0), only_if('nz', @loop)) : @loop);
+}
+
+1;

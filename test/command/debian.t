@@ -111,10 +111,19 @@ subtest 'a config of 0.1.0' => sub {
     write_file($CONFFILE, $block =~ s{/usr/lib/\S+[.]so}{$module}xr . $STOCK);
     ok !updates_unattended("$STOCK# new\n"), 'holds an update back, so this check can fail';
 
+    like inside(@ENABLE, '--dry-run'), qr/^[+][.]include[ ]=/xm, 'a dry run shows the wrapper';
+    ok -l $LINK, 'and does not make it';
     like inside(@ENABLE), qr{\AChanged[ ]/usr/lib/ssl/openssl[.]cnf}x, 'enable migrates it';
     is read_file($CONFFILE), $STOCK,            'the conffile is as Debian ships it';
     is providers(),          'default fastaes', 'fastaes is loaded';
     like inside(@ENABLE), qr/\ANothing[ ]changed/x, 'twice is the same as once';
+};
+
+subtest 'other commands see through the wrapper' => sub {
+    like inside(qw(fastaes run openssl list -cipher-algorithms)), qr/XTS.*[@][ ]fastaes/x, 'run';
+    inside(@ENABLE, qw(--output /tmp/copy.cnf));
+    like read_file($root->path('/tmp/copy.cnf')),             qr/^\Q$STOCK\E/xm, '--output';
+    unlike inside(qw(fastaes status --config /tmp/copy.cnf)), qr/copy[ ]of/x, 'status of the copy';
 };
 
 sub old_programs_run ($config, @programs) {

@@ -57,7 +57,7 @@ subtest 'legacy, activated since' => sub {
         sub ($prefix, $release) { ok has_random($config, "$prefix/bin/openssl"), "$release works" }
     );
 
-    my $sshd = find_program('sshd') or return pass 'sshd is not installed';
+    my $sshd = find_program('sshd') or return Test::More->builder->skip('sshd is not installed');
     my $key  = scratch_folder() . '/key';
     must_run([qw(ssh-keygen -q -t ed25519 -N), q{}, -f => $key]);
     my $check = sub ($file) {

@@ -100,6 +100,8 @@ subtest '--json' => sub {
         for @reports[0, 1];
     is_deeply [map { $_->{pid} } $reports[0]{restart}->@*], [$reader->pid], 'and what to restart';
 
+    is $reports[0]{kernel}, json_of([status => '--config', $config])->{kernel}, 'and the kernel';
+
     my $refusal = json_of([enable => '--config', new_config('[oops')]);
     ok $refusal->{exit} == 1 && !$refusal->{changed}, 'a refusal is JSON too';
     like $refusal->{error}, qr/cannot[ ]read[ ]it/x, 'with its cause';

@@ -63,16 +63,14 @@ sub seen_with ($config, @wrapper) {
     };
 }
 
+# Exit statuses. 1.0.2 has no `ssl_conf`, and fails on a policy with or without fastaes.
 my %RUNS      = ('1.0.2' => 0, 'Node 16' => 0);
-my $OBEYS     = {%RUNS, '1.1.1' => '7 suites, no error', 'TLS 1.0' => 'refused'};
+my $OBEYS     = {%RUNS, '1.0.2' => 1, '1.1.1' => '7 suites, no error', 'TLS 1.0' => 'refused'};
 my $NO_POLICY = seen_with(new_config($STOCK));
 is_deeply { $NO_POLICY->%{keys %RUNS, 'TLS 1.0'} }, {%RUNS, 'TLS 1.0' => 'connects'},
     'they run on the stock config';
 
-# 1.0.2 has no `ssl_conf`, and fails on it with or without fastaes.
-my $with_policy = seen_with(new_config($POLICY));
-$OBEYS->{'1.0.2'} = $with_policy->{'1.0.2'};
-is_deeply $with_policy, $OBEYS, 'and obey a policy';
+is_deeply seen_with(new_config($POLICY)), $OBEYS, 'and obey a policy';
 
 sub check_enabled ($text, $expected) {
     my $module = write_file(scratch_folder() . '/fastaes.so', read_file(built_module()));
@@ -123,7 +121,8 @@ subtest 'the block of 0.1.0' => sub {
     my $harmed  = seen_with($config);
     is $harmed->{'TLS 1.0'}, 'connects', 'loses the policy, so these checks can fail';
     like $harmed->{'1.1.1'}, qr/error[ ]queued/x, 'it queues an error';
-    isnt $harmed->{$_}, 0, "it stops $_" for sort keys %RUNS;
+    my $on_stock = seen_with(new_config($fixture));
+    isnt $on_stock->{$_}, 0, "it stops $_" for sort keys %RUNS;
 
     succeeds([enable => '--config', $config]);
     is_deeply seen_with($config), $OBEYS, 'enable mends all that';

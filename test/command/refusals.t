@@ -81,6 +81,7 @@ my @UNMERGEABLE = (
     ['a syntax error',        "a = 1\n[unclosed\n",                    ', at line 2'],
     ['an undefined variable', "a = \$b\n",                             'variable has no value'],
     ['UTF-16',                "\xff\xfea\0=\0001\0\n\0",               'UTF-16'],
+    ['old line ends',         "a = 1\rb = 2\r",                        'carriage returns'],
     ['an unknown module',     "openssl_conf = s\n[s]\nnonsense = s\n", 'error in the config'],
     ['no random numbers', config_with(providers => 'legacy = on'), 'random numbers do not work'],
     [

@@ -17,33 +17,19 @@ use List::Util      qw(first);
 our @EXPORT_OK = qw(notes_on warnings_about);
 
 sub warnings_about ($proposal) {
-    my $holder = $proposal->{holder};
-    return (
-        (
-            map { "the new lines hide an error in the config: $_" }
-                $proposal->{trial}->before->{error} // ()
-        ),
-        module_risks($proposal->{module}, $holder->path),
-        _choices_not_kept($proposal),
-        (map { "the mode $_ failed its trial, and is left off" } $proposal->{failed}->@*),
-        _unlike_services($proposal->{site}->own_text),
-        $holder->is_inline
-            || $proposal->{by_hand} || !Fastaes::Diversion::is_conffile($holder->path)
-        ? ()
-        : $holder->path
-            . ' is a dpkg conffile, so unattended-upgrade will hold back an update that changes it',
-    );
-}
-
-sub _choices_not_kept ($proposal) {
-    return (
-        (
-            map { "fastaes takes AES over from the provider \"$_\"" }
-                ($proposal->{displaced} // [])->@*
-        ),
-        map { "the empty value of $_ is overridden: disable fastaes before you fill it in" }
-            sort keys(($proposal->{plan}{replace} // {})->%*),
-    );
+    my $holder   = $proposal->{holder};
+    my @warnings = module_risks($proposal->{module}, $holder->path);
+    push @warnings, "the new lines hide an error in the config: $_"
+        for $proposal->{trial}->before->{error} // ();
+    push @warnings, "fastaes takes AES over from the provider \"$_\""
+        for ($proposal->{displaced} // [])->@*;
+    push @warnings, "the empty value of $_ is overridden: disable fastaes before you fill it in"
+        for sort keys(($proposal->{plan}{replace} // {})->%*);
+    push @warnings, "the mode $_ failed its trial, and is left off" for $proposal->{failed}->@*;
+    push @warnings,
+        $holder->path . ' is a dpkg conffile: unattended-upgrade holds back updates that change it'
+        if !$proposal->{by_hand} && Fastaes::Diversion::is_conffile($holder->path);
+    return @warnings, _unlike_services($proposal->{site}->own_text);
 }
 
 # Ways in which a service may see something other than what the trial saw.
@@ -66,23 +52,23 @@ sub _unlike_services ($text) {
 
 sub notes_on ($proposal) {
     my $holder = $proposal->{holder};
-    return (
-        $proposal->{passed_over} // (),
-        $holder->is_inline ? 'this file is for OpenSSL 3 and later: OpenSSL 1.x fails on it' : (),
-        $holder->path eq Fastaes::Diversion::link_path()
-            && !$proposal->{options}{outer}
-        ? $proposal->{site}->path
-            . ' is unchanged and still counts. A program that opens it directly goes without fastaes'
-        : (),
-        $proposal->{sets_random}
-        ? q{OpenSSL's random generator would move to fastaes, so the config now keeps it off. That }
-            . 'replaces a query that a program gives to RAND_set_DRBG_type before it loads the config'
-        : (),
-        $proposal->{probe}->is_at_least(3, 5)
-        ? 'a program that keeps keys as EVP_SKEY objects can fail where key and cipher have '
-            . 'different providers: see fastaes(1)'
-        : (),
-    );
+    my @notes  = $proposal->{passed_over} // ();
+    push @notes, 'this file is for OpenSSL 3 and later: OpenSSL 1.x fails on it'
+        if $holder->is_inline;
+    push @notes,
+          $proposal->{site}->path
+        . ' is unchanged, and is included. Programs that open it directly go without fastaes, '
+        . 'and OpenSSL 1.1.0 and older do not follow the include'
+        if $holder->path eq Fastaes::Diversion::link_path();
+    push @notes,
+        q{OpenSSL's random generator would move to fastaes, so the config keeps it off. That }
+        . 'replaces a query that a program gives to RAND_set_DRBG_type before it loads the config'
+        if $proposal->{sets_random};
+    push @notes,
+        'a program that keeps keys as EVP_SKEY objects can fail where key and cipher have '
+        . 'different providers: see fastaes(1)'
+        if $proposal->{probe}->is_at_least(3, 5);
+    return @notes;
 }
 
 1;

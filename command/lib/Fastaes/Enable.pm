@@ -43,7 +43,10 @@ sub _enable ($tree, $options) {
     _refuse($proposal, $proposal->{refusal}) if $proposal->{refusal};
 
     my @edits = effective($proposal->{edits}->@*, $service ? $service->addition($outer->path) : ());
-    my $gains = _gains($proposal, $options, scalar @edits);
+
+    # A run that changes nothing measures only if the figures are asked for.
+    my $wants_gains = @edits || $options->{json} || defined $options->{'min-gain'};
+    my $gains       = $wants_gains ? _gains($proposal, $options->{'min-gain'}) : undef;
     _carry_out($proposal, $service, $options->{'dry-run'}, @edits);
     undef $lock;
 
@@ -54,7 +57,7 @@ sub _enable ($tree, $options) {
         summary  => _summary($proposal, $config, $service, scalar @edits),
         modes    => $proposal->{modes},
         gains    => $gains,
-        kernel   => $proposal->{load}{report} =~ /\Akernel=(\S+)/x ? $1 : undef,
+        kernel   => $proposal->{load}{report} =~ s/\Akernel=|[ ].*//gxr,
         warnings => [warnings_about($proposal), $gains ? _losses($proposal, $gains) : ()],
         notes    => [@edits                            ? notes_on($proposal)        : ()],
         restarts => $service ? $service->restarts(scalar @edits)
@@ -68,12 +71,8 @@ sub _enable ($tree, $options) {
     };
 }
 
-# A run that changes nothing measures only if the figures are asked for.
-sub _gains ($proposal, $options, $changes) {
-    my $least = $options->{'min-gain'};
-    return undef    ## no critic (ProhibitExplicitReturnUndef)
-        if !$changes && !$options->{json} && !defined $least;
-
+# Refuses if they fall short of --min-gain.
+sub _gains ($proposal, $least) {
     my $gains = $proposal->{gain}->of($proposal->{modes}->@*, $proposal->{losses}->@*);
     return $gains if !defined $least;
 

@@ -34,7 +34,7 @@ our @EXPORT_OK = qw(propose);
 # `plan` if adding its lines by hand may help.
 sub propose ($tree, $site, %options) {
     my $module = File::Spec->rel2abs($options{module} // $tree->{module});
-    quoted($module);
+    quoted($module);    # dies if no config can name it
 
     # Services will not have this variable.
     delete local $ENV{FASTAES_MODES};
@@ -54,6 +54,8 @@ sub _examine ($job) {
     my $generic = plan_merge(Fastaes::Settings->new({}), module => $job->{module});
     $job->{plan} = {$generic->%*, is_generic => 1};
     die "it holds null bytes, as UTF-16 does, and OpenSSL reads only UTF-8\n" if $text =~ /\0/x;
+    die "its lines end in carriage returns, so OpenSSL takes it for one line\n"
+        if $text =~ /\r./x && $text !~ /\n./x;
 
     my $settings = $job->{settings} = $probe->settings($text);
     die 'OpenSSL cannot read it: ', $settings->error, "\n" if $settings->error;
@@ -125,7 +127,7 @@ sub _measure_modes ($job) {
 # If the modes fail together, the optional ones are added one by one, and those that fail stay off.
 sub _find_edits ($job) {
     return _leave_as_it_is($job) if $job->{by_hand} && !$job->{judged};
-    my $cause = _try_holders($job, $job->{modes}) // return;
+    my $cause = _try_holders($job, $job->{modes}) or return;
 
     my %is_optional = map  { $_ => 1 } $job->{optional}->@*;
     my @passed      = grep { !$is_optional{$_} } $job->{modes}->@*;
@@ -136,7 +138,7 @@ sub _find_edits ($job) {
     }
     die "$cause\n" if !@passed || !$job->{optional}->@*;
     $job->{modes} = in_order($job->{modes}, @passed);
-    die "$_\n" for _try_holders($job, $job->{modes}) // ();
+    die "$_\n" for _try_holders($job, $job->{modes}) || ();
     return;
 }
 
@@ -152,9 +154,10 @@ sub _leave_as_it_is ($job) {
     return;
 }
 
-# Returns why the last holder failed, or undef once one has passed.
+# Returns why the last holder failed, or an empty string once one has passed.
 sub _try_holders ($job, $modes) {
     my $cause;
+    delete $job->{passed_over};
     for my $holder ($job->{options}{outer} // $job->{site}->holders) {
         $job->{passed_over} = "${\ $job->{holder}->path} would not do: $cause" if $cause;
         $job->{holder}      = $holder;
@@ -168,7 +171,7 @@ sub _try_holders ($job, $modes) {
             $job->{edits}     = $edits;
             $job->{displaced} = [$job->{trial}->displaced(_text_after($job, $edits, 0))];
             $job->{check}     = sub { _check_written($job, $plan) };
-            return undef;    ## no critic (ProhibitExplicitReturnUndef)
+            return q{};
         }
     }
     return $cause;

@@ -146,7 +146,8 @@ sub shows_tampering ($build, $checked) {
         my $image = read_file($build->module);
         vec($image, locator($build, $build->module, $section)->($address{$section}, 1), 8) ^= 1;
         my $copy = write_file(scratch_folder() . '/fastaes.so', $image);
-        ok scalar differences($build, $copy, $checked), "one changed bit of $section shows";
+        ok scalar differences($build, $copy, $checked),
+            $build->name . ": one changed bit of $section shows";
     }
     return;
 }
@@ -156,16 +157,17 @@ sub check_module ($build) {
     for my $unit (@code) {
         my @routines = $unit->{checked}{routines}->@*;
         is_deeply [differences($build, $build->module, $unit->{checked})], [],
-            sprintf '%-20s %3d routines, %5d instructions', $unit->{name}, scalar @routines,
+            sprintf '%-8s %-20s %3d routines, %5d instructions', $build->name, $unit->{name},
+            scalar @routines,
             sum0 map { scalar instructions_of($_) } @routines;
     }
     is_deeply [map { undocumented_exemptions($_) } map { $_->{checked}{routines}->@* } @code], [],
-        'docs/security.md lists each exemption';
-    ok !is_documented('fastaes_any_other_routine', $_), "and exempts no routine at large from $_"
-        for qw(addresses wiping);
+        $build->name . ': docs/security.md lists each exemption';
     shows_tampering($build, (first { $_->{name} =~ /masked/xms } @code)->{checked});
     return;
 }
 
+ok !is_documented('fastaes_any_other_routine', $_), "no routine at large is exempt from $_"
+    for qw(addresses wiping);
 for_each_build(\&check_module);
 done_testing;

@@ -107,12 +107,13 @@ sub check_effects ($build) {
 
     my @tried = grep { $_->{verdict} !~ /\A(?:illegal|not[ ]run)\z/xms } @forms;
     is_deeply [map { "$_->{text}: $_->{verdict}" } grep { $_->{verdict} ne 'right' } @tried], [],
-        @tried . ' forms do nothing that their rows do not say';
+        $build->name . ': ' . @tried . ' forms do nothing that their rows do not say';
     skip_aloud('this CPU lacks them', grep { $_->{verdict} eq 'illegal' } @forms);
     for my $name (sort keys %obstacle) {
         skip_aloud($obstacle{$name}, grep { starts_with($_, $name) } @forms);
     }
-    like $lies[$_]{verdict}, $LIES[$_]{found}, "it shows when $LIES[$_]{told}" for keys @LIES;
+    like $lies[$_]{verdict}, $LIES[$_]{found}, $build->name . ": it shows when $LIES[$_]{told}"
+        for keys @LIES;
     return;
 }
 

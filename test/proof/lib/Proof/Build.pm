@@ -26,22 +26,26 @@ our @EXPORT_OK = qw(for_each_build);
 
 my %CPUS = (x86_64 => 'Proof::X86_64', aarch64 => 'Proof::AArch64', arm => 'Proof::Arm');
 
+# Reports a skip and returns nothing if this machine cannot build for that CPU.
 sub _new ($name) {
     my %self = (name => $name, cpu => $CPUS{$name});
     return bless {%self, folder => build_folder()}, __PACKAGE__ if $name eq (uname)[4];
 
     my ($obstacle) = $name eq 'x86_64' ? 'x86-64 is never emulated' : Cross->obstacle($name);
-    plan skip_all => $obstacle if $obstacle;
+    if ($obstacle) {
+        Test::More->builder->skip("$name: $obstacle");
+        return;
+    }
     my $cross = Cross->new($name);
     $cross->build;
     return bless {%self, folder => $cross->folder, cross => $cross}, __PACKAGE__;
 }
 
-# Runs $test as a subtest for each CPU that has generators, or for those named on the command line.
+# Calls $test for each CPU that has generators, or for those named on the command line.
 sub for_each_build ($test) {
-    subtest $_ => sub ($name) { $test->(_new($name)) },
-        $_
-        for @ARGV ? @ARGV : reverse sort keys %CPUS;
+    for my $name (@ARGV ? @ARGV : reverse sort keys %CPUS) {
+        $test->($_) for _new($name);
+    }
     return;
 }
 

@@ -17,6 +17,6 @@ struct spied_call {
 typedef void spy_fn(const struct spied_call *call);
 
 /* The spy runs after each routine. There is one such copy at a time. */
-struct kernel spied_kernel(const struct kernel *real, spy_fn *spy);
+struct kernel spied_kernel(const struct kernel *kernel, spy_fn *its_spy);
 
 #endif

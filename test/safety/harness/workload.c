@@ -10,14 +10,14 @@
 /* One kind of job for each mode's plain messages, and then these. */
 enum { GCM_SECRET_COUNTER = MODES, GCM_RECORD, CBC_RECORD, OCB_LONG_MESSAGE, KINDS };
 
-static const struct special_kind {
+static const struct kind {
     enum mode_id mode;
     void (*run)(struct job *job);
-} special_kinds[KINDS] = {
-    [GCM_SECRET_COUNTER] = {MODE_GCM, run_message},
-    [GCM_RECORD] = {MODE_GCM, run_gcm_record},
-    [CBC_RECORD] = {MODE_CBC, run_cbc_record},
-    [OCB_LONG_MESSAGE] = {MODE_OCB, run_long_message},
+} special_kinds[KINDS - MODES] = {
+    [GCM_SECRET_COUNTER - MODES] = {MODE_GCM, run_message},
+    [GCM_RECORD - MODES] = {MODE_GCM, run_gcm_record},
+    [CBC_RECORD - MODES] = {MODE_CBC, run_cbc_record},
+    [OCB_LONG_MESSAGE - MODES] = {MODE_OCB, run_long_message},
 };
 
 enum { KEY_SIZES = 3, MAX_AES_KEY_BYTES = 32 };
@@ -121,7 +121,9 @@ static void do_nothing(void)
 bool workload_run_job(const struct host *host, size_t number, const struct watcher *watcher)
 {
     size_t kind = number % KINDS, index = number / KINDS;
-    const struct mode *mode = &modes[kind < MODES ? kind : special_kinds[kind].mode];
+    struct kind how =
+        kind < MODES ? (struct kind){(enum mode_id)kind, run_message} : special_kinds[kind - MODES];
+    const struct mode *mode = &modes[how.mode];
 
     if (!is_tested_mode(mode) || !is_worth_running(mode, kind, index))
         return false;
@@ -134,7 +136,7 @@ bool workload_run_job(const struct host *host, size_t number, const struct watch
     workload.text_bytes = job.text_bytes;
     workload.tag = workload.public_bytes;
     WATCH("new_context", job.context = job.cipher.new_context(host->provider));
-    (kind < MODES ? run_message : special_kinds[kind].run)(&job);
+    how.run(&job);
     WATCH("free_context", job.cipher.free_context(job.context));
     return true;
 }

@@ -56,8 +56,8 @@ struct differential_tally differential_tally(void)
 static void new_contexts(struct session *session)
 {
     /* GCM has the most states, so it gets three more turns, and those of a missing mode. */
-    size_t turn = script_choose(&session->script, MODES + 3);
-    enum mode_id mode = turn < MODES && default_has_mode((enum mode_id)turn) ? turn : MODE_GCM;
+    enum mode_id turn = (enum mode_id)script_choose(&session->script, MODES + 3);
+    enum mode_id mode = turn < MODES && default_has_mode(turn) ? turn : MODE_GCM;
     size_t size = script_choose(&session->script, KEY_SIZES);
     int direction = (int)script_choose(&session->script, 2);
 

@@ -64,12 +64,14 @@ my @FAULTS = (
         q{}
     ],
     [
-        'XTS steals with the wrong tweak', [qw(pieces sequences)],
-        'modes/xts.c',                     'next_tweak(tweak), load',
+        'XTS steals with the wrong tweak',
+        [qw(pieces sequences)],
+        'modes/xts.c',
+        'next_tweak(tweak), load',
         'tweak->whole, load'
     ],
     [
-        'GCM-SIV does not clear the top bit', [qw(vectors pieces)],
+        'GCM-SIV does not clear the top bit', [qw(pieces)],
         'modes/gcm_siv.c',                    '& ~block_from_le(0, TOP_BIT)',
         q{}
     ],

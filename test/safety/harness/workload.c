@@ -88,12 +88,14 @@ static bool is_worth_running(const struct mode *mode, size_t kind, size_t index)
            (index < SAMPLED_LENGTHS || bytes <= 80 || mode->counts || index % 13 == 0);
 }
 
-static struct job plan_job(const struct mode *mode, size_t kind, size_t index)
+static struct job plan_job(const struct host *host, const struct mode *mode, size_t kind,
+                           size_t index)
 {
     size_t turn = index + kind;
     size_t aes_key_bytes = mode_aes_key_bytes(mode, turn);
     struct job job = {
         .mode = mode,
+        .cipher = host_cipher(host, mode, aes_key_bytes),
         .key = workload.secrets.key + (mode->has_two_keys ? MAX_AES_KEY_BYTES - aes_key_bytes : 0),
         .key_bytes = mode_key_bytes(mode, aes_key_bytes),
         .iv = mode->iv_bytes != 0 ? workload.public_bytes + turn : NULL,
@@ -128,9 +130,8 @@ bool workload_run_job(const struct host *host, size_t number, const struct watch
     if (!is_tested_mode(mode) || !is_worth_running(mode, kind, index))
         return false;
 
-    struct job job = plan_job(mode, kind, index);
+    struct job job = plan_job(host, mode, kind, index);
 
-    job.cipher = host_cipher(host, mode, mode_aes_key_bytes(mode, job.turn));
     workload.watcher = watcher != NULL ? *watcher : (struct watcher){do_nothing, do_nothing};
     workload.mode = mode;
     workload.text_bytes = job.text_bytes;

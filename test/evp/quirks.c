@@ -92,6 +92,10 @@ static bool forbid_in_gcm_siv(const struct history *history, const struct call *
     /* It leaves a tag of the wrong type unanswered, and reports success. */
     if (gets(call, "tag") && call_parameter(call, "tag")->type != OSSL_PARAM_OCTET_STRING)
         return true;
+    /* Before 3.5 it ignores an empty cipher call, even the one that stands for final. */
+    if (call->kind == CALL_CIPHER && call->bytes == 0 && OPENSSL_version_major() == 3 &&
+        OPENSSL_version_minor() < 5)
+        return true;
     /* Releases differ on empty updates and empty messages. */
     if (is_data_call(call) && call->in != NULL)
         return call->bytes == 0;

@@ -21,7 +21,7 @@ use ghash::CarrylessPowers qw(group power_of_g power_of_h);
 use Machine                qw(:all);
 use Machine::Crypto        qw(karatsuba_accumulate);
 use Perlasm::Layout        qw(layout_constant offset_of size_of);
-use Perlasm::Scope qw(scope free_registers);
+use Perlasm::Scope         qw(scope free_registers);
 
 # Takes the memory of the `key` and of the `hash`, and the register `bytes`. The buffer `is_short`
 # if the powers of a new key cover it. The data of POLYVAL `is_reversed` already.

@@ -19,8 +19,9 @@ use Harness::Files qw(read_file);
 
 my $cross = cross_or_skip();
 
-my @SAMPLE     = qw(routines vectors contract guard-pages residue);
-my $is_sampled = $ENV{FASTAES_TEST_CROSS_SAMPLE};
+my $has_residue = $ARGV[0] ne 's390x';
+my @SAMPLE      = (qw(routines vectors contract guard-pages), $has_residue ? 'residue' : ());
+my $is_sampled  = $ENV{FASTAES_TEST_CROSS_SAMPLE};
 
 # The cross build lists its tests, so a new one in these suites joins by itself.
 sub programs () {
@@ -43,6 +44,7 @@ my %programs = programs();
 my %light    = (FASTAES_TEST_LIGHT => $ENV{FASTAES_TEST_LIGHT} // 1);
 
 ok $programs{$_}, "the cross build has the test '$_'" for @SAMPLE;
+Test::More->builder->skip('residue has no code to read the registers of s390x') if !$has_residue;
 Test::More->builder->skip('the other programs run in tools/test --suite cross') if $is_sampled;
 program_passes($cross->emulate([$programs{$_}], env => \%light), $_) for sort keys %programs;
 

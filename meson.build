@@ -12,8 +12,9 @@ libcrypto = dependency('libcrypto', version: '>= 3.0')
 
 # Other CPUs get the portable kernel alone.
 architecture = host_machine.cpu_family()
-pointer_bytes = {'x86_64': 8, 'aarch64': 8, 'arm': 4}
-if cc.sizeof('void *') != pointer_bytes.get(architecture, 0) or host_machine.endian() != 'little'
+pointer_bytes = {'x86_64': 8, 'aarch64': 8, 'arm': 4, 'ppc64': 8}
+has_byte_order = host_machine.endian() == 'little' or architecture == 'ppc64'
+if cc.sizeof('void *') != pointer_bytes.get(architecture, 0) or not has_byte_order
   architecture = 'generic'
 endif
 

@@ -11,7 +11,12 @@
  * Keeps a function's frame below its caller's, where scrub() reaches. Such a function must not
  * return a bool: that fills one byte of a register, and its caller would keep the other bytes too.
  */
+#if defined(__powerpc64__) && __has_attribute(noclone)
+/* A clone may take a block by value, which its caller then copies to its own frame. */
+#define SCRUBBED __attribute__((noinline, noclone))
+#else
 #define SCRUBBED __attribute__((noinline))
+#endif
 
 /* The least covers a small function, which a compiler may always make spill a word or two. */
 enum { SCRUB_MIN_BYTES = 160, SCRUB_MAX_BYTES = 3840 };

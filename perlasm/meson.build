@@ -7,6 +7,7 @@ endforeach
 hardware_generator = files('kernels/hardware.pl')
 software_aes_generator = files('kernels/software_aes.pl')
 software_ghash_generator = files('kernels/software_ghash.pl')
+generator_environment = {}
 if architecture != 'generic'
   subdir('cpu' / architecture)
 endif
@@ -21,6 +22,7 @@ foreach entry : generators
     entry[0],
     output: entry[0],
     depfile: entry[0] + '.d',
+    env: generator_environment,
     command: [perl, files('generate.pl'), '@OUTPUT@', '@DEPFILE@', architecture, arguments],
   )
 endforeach

@@ -7,7 +7,7 @@ package aes::NestedInversion;
 #
 #     1 / (xt + yu) = (t + z) / p + (u + z) / q,   p = x + 1 / (1/y + s),   q = y + 1 / (1/x + s).
 #
-# So every step is an XOR or a function of one nibble. The tables give 1/0 its top bit, which
+# So every step is an XOR or a function of one nibble. The tables give 1/0 a high bit, which
 # survives the XORs and makes the next shuffle return 1/infinity = 0.
 
 use v5.26;
@@ -22,10 +22,10 @@ use Carp             qw(confess);
 use Exporter         qw(import);
 use List::Util       qw(first);
 use Machine          qw(machine);
-use Perlasm::Circuit qw(gate_with and_not shuffle);
+use Perlasm::Circuit qw(gate gate_with and_not shuffle);
 
 our @EXPORT_OK =
-    qw(in_tower nibbles linear_map invert inversion_constants output_tables map_inverse);
+    qw(tower in_tower nibbles linear_map invert inversion_constants output_tables map_inverse);
 
 my $INFINITY = 0x80;
 
@@ -47,8 +47,8 @@ for my $byte (0 .. 255) {
 }
 
 # The table of 1 / ($factor * nibble).
-sub _reciprocals ($factor) {
-    return map { $_ ? $NIBBLE_OF{inverse(multiply($factor, $_))} : $INFINITY } @NIBBLE_MEANS;
+sub _reciprocals ($factor, $infinity = $INFINITY) {
+    return map { $_ ? $NIBBLE_OF{inverse(multiply($factor, $_))} : $infinity } @NIBBLE_MEANS;
 }
 
 # The tables that take p and q to their shares of $function(inverse), for a linear function.
@@ -83,15 +83,18 @@ sub _check_every_byte () {
 }
 _check_every_byte();
 
+# z, t and u, and then what each nibble stands for.
+sub tower () { return ($Z, $T, $U, @NIBBLE_MEANS) }
+
 # The byte's coordinates in the tower basis, as a number.
 sub in_tower ($byte) { return $IN_TOWER[$byte] }
 
 # The high and the low nibbles of a wire's bytes.
 sub nibbles ($bytes) {
     my $high =
-          machine()->{shifts_bytes}
-        ? gate_with(4, 'shift_bytes_right', $bytes)
-        : gate_with(4, 'shift_right',       and_not($bytes, each_byte(15)));
+          machine()->{shifts_by_vector} ? gate('shift_each_right', $bytes, each_byte(4))
+        : machine()->{shifts_bytes}     ? gate_with(4, 'shift_bytes_right', $bytes)
+        :   gate_with(4, 'shift_right', and_not($bytes, each_byte(15)));
     return ($high, $bytes & each_byte(15));
 }
 
@@ -103,8 +106,13 @@ sub linear_map ($function, $high, $low) {
 
 # The constants that `invert` uses, the busiest first.
 sub inversion_constants () {
-    return (constant('reciprocals', _reciprocals(1)),
-        each_byte(15), constant('scaled_reciprocals', _reciprocals($Z)));
+    my $infinity = machine()->{zero_index} // $INFINITY;
+    return (
+        constant('reciprocals', _reciprocals(1, $infinity)),
+        each_byte(15),
+        constant('scaled_reciprocals', _reciprocals($Z, $infinity)),
+        machine()->{shifts_by_vector} ? each_byte(4) : (),
+    );
 }
 
 # From bytes in the tower basis to their p and q.

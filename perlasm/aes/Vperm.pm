@@ -85,16 +85,28 @@ sub enter ($self, @blocks) {
     return map { linear_map($self->_to_state, nibbles($_)) } @blocks;
 }
 
-sub _round ($self, $state, @key_and_rotations) {
+# Inverts the state. The result takes a linear function, and gives its value on that inverse.
+sub inverse_of ($self, $state) {
     my @p_and_q = invert($state);
-    my $times   = sub ($factor) { map_inverse($self->from_inverse($factor), @p_and_q) };
+    return sub ($function) { map_inverse($function, @p_and_q) };
+}
+
+# The constants that this takes for these functions, the busiest first.
+sub tables_for ($self, @functions) {
+    my @tables = map { output_tables($_) } @functions;
+    return (inversion_constants(), @tables);
+}
+
+sub _round ($self, $state, @key_and_rotations) {
+    my $inverse = $self->inverse_of($state);
+    my $times   = sub ($factor) { $inverse->($self->from_inverse($factor)) };
     return $self->_steps->{mix}->($times, @key_and_rotations);
 }
 
 sub inner_round ($self, $states, $round_key, $lag, $loop) {
     my ($key, @rotations) = vectors('round key', 'rotation', 'rotation');
     my @rows   = $self->_steps->{rotations}->@*;
-    my @tables = map { output_tables($self->from_inverse($_)) } $self->_steps->{factors}->@*;
+    my @tables = $self->tables_for(map { $self->from_inverse($_) } $self->_steps->{factors}->@*);
     my $rounds = sub (@wires) {
         map {
             $self->_round($_, map { kept($_) } $key, @rotations)
@@ -108,12 +120,12 @@ sub inner_round ($self, $states, $round_key, $lag, $loop) {
         );
     };
     my $overlapping = 2 + int(machine()->{window} / $GATES_PER_ROUND);
-    return hold_in_registers([inversion_constants(), @tables], $overlapping * $TEMPORARIES, $build);
+    return hold_in_registers(\@tables, $overlapping * $TEMPORARIES, $build);
 }
 
 # SubBytes or its inverse, without the constant, from the form of the state to plain bytes.
 sub substitute ($self, $state) {
-    return map_inverse($self->_steps->{after_inversion}, invert($state));
+    return $self->inverse_of($state)->($self->_steps->{after_inversion});
 }
 
 sub leave ($self, $catch_up, @states) {

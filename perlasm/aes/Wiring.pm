@@ -16,8 +16,8 @@ use Perlasm::Circuit::Compile qw(compile consumed in_memory holding);
 use Perlasm::Scope            qw(scope free_registers);
 
 our @EXPORT_OK = qw(
-    with_spill_slots with_wide_window run update run_to_memory hold_in_registers constant each_byte
-    add_sbox_constant
+    with_spill_slots with_wide_window with_narrow_window run update run_to_memory hold_in_registers hold_in constant
+    each_byte add_sbox_constant
 );
 
 my %current;
@@ -34,10 +34,16 @@ sub with_wide_window ($build) {
     return $build->();
 }
 
+# The opposite, for circuits that have few registers.
+sub with_narrow_window ($build) {
+    local $current{window} = 'narrow_window';
+    return $build->();
+}
+
 sub _machine () {
     return {
         machine()->%*,
-        window     => machine()->{$current{window} // 'window'},
+        window     => machine()->{$current{window} // 'window'} // machine()->{window},
         vector     => \&vector,
         copy       => \&copy,
         store      => \&store,
@@ -71,6 +77,12 @@ sub run_to_memory ($memory, $wire) {
 sub hold_in_registers ($constants, $spare, $build) {
     my $room = max 0, free_registers('vector') - $spare;
     return holding(_machine(), [head $room, $constants->@*], $build);
+}
+
+# The same in these registers, whose values are lost.
+sub hold_in ($registers, $constants, $build) {
+    my @unused = $registers->@*;
+    return holding({_machine()->%*, vector => sub ($) { shift @unused }}, $constants, $build);
 }
 
 # The wire that has these 16 bytes in every lane.

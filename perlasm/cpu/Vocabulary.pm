@@ -67,7 +67,7 @@ my %MEANING = (
     load_lanes         => '(vector, memories): one block for each lane',
     insert_lane        => '(result, others, block, lane)',
     xor_lanes_together => '(sum, spare): leaves the XOR of all lanes in the first',
-    new_tail           => '(bytes, max_bytes): the ragged end of a buffer; see Machine::Tail',
+    new_tail           => '(bytes, max_bytes): the ragged end of a buffer; see cpu::BytewiseTail',
 
     # Arithmetic on vectors
     xor_bytes          => '(result, x, y)',
@@ -85,7 +85,7 @@ my %MEANING = (
     shift_words_right  => '(result, x, bits)',
 
     # Rearranging within lanes
-    lookup           => '(result, table, indexes): 0 to 15 pick a byte, and 0x80 gives zero',
+    lookup => '(result, table, indexes): 0 to 15 pick a byte, and 0x80 in a constant gives zero',
     shift_bytes_up   => '(result, x, bytes): towards higher addresses; zeros come in',
     shift_bytes_down => '(result, x, bytes)',
     rotate_words_up  => '(result, x, words)',

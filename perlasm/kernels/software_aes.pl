@@ -10,6 +10,8 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use aes::Bitsliced;
+use aes::Bytesliced;
+use aes::ClassicalVperm;
 use aes::SerialVperm;
 use aes::SoftwareKey qw(expand_key invert_key);
 use aes::Vperm;
@@ -18,7 +20,7 @@ use Machine     qw(function);
 use Machine::Target;
 use modes::Batches;
 use modes::Ctr;
-use modes::Operations qw(block_routine operation_arguments);
+use modes::Operations qw(block_routine operation_arguments rounds_direction);
 use modes::ReplayedCtr;
 use Perlasm::Layout qw(layout_constant);
 use Perlasm::Unit   qw(print_unit);
@@ -30,11 +32,20 @@ my ($prefix, $target) = ("fastaes_aes_$variant", Machine::Target->named($variant
 my @PARALLEL = qw(ecb_encrypt ecb_decrypt cbc_decrypt cfb_decrypt xts_encrypt xts_decrypt);
 my @SERIAL   = qw(cbc_encrypt cfb_encrypt);
 
-my %CLASS_OF = (vperm => 'aes::Vperm', bitsliced => 'aes::Bitsliced');
+# A CPU that shuffles 32 bytes slices bytes rather than bits, and only to encrypt. For decryption,
+# the classical inversion has more tables than there are registers.
+my ($SLICED, $FORWARDS) =
+    $target->has('pair_shuffles') ? qw(bytesliced aes::ClassicalVperm) : qw(bitsliced aes::Vperm);
+my %CLASS_OF = (
+    vperm      => {encrypt => $FORWARDS,        decrypt => 'aes::Vperm'},
+    bitsliced  => {encrypt => 'aes::Bitsliced', decrypt => 'aes::Bitsliced'},
+    bytesliced => {encrypt => 'aes::Bytesliced'},
+);
 
-# One vector of vperm is a long chain of dependent steps, and four hide its latency. A bitsliced
+# One vector of vperm is a long chain of dependent steps, and four hide its latency. A sliced
 # batch has one size, so its routines leave undone what does not fill a batch, except in CTR.
-my %SIZES_OF = (vperm => [1, 2, 4], bitsliced => [layout_constant('BITSLICED_VECTORS')]);
+my %SIZES_OF =
+    (vperm => [1, 2, 4], bitsliced => [layout_constant('BITSLICED_VECTORS')], bytesliced => [16]);
 
 sub on_key ($name, $body, @arguments) {
     my %spec = (name => "${prefix}_$name", target => $target->one_lane, body => $body);
@@ -42,13 +53,15 @@ sub on_key ($name, $body, @arguments) {
         sub { function(%spec, arguments => [key => 'software_aes_key', @arguments]) });
 }
 
-sub on_blocks ($method, $operation, $class = $CLASS_OF{$method}) {
+sub on_blocks ($method, $operation, $classes = $CLASS_OF{$method}) {
     my %spec = (
         name       => "${prefix}_${method}_$operation",
         target     => $target,
         key        => 'software_aes_key',
         sizes      => $SIZES_OF{$method},
-        new_method => sub ($key, $direction) { $class->new(key => $key, direction => $direction) },
+        new_method => sub ($key, $direction) {
+            $classes->{$direction}->new(key => $key, direction => $direction);
+        },
     );
     return with_spill_slots(sub { block_routine($operation, %spec) });
 }
@@ -57,13 +70,13 @@ sub on_blocks ($method, $operation, $class = $CLASS_OF{$method}) {
 sub counting ($method, $operation, %option) {
     my $body = sub ($key, $state, $in, $out, $bytes) {
         return modes::Batches->new(
-            state                => $state,
-            in                   => $in,
-            out                  => $out,
-            bytes                => $bytes,
-            method               => $CLASS_OF{$method}->new(key => $key, direction => 'encrypt'),
-            mode                 => 'modes::Ctr',
-            sizes                => $SIZES_OF{$method},
+            state  => $state,
+            in     => $in,
+            out    => $out,
+            bytes  => $bytes,
+            method => $CLASS_OF{$method}{encrypt}->new(key => $key, direction => 'encrypt'),
+            mode   => 'modes::Ctr',
+            sizes  => $SIZES_OF{$method},
             registers_are_scarce => 1,
             %option,
         )->run_on_bytes;
@@ -87,17 +100,19 @@ sub cached_counting ($method) {
 }
 
 sub other_parallel_routines ($method) {
+    my @operations = grep { $CLASS_OF{$method}{rounds_direction($_)} } @PARALLEL;
     return (counting($method, 'ctr_little_endian', is_little_endian => 1),
-        map { on_blocks($method, $_) } @PARALLEL);
+        map { on_blocks($method, $_) } @operations);
 }
 
 print_unit(
     $architecture,
     on_key('expand_key', \&expand_key, material => 'secret bytes', bytes => 'number'),
     on_key('invert_key', \&invert_key),
-    counting('vperm',     'ctr', sizes => [1 .. 4]),
-    counting('bitsliced', 'ctr'),
+    counting('vperm', 'ctr', sizes => [1 .. 4]),
+    counting($SLICED, 'ctr'),
     (map { cached_counting($_) } @parts),
-    (map { on_blocks('vperm', $_, 'aes::SerialVperm') } @SERIAL),
-    map { other_parallel_routines($_) } qw(vperm bitsliced),
+    (map { on_blocks('vperm', $_, {encrypt => 'aes::SerialVperm'}) } @SERIAL),
+    map { other_parallel_routines($_) } 'vperm',
+    $SLICED,
 );

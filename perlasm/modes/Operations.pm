@@ -17,7 +17,7 @@ use modes::Mode;
 use modes::Ocb;
 use modes::Xts;
 
-our @EXPORT_OK = qw(block_operations block_routine operation_arguments);
+our @EXPORT_OK = qw(block_operations block_routine operation_arguments rounds_direction);
 
 # `rounds` is the direction in which AES itself runs, where that is not the operation's.
 my %OPERATIONS = (
@@ -36,6 +36,10 @@ my %OPERATIONS = (
 sub block_operations () {
     my @names = sort keys %OPERATIONS;
     return @names;
+}
+
+sub rounds_direction ($operation) {
+    return $OPERATIONS{$operation}{rounds} // $operation =~ s/.*_//rxms;
 }
 
 # Those of aes_operation_fn, for a key and a state of these types.
@@ -62,7 +66,7 @@ sub block_routine ($operation, %spec) {
             bytes     => $bytes,
             direction => $direction,
             mode      => $row->{mode},
-            method    => $spec{new_method}->($key, $row->{rounds} // $direction),
+            method    => $spec{new_method}->($key, rounds_direction($operation)),
             sizes     => $row->{is_serial} ? [1] : $spec{sizes},
         );
         return $row->{is_serial} ? $batches->run_serially : $batches->run_on_blocks;

@@ -156,7 +156,7 @@ sub _step_pointer ($self, $effects) {
 }
 
 sub _assume_wiped ($self, $part) {
-    my $start = $self->{registers}{$part->{place}}{exact};
+    my $start = $self->{registers}{$part->{place}}{exact} + $part->{offset};
     $self->{stack}->overwrite($start, $start + $part->{bytes}, $PUBLIC);
     $self->{run}{exemptions}{wiping} = 1;
     return;

@@ -5,7 +5,7 @@
 #include "kernel.h"
 
 enum {
-    CPU_AES = 1 << 0,   /* AES-NI, or Arm's AES */
+    CPU_AES = 1 << 0,   /* AES-NI, or the AES of Arm or POWER8 */
     CPU_CLMUL = 1 << 1, /* PCLMULQDQ, or Arm's PMULL */
 
     CPU_SSSE3 = 1 << 2,
@@ -19,6 +19,7 @@ enum {
     CPU_NEON = 1 << 9,
     CPU_SHA3 = 1 << 10,
     CPU_DIT = 1 << 11,
+    CPU_ALTIVEC = 1 << 12,
 };
 
 /* What this CPU has and the operating system has enabled. */

@@ -26,6 +26,24 @@ my %PORTS = (
         max     => 'cortex-a15',
         triplet => 'arm-linux-gnueabihf'
     },
+    ppc64le => {
+        debian      => 'ppc64el',
+        endian      => 'little',
+        max         => 'power8',
+        triplet     => 'powerpc64le-linux-gnu',
+        family      => 'ppc64',
+        is_optional => 1,
+    },
+
+    # A G5. Debian's releases have no OpenSSL for it, so it borrows the headers of another port, and
+    # runs only programs that need no more than the compiler's C library.
+    ppc64 => {
+        debian  => 'ppc64el',
+        endian  => 'big',
+        max     => '970',
+        triplet => 'powerpc64-linux-gnu',
+        borrows => 'ppc64le',
+    },
     s390x => {debian => 's390x', endian => 'big', max => 'max'},
 );
 
@@ -36,6 +54,8 @@ sub _triplet ($name) { return $PORTS{$name}{triplet} // "$name-linux-gnu" }
 
 # Why this machine cannot do it, or nothing.
 sub obstacle ($class, $architecture) {
+    return 'a run of everything leaves this out; name its suite'
+        if $PORTS{$architecture}{is_optional} && $ENV{FASTAES_TEST_CROSS_SAMPLE};
     my @missing = grep { !find_program($_) } _triplet($architecture) . '-gcc', "qemu-$architecture",
         qw(apt-get dpkg-deb);
     return @missing ? "cannot find @missing; try tools/setup cross" : ();
@@ -52,6 +72,11 @@ sub new ($class, $architecture) {
         $class;
 }
 
+sub has_openssl ($self) { return !$self->{borrows} }
+
+# Where the emulated programs find their libraries.
+sub _runtime ($self) { return $self->has_openssl ? $self->{sysroot} : "/usr/$self->{triplet}" }
+
 sub folder  ($self)        { return $self->{folder} }
 sub module  ($self)        { return "$self->{folder}/provider/fastaes.so" }
 sub openssl ($self)        { return "$self->{sysroot}/usr/bin/openssl" }
@@ -59,10 +84,12 @@ sub tool    ($self, $name) { return _triplet($self->{name}) . "-$name" }
 
 sub _cross_file ($self) {
     my ($name, $root, $triplet) = ($self->@{qw(name sysroot)}, _triplet($self->{name}));
+    my ($family, $runtime) = ($self->{family} // $name, $self->_runtime);
+    my $multiarch = _triplet($self->{borrows} // $name);
     return <<~"END";
         [host_machine]
         system = 'linux'
-        cpu_family = '$name'
+        cpu_family = '$family'
         cpu = '$name'
         endian = '$self->{endian}'
 
@@ -71,15 +98,15 @@ sub _cross_file ($self) {
         ar = '$triplet-ar'
         strip = '$triplet-strip'
         pkgconfig = 'pkg-config'
-        exe_wrapper = ['qemu-$name', '-L', '$root']
+        exe_wrapper = ['qemu-$name', '-L', '$runtime']
 
         [properties]
         sys_root = '$root'
-        pkg_config_libdir = '$root/usr/lib/$triplet/pkgconfig'
+        pkg_config_libdir = '$root/usr/lib/$multiarch/pkgconfig'
 
         [built-in options]
-        c_args = ['-isystem$root/usr/include', '-isystem$root/usr/include/$triplet']
-        c_link_args = ['-L$root/usr/lib/$triplet']
+        c_args = ['-isystem$root/usr/include', '-isystem$root/usr/include/$multiarch']
+        c_link_args = ['-L$root/usr/lib/$multiarch']
         END
 }
 
@@ -108,20 +135,25 @@ sub _configure ($self) {
 # The variables that make qemu behave as these options ask, and the guest find the module:
 #   cpu       one of qemu's models; by default the one with every feature
 #   features  what getauxval is to report instead, from %HWCAP_BIT
+#   hwcap2    what it is to report for AT_HWCAP2, as a number
 #   env       more variables
 sub environment ($self, %option) {
     my %variables = (
         QEMU_CPU        => $option{cpu} // $self->{max},
-        QEMU_LD_PREFIX  => $self->{sysroot},
+        QEMU_LD_PREFIX  => $self->_runtime,
         OPENSSL_CONF    => '/dev/null',
         OPENSSL_MODULES => dirname($self->module),
         ($option{env} // {})->%*,
     );
+    my @injected = defined $option{hwcap2} ? "INJECTED_HWCAP2=$option{hwcap2}" : ();
     if ($option{features}) {
         my $hwcap = 0;
         $hwcap |= 1 << ($HWCAP_BIT{$_} // die "no feature $_\n") for 'fp', $option{features}->@*;
+        push @injected, "INJECTED_HWCAP=$hwcap";
+    }
+    if (@injected) {
         $self->{injector} //= ($self->build('test/cross/inject-hwcap.so'))[0];
-        $variables{QEMU_SET_ENV} = "LD_PRELOAD=$self->{injector},INJECTED_HWCAP=$hwcap";
+        $variables{QEMU_SET_ENV} = join q{,}, "LD_PRELOAD=$self->{injector}", @injected;
     }
     return \%variables;
 }

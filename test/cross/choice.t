@@ -71,11 +71,25 @@ sub check_arm () {
         for qw(cortex-a8 cortex-a15);
     chooses('forced',       'kernel=vperm-neon ghash=shuffle', forcing('vperm-neon'));
     chooses('without NEON', 'kernel=portable ghash=multiply',  cpu => 'cortex-a15,neon=off');
+    return declines_with_aes(cpu => 'max');
+}
 
-    my ($text, $ciphers) = report(cpu => 'max');
+sub declines_with_aes (%option) {
+    my ($text, $ciphers) = report(%option);
     like $text, qr/\Akernel=none[ ].*AES[ ]instructions/xms, 'with AES instructions, auto declines';
     is $ciphers, 0, 'and offers no cipher';
     return;
+}
+
+sub check_power () {
+    chooses('AltiVec without AES', 'kernel=bytesliced-altivec ghash=shuffle', hwcap2 => 0);
+    chooses('forced',              "kernel=$_ ghash=shuffle",                 forcing($_))
+        for qw(bytesliced-altivec vperm-altivec);
+
+    # These are Arm's features, so POWER's bit for AltiVec is clear.
+    my ($text) = report(features => [], hwcap2 => 0);
+    like $text, qr/\Akernel=portable[ ]/xms, 'without AltiVec, auto takes portable';
+    return declines_with_aes();
 }
 
 sub check_other () {
@@ -93,7 +107,7 @@ sub check_other () {
     return;
 }
 
-my %check = (aarch64 => \&check_aarch64, arm => \&check_arm);
+my %check = (aarch64 => \&check_aarch64, arm => \&check_arm, ppc64le => \&check_power);
 ($check{$ARGV[0]} // \&check_other)->();
 
 done_testing;

@@ -1,6 +1,7 @@
 /*
  * Preloaded into an emulated program, this makes getauxval report the CPU features in
- * INJECTED_HWCAP. QEMU has no model without AES, and none that reports DIT.
+ * INJECTED_HWCAP and INJECTED_HWCAP2. QEMU has no model without AES that can run these programs,
+ * and none that reports DIT.
  */
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -8,11 +9,13 @@
 
 unsigned long getauxval(unsigned long type)
 {
-    const char *injected = getenv("INJECTED_HWCAP");
+    const char *injected = type == AT_HWCAP    ? getenv("INJECTED_HWCAP")
+                           : type == AT_HWCAP2 ? getenv("INJECTED_HWCAP2")
+                                               : NULL;
     union {
         void *symbol;
         unsigned long (*call)(unsigned long);
     } real = {.symbol = dlsym(RTLD_NEXT, "getauxval")};
 
-    return type == AT_HWCAP && injected != NULL ? strtoul(injected, NULL, 10) : real.call(type);
+    return injected != NULL ? strtoul(injected, NULL, 10) : real.call(type);
 }

@@ -20,8 +20,12 @@ use Harness::Files qw(read_file);
 my $cross = cross_or_skip();
 
 my $has_residue = $ARGV[0] ne 's390x';
-my @SAMPLE      = (qw(routines vectors contract guard-pages), $has_residue ? 'residue' : ());
-my $is_sampled  = $ENV{FASTAES_TEST_CROSS_SAMPLE};
+my @SAMPLE      = (
+    qw(routines guard-pages),
+    $has_residue        ? 'residue'            : (),
+    $cross->has_openssl ? qw(vectors contract) : ()
+);
+my $is_sampled = $ENV{FASTAES_TEST_CROSS_SAMPLE};
 
 # The cross build lists its tests, so a new one in these suites joins by itself.
 sub programs () {
@@ -29,6 +33,7 @@ sub programs () {
     my $folder = $cross->folder;
     my %target;
     for my $test (decode_json(read_file("$folder/meson-info/intro-tests.json"))->@*) {
+        next if !$cross->has_openssl && any { /:evp\z/xms } $test->{suite}->@*;
         my $is_wanted = $test->{name} =~ /\A(?:guard-pages|residue)\z/xms
             || any { /:(?:kernels|evp)\z/xms } $test->{suite}->@*;
         my $program = first { index($_, "$folder/") == 0 } $test->{cmd}->@*;
@@ -42,6 +47,10 @@ sub programs () {
 
 my %programs = programs();
 my %light    = (FASTAES_TEST_LIGHT => $ENV{FASTAES_TEST_LIGHT} // 1);
+
+# This kernel runs vperm-altivec's routines too.
+%light = (%light, FASTAES_TEST_KERNEL => 'bytesliced-altivec', FASTAES_TEST_GHASH => 'auto')
+    if $is_sampled && $ARGV[0] eq 'ppc64';
 
 ok $programs{$_}, "the cross build has the test '$_'" for @SAMPLE;
 Test::More->builder->skip('residue has no code to read the registers of s390x') if !$has_residue;

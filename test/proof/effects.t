@@ -32,7 +32,7 @@ my @LIES = (
     },
     {
         told   => 'the flags are left out',
-        suits  => sub ($form) { $form->{text} =~ /\A\tcmp\t/xms },
+        suits  => sub ($form) { $form->{text} =~ /\A\tcmp(?:ld)?\t/xms },
         change => sub ($) { (results => []) },
         found  => qr/changes[ ]flags/xms,
     },

@@ -26,6 +26,10 @@ my %GENERATORS = (
         hardware => [qw(kernels/hardware.pl aarch64 armv8)],
         table    => [qw(kernels/software_ghash.pl aarch64 neon table)],
     },
+    ppc64 => {
+        masked => [qw(kernels/software_ghash.pl ppc64 altivec masked)],
+        table  => [qw(kernels/software_ghash.pl ppc64 altivec table)]
+    },
     arm => {
         masked => [qw(kernels/software_ghash.pl arm neon masked)],
         table  => [qw(kernels/software_ghash.pl arm neon table)]

@@ -26,7 +26,7 @@ zydis = cc.find_library('Zydis', has_headers: 'Zydis/Zydis.h', required: false)
 
 # Each is empty, or says why a test cannot run.
 lacks_glibc = cc.get_define('__GLIBC__', prefix: '#include <stdlib.h>') != '' ? '' : 'needs glibc'
-lacks_traps = architecture != 'generic' ? lacks_glibc : 'needs x86-64 or AArch64'
+lacks_traps = architecture != 'generic' ? lacks_glibc : 'needs a CPU that has generators'
 lacks_zydis = architecture == 'x86_64' and zydis.found() ? '' : 'needs x86-64 and Zydis'
 lacks_valgrind = valgrind.found() and cc.has_header('valgrind/memcheck.h') ? '' : 'needs Valgrind'
 

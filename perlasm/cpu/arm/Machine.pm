@@ -8,15 +8,15 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use cpu::BytewiseTail;
 use cpu::Vocabulary   qw(vocabulary);
 use Exporter          qw(import);
 use Machine::Function qw(function stack_slot);
 use Machine::Operand  qw(at aligned_at element half instruction);
 use Machine::Scalar   qw(:all);
-use Machine::Tail;
-use Machine::Vector qw(:all);
-use Perlasm::Scope  qw(scope);
-use Perlasm::Target qw(target);
+use Machine::Vector   qw(:all);
+use Perlasm::Scope    qw(scope);
+use Perlasm::Target   qw(target);
 
 our @EXPORT_OK   = vocabulary();
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
@@ -56,7 +56,7 @@ sub machine () {
 }
 
 sub handy    ($constant)  { return $constant }
-sub new_tail (@arguments) { return Machine::Tail->new(@arguments) }
+sub new_tail (@arguments) { return cpu::BytewiseTail->new(@arguments) }
 
 sub load_all ($memory, @vectors) {
     return map { load($vectors[$_], $memory->plus(16 * $_)) } keys @vectors;

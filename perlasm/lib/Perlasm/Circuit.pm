@@ -51,6 +51,7 @@ sub gate_with ($immediate, $op, @operands) {
 sub and_not ($x, $y) { return gate('and_not', $x, $y) }
 
 # Byte i of each lane becomes byte $indices[i] of $table, or zero if that index has its top bit set.
+# A machine that has a `zero_index` takes that bit instead, and no higher one.
 sub shuffle ($table, $indices) { return gate('shuffle', $table, $indices) }
 
 sub op        ($self) { return $self->{op} }

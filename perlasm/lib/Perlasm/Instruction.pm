@@ -13,7 +13,8 @@ use Carp qw(confess);
 
 # These only spell what a generator asked for, so they are never an instruction's origin.
 my %IS_PLUMBING = map { $_ => 1 } qw(
-    Machine Machine::Crypto Machine::Operand Machine::Scalar Machine::Vector Perlasm::Flow Perlasm::Scope
+    Machine Machine::Crypto Machine::Operand Machine::Scalar Machine::Transfer Machine::Vector
+    Perlasm::Flow Perlasm::Scope
 );
 
 sub new ($class, $mnemonic, $text, $effects) {
@@ -40,11 +41,11 @@ sub directive ($class, $name, @operands) {
 }
 
 # Has the secrecy check take it on trust that this part of the stack holds no secret here.
-sub assumed_wiped ($class, $stack_pointer, $bytes) {
+sub assumed_wiped ($class, $stack_pointer, $offset, $bytes) {
     return bless {
         mnemonic      => '.assumed_wiped',
         text          => q{},
-        assumed_wiped => {place => $stack_pointer->id, bytes => $bytes},
+        assumed_wiped => {place => $stack_pointer->id, offset => $offset, bytes => $bytes},
     }, $class;
 }
 

@@ -39,7 +39,8 @@ sub stack_slot ($bytes, %option) {
     $frame{bytes} += $bytes + (-$bytes % $frame{alignment});
     confess "a frame of $frame{bytes} bytes is too much for small stacks"
         if $frame{bytes} > $MAX_FRAME_BYTES;
-    return aligned_at($frame{pointer}->in_slot($start, $frame{bytes}), $start);
+    my @ends = map { $frame{header} + $_ } $start, $frame{bytes};
+    return aligned_at($frame{pointer}->in_slot(@ends), $ends[0]);
 }
 
 sub _build ($cpu, $spec, $signature) {
@@ -48,7 +49,7 @@ sub _build ($cpu, $spec, $signature) {
     confess "the dispatch of $spec->{name} may use only the arguments"
         if used_registers('gpr') > @arguments || used_registers('vector');
     my @body = $spec->{body}->(@arguments);
-    push @body, Perlasm::Instruction->assumed_wiped($frame{pointer}, $frame{wiped})
+    push @body, Perlasm::Instruction->assumed_wiped(@frame{qw(pointer header wiped)})
         if $frame{wiped};
 
     my $home = sub ($index) {
@@ -88,6 +89,7 @@ sub _build ($cpu, $spec, $signature) {
 # The $cpu has
 #   files               the registers to lend, starting with its `argument_count` general ones
 #   stack_arguments     optional: how many more arguments `wrap` can load from the caller's stack
+#   frame_header        optional: how many bytes lie between the stack pointer and the first slot
 #   stack_pointer, slot_alignment, and an optional landing_pad
 #   wrap                gets the body, the `bytes` of the frame, how many of them are `wiped`, how many
 #                       `arguments` there are, and the numbers of the borrowed `gprs` and `vectors`
@@ -95,8 +97,8 @@ sub build_routine ($cpu, %spec) {
     my $signature = Perlasm::Signature->new(%spec);
     confess "$spec{name} has more arguments than travel in registers"
         if $signature->roles > $cpu->{argument_count} + ($cpu->{stack_arguments} // 0);
-    local @frame{qw(bytes wiped pointer alignment)} =
-        (0, 0, $cpu->@{qw(stack_pointer slot_alignment)});
+    local @frame{qw(bytes wiped header pointer alignment)} =
+        (0, 0, $cpu->{frame_header} // 0, $cpu->@{qw(stack_pointer slot_alignment)});
     return with_target(
         $spec{target},
         sub {

@@ -52,6 +52,28 @@
 #endif
 #define CLEAR_REGISTERS "movs r0, #0\n.irp n,1,2,3,12\nmov r\\n, r0\n.endr\n" CLEAR_VECTORS
 
+#elif defined(__powerpc64__)
+
+/* f14 to f31 belong to the caller. They are the first halves of VSX's registers 14 to 31. */
+#if defined(__VSX__)
+#define CLEAR_VECTORS                                                                              \
+    ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13\nxxlxor \\n, \\n, \\n\n.endr\n"                        \
+    ".irp n,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"                               \
+    "xxpermdi \\n, \\n, 0, 0\n.endr\n"
+#else
+#define CLEAR_VECTORS                                                                              \
+    "std 0, -8(1)\n.irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13\nlfd \\n, -8(1)\n.endr\n"
+#endif
+#ifdef __ALTIVEC__
+#define CLEAR_ALTIVEC                                                                              \
+    ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19\nvxor \\n, \\n, \\n\n.endr\n"
+#else
+#define CLEAR_ALTIVEC ""
+#endif
+#define CLEAR_REGISTERS                                                                            \
+    ".irp n,0,3,4,5,6,7,8,9,10,11,12\nli \\n, 0\n.endr\nmtxer 0\nmtcrf 0xc7, 0\n" CLEAR_VECTORS    \
+        CLEAR_ALTIVEC
+
 #elif defined(__s390x__)
 
 #ifdef __VX__
@@ -101,6 +123,11 @@ void scrub(size_t stack_bytes)
 #endif
     if (stack_bytes < SCRUB_MIN_BYTES)
         stack_bytes = SCRUB_MIN_BYTES;
+#ifdef __powerpc64__
+    /* Each frame has a header of up to 112 bytes, and a kernel may save 26 of its caller's
+     * registers. */
+    stack_bytes += 1024;
+#endif
     clear_registers_opaquely();
     clear_stack(stack_bytes < SCRUB_MAX_BYTES ? stack_bytes : SCRUB_MAX_BYTES);
 }

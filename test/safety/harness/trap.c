@@ -93,6 +93,35 @@ enum { THUMB_STATE = 1 << 5 };
 #define SAVED_STACK_POINTER arm_sp
 #define STEP_OVER_TRAP(stopped) ((stopped)->arm_pc += (stopped)->arm_cpsr & THUMB_STATE ? 2 : 4)
 
+#elif defined(__powerpc64__)
+
+static void learn_layout(void)
+{
+}
+
+enum { NEXT_INSTRUCTION = 32, CONDITIONS = 38, CALLERS_CONDITIONS = 0xfff000 };
+
+/* The second halves of VSX's first 32 registers follow AltiVec's 32 and its two of status. */
+void visit_scratch_registers(mcontext_t *stopped, word_visitor *visit)
+{
+    uint64_t *vectors = (uint64_t *)stopped->v_regs;
+    uint64_t kept = stopped->gp_regs[CONDITIONS] & CALLERS_CONDITIONS;
+    uint64_t conditions = stopped->gp_regs[CONDITIONS] ^ kept;
+
+    visit("the condition register, word", 0, &conditions);
+    stopped->gp_regs[CONDITIONS] = conditions | kept;
+    visit_words("r0, word", stopped->gp_regs, 1, visit);
+    visit_words("r3-r12, word", stopped->gp_regs + 3, 10, visit);
+    visit_words("f0-f13, word", (uint64_t *)stopped->fp_regs, 14, visit);
+    visit_words("v0-v19, word", vectors, 20 * 2, visit);
+#ifdef __VSX__
+    visit_words("the second halves of vs0-vs31, word", vectors + 34 * 2, 32, visit);
+#endif
+}
+
+#define SAVED_STACK_POINTER gp_regs[1]
+#define STEP_OVER_TRAP(stopped) ((stopped)->gp_regs[NEXT_INSTRUCTION] += 4)
+
 #else
 
 static void learn_layout(void)

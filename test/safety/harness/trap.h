@@ -12,6 +12,8 @@
 #define TRAP() __asm__ volatile("brk #0" : : : "memory")
 #elif defined(__arm__)
 #define TRAP() __asm__ volatile("bkpt #0" : : : "memory")
+#elif defined(__powerpc64__)
+#define TRAP() __asm__ volatile("trap" : : : "memory")
 #endif
 
 /* The handler has a stack of its own, and leaves the program's as it is. */

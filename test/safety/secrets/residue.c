@@ -25,16 +25,24 @@ static bool is_in_call;
 
 static bool is_blank_or_public(uint64_t word)
 {
-    return word == 0 || word == PAINT || word == load_le64(workload.tag) ||
-           word == load_le64(workload.tag + 8);
+    return word == 0 || word == PAINT || word == *(const unaligned_u64 *)workload.tag ||
+           word == *(const unaligned_u64 *)(workload.tag + 8);
 }
 
-/* A 32-bit CPU copies the tag in quarters, so either half of a word may be one. */
+/* A 32-bit CPU copies the tag in quarters, and a G5 reverses its bytes a quarter at a time. */
+enum { HANDLES_QUARTERS = sizeof(void *) == 4 || __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ };
+
+static bool is_quarter(uint32_t half, const uint8_t *quarter)
+{
+    return half == load_le32(quarter) || memcmp(&half, quarter, sizeof half) == 0;
+}
+
+/* Either half of a word may be one. */
 static uint64_t without_quarters_of_tag(uint64_t word)
 {
-    for (size_t i = 0; sizeof(void *) == 4 && i < BLOCK_BYTES; i += 4)
+    for (size_t i = 0; HANDLES_QUARTERS && i < BLOCK_BYTES; i += 4)
         for (unsigned shift = 0; shift < 64; shift += 32)
-            if ((uint32_t)(word >> shift) == load_le32(workload.tag + i))
+            if (is_quarter((uint32_t)(word >> shift), workload.tag + i))
                 word &= ~((uint64_t)UINT32_MAX << shift);
     return word;
 }
@@ -134,6 +142,8 @@ static void leave_in_vector_register(const struct ctr_call *call)
     __asm__ volatile("movups (%0), %%xmm13" : : "r"(some_round_key(call)) : "xmm13");
 #elif defined(__arm__)
     __asm__ volatile("vldm %0, {d6, d7}" : : "r"(some_round_key(call)) : "d6", "d7");
+#elif defined(__powerpc64__)
+    __asm__ volatile(".machine altivec\nlvx 19, 0, %0" : : "r"(some_round_key(call)) : "memory");
 #else
     __asm__ volatile("ldr q29, [%0]" : : "r"(some_round_key(call)) : "v29");
 #endif

@@ -14,7 +14,7 @@ use Perlasm::Flow;
 use Perlasm::Scope qw(allocate);
 
 our @EXPORT_OK = qw(
-    gpr mov lea load_byte load_word store_word add subtract multiply and_bits shift_left shift_right
+    gpr mov lea load_byte store_byte load_word store_word add subtract multiply and_bits shift_left shift_right
     count_trailing_zeros compare test_bits jump jump_if only_if either repeat_while repeat
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
@@ -27,9 +27,10 @@ my $flow = Perlasm::Flow->new(\&instruction, 'b', sub ($condition) { "b$CONDITIO
 
 sub gpr ($role) { return allocate('gpr', $role, 4) }
 
-sub load_byte ($register, $memory) { return access_word('ldrb', $register, $memory) }
-sub load_word ($register, $memory) { return access_word('ldr',  $register, $memory) }
-sub lea       ($pointer, $memory)  { return address_into($pointer, $memory) }
+sub load_byte  ($register, $memory) { return access_word('ldrb', $register, $memory) }
+sub store_byte ($memory, $register) { return access_word('strb', $register, $memory) }
+sub load_word  ($register, $memory) { return access_word('ldr',  $register, $memory) }
+sub lea        ($pointer, $memory)  { return address_into($pointer, $memory) }
 
 sub mov ($to, $from) {
     return load_word($to, $from) if is_memory($from);

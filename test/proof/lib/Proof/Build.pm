@@ -18,13 +18,19 @@ use JSON::PP         qw(decode_json);
 use POSIX            qw(uname);
 use Proof::AArch64;
 use Proof::Arm;
+use Proof::Power;
 use Proof::X86_64;
 use Storable qw(retrieve);
 use Test::More;
 
 our @EXPORT_OK = qw(for_each_build);
 
-my %CPUS = (x86_64 => 'Proof::X86_64', aarch64 => 'Proof::AArch64', arm => 'Proof::Arm');
+my %CPUS = (
+    x86_64  => 'Proof::X86_64',
+    aarch64 => 'Proof::AArch64',
+    arm     => 'Proof::Arm',
+    ppc64le => 'Proof::Power'
+);
 
 # Reports a skip and returns nothing if this machine cannot build for that CPU.
 sub _new ($name) {

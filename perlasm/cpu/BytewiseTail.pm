@@ -1,4 +1,4 @@
-package Machine::Tail;
+package cpu::BytewiseTail;
 
 # The last block of a buffer, which holds 1 to 16 bytes. No byte beyond it is touched: a partial
 # block goes byte by byte through the stack.
@@ -10,9 +10,9 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Machine::Function qw(stack_slot);
-use Machine::Operand  qw(access_word at);
 use Machine::Scalar   qw(:all);
 use Machine::Vector   qw(:all);
+use Perlasm::Memory   qw(at);
 use Perlasm::Scope    qw(scope);
 
 # $bytes holds the buffer's length, which is at least 1. Run `prepare` first.
@@ -36,13 +36,13 @@ sub _copy_bytes ($self, $to, $from) {
             'nz',
             subtract($index, 1),
             load_byte($byte, $from->plus($index)),
-            access_word('strb', $byte, $to->plus($index))
+            store_byte($to->plus($index), $byte)
         ),
     );
 }
 
 sub _if_whole ($self, $whole, $partial) {
-    return (test_bits($self->{bytes}, 15), either('z', [$whole], [scope($partial)]));
+    return (test_bits($self->{bytes}, 15), either('z', $whole, [scope($partial)]));
 }
 
 # Pads with zeros. $buffer points at the start of the whole buffer.
@@ -56,12 +56,12 @@ sub load_from ($self, $vector, $buffer) {
             load($vector, $slot)
         )
     };
-    return $self->_if_whole(load($vector, $block), $partial);
+    return $self->_if_whole([load($vector, $block)], $partial);
 }
 
 sub store_to ($self, $buffer, $vector) {
     my ($block, $slot) = (at($buffer, $self->{offset}), $self->{slot});
-    return $self->_if_whole(store($block, $vector),
+    return $self->_if_whole([store($block, $vector)],
         sub () { (store($slot, $vector), $self->_copy_bytes($block, $slot)) });
 }
 

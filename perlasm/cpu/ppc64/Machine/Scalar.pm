@@ -1,0 +1,102 @@
+package Machine::Scalar;
+
+# The words of cpu::Vocabulary for general registers and control flow. Numbers have 16 bits, and the
+# assembler refuses larger ones.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Exporter         qw(import);
+use Machine::Operand qw(access address_into instruction line named);
+use Perlasm::Flow;
+use Perlasm::Memory qw(at is_memory);
+use Perlasm::Scope  qw(allocate);
+
+our @EXPORT_OK = qw(
+    gpr mov lea load_byte store_byte load_word store_word add subtract multiply and_bits shift_left
+    shift_right count_trailing_zeros compare test_bits jump jump_if only_if either repeat_while repeat
+);
+our %EXPORT_TAGS = (all => \@EXPORT_OK);
+
+my %BRANCH_ON = (
+    e  => 'beq',
+    ne => 'bne',
+    z  => 'beq',
+    nz => 'bne',
+    a  => 'bgt',
+    ae => 'bge',
+    b  => 'blt',
+    be => 'ble'
+);
+
+my $SCRATCH = named('r0');
+my $flow    = Perlasm::Flow->new(\&instruction, 'b', sub ($condition) { $BRANCH_ON{$condition} });
+
+sub gpr ($role) { return allocate('gpr', $role, 8) }
+
+sub load_byte  ($register, $memory) { return access('lbz', $register, $memory) }
+sub store_byte ($memory, $register) { return access('stb', $register, $memory) }
+sub load_word  ($register, $memory) { return access('lwz', $register, $memory) }
+sub lea        ($pointer, $memory)  { return address_into($pointer, $memory) }
+
+sub mov ($to, $from) {
+    return is_memory($from) ? load_word($to, $from) : line(ref $from ? 'mr' : 'li', $to, $from);
+}
+
+# Hands $use a register that holds $value.
+sub _in_register ($value, $use) {
+    return $use->($value) if ref $value && !is_memory($value);
+    return (mov($SCRATCH, $value), $use->($SCRATCH));
+}
+
+sub store_word ($memory, $value) {
+    return _in_register($value, sub ($register) { access('stw', $register, $memory) });
+}
+
+sub and_bits ($value, $mask) {
+    return _in_register($mask, sub ($register) { line('and', $value, $value, $register) });
+}
+
+sub compare ($value, $bound) {
+    my $mnemonic = ref $bound ? 'cmpld' : 'cmpldi';
+    return _in_register($value, sub ($register) { line($mnemonic, $register, $bound) });
+}
+
+# A subtraction's own flags would be those of signed numbers.
+sub subtract ($value, $term) {
+    return (compare($value, $term),
+        ref $term ? line('sub', $value, $value, $term) : add($value, -$term));
+}
+
+sub add         ($value, $term)   { return address_into($value, at($value, $term)) }
+sub multiply    ($value, $number) { return line('mulli', $value,   $value, $number) }
+sub test_bits   ($value, $mask)   { return line('andi.', $SCRATCH, $value, $mask) }
+sub shift_left  ($value, $bits)   { return line('sldi',  $value,   $value, $bits) }
+sub shift_right ($value, $bits)   { return line('srdi',  $value,   $value, $bits) }
+
+# The lowest bit that is set is the only one that the value shares with its negative.
+sub count_trailing_zeros ($result, $value) {
+    return (
+        line('neg',    $SCRATCH, $value),
+        line('and',    $SCRATCH, $SCRATCH, $value),
+        line('cntlzd', $result,  $SCRATCH),
+        line('xori',   $result,  $result, 63),
+    );
+}
+
+sub jump         (@arguments) { return $flow->jump(@arguments) }
+sub jump_if      (@arguments) { return $flow->jump_if(@arguments) }
+sub only_if      (@arguments) { return $flow->only_if(@arguments) }
+sub either       (@arguments) { return $flow->either(@arguments) }
+sub repeat_while (@arguments) { return $flow->repeat_while(@arguments) }
+
+sub repeat ($counter, $times, @code) {
+    my @loop = repeat_while('nz', @code, subtract($counter, 1));
+    return ($counter->is($times) ? () : mov($counter, $times),
+        ref $times ? (compare($counter, 0), only_if('nz', @loop)) : @loop);
+}
+
+1;

@@ -1,0 +1,1 @@
+kernel_sources += files('cpu.c', 'table.c', '../simd/ghash.c')

@@ -34,7 +34,7 @@ sub _while_locked ($folder, $work) {
     return @result;
 }
 
-# Returns what tools/package prints, as paths in a new folder that has all the format's files.
+# Returns copies of what tools/package prints, and for Debian, of the module's own package too.
 # Options: `version`; and `source` and `folder`, to build elsewhere.
 sub build_packages ($format, %option) {
     my $source = $option{source} // source_folder();
@@ -46,8 +46,9 @@ sub build_packages ($format, %option) {
             ["$source/tools/package", "--$format", $folder],
             env => {FASTAES_PACKAGE_VERSION => $option{version} // q{}}
             );
-        must_run(['cp', @printed, $format eq 'deb' ? glob qq{"$folder/*.deb"} : (), $copies]);
-        return @printed;
+        my @files = (@printed, $format eq 'deb' ? _packages_in("$folder/module-only") : ());
+        must_run(['cp', @files, $copies]);
+        return @files;
     };
     return map { "$copies/" . basename($_) } _while_locked($folder, $build);
 }

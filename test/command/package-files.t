@@ -8,7 +8,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use File::Basename qw(basename dirname);
+use File::Basename qw(basename);
 use Test::More;
 
 use Harness::Files   qw(fingerprint read_file scratch_folder write_file);
@@ -16,12 +16,12 @@ use Harness::OpenSSL qw(build_folder source_folder);
 use Harness::Process qw(find_program must_run run);
 use Packages         qw(build_packages version);
 
-plan skip_all => "$_ is not installed" for grep { !find_program($_) } qw(dpkg-genchanges rpmbuild);
+plan skip_all => "$_ is not installed" for grep { !find_program($_) } qw(dpkg-gencontrol rpmbuild);
 
 my @FORMATS = qw(deb rpm archive);
 
 sub all_files (%place) {
-    return map { glob dirname((build_packages($_, %place))[0]) . '/*' } @FORMATS;
+    return map { build_packages($_, %place) } @FORMATS;
 }
 
 # The copy below has no history to take a date from.
@@ -32,15 +32,15 @@ my @debs      = grep { /[.]deb\z/x } @files;
 my @rpms      = grep { /[.]rpm\z/x } @files;
 my ($archive) = grep { /[.]tar[.]gz\z/x } @files;
 
-is scalar(grep { basename($_) =~ /[-_]\Q${\ version()}\E[-_]/x } @files), 6,
-    'two Debian packages with their list, two RPMs and the archive have the one version';
+is scalar(grep { basename($_) =~ /[-_]\Q${\ version()}\E[-_]/x } @files), 5,
+    'two Debian packages, two RPMs and the archive have the one version';
 
 subtest 'the packages hold all that is installed' => sub {
     my $stage = scratch_folder();
     must_run([qw(meson install --no-rebuild --destdir), $stage, '-C', build_folder()]);
     my @names    = split /\n/x, must_run(['find', $stage, qw(! -type d -printf %f\n)]);
     my %listings = (
-        Debian => join(q{}, map { must_run([qw(dpkg-deb --contents), $_]) } @debs),
+        Debian => must_run([qw(dpkg-deb --contents), $debs[0]]),
         RPM    => must_run([qw(rpm --query --list --dbpath), scratch_folder(), '--package', @rpms]),
     );
     cmp_ok scalar @names, '>', 20, 'which is many files';

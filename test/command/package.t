@@ -9,8 +9,9 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use File::Path qw(make_path);
-use JSON::PP   qw(decode_json);
+use File::Basename qw(basename);
+use File::Path     qw(make_path);
+use JSON::PP       qw(decode_json);
 use Test::More;
 
 use DebianRoot;
@@ -41,13 +42,11 @@ sub configs () {
     return inside(qw(cat /etc/ssl/openssl.cnf /usr/lib/ssl/openssl.cnf));
 }
 
-# Copies the folder of a package into the root, and returns the package's path there.
+# Copies a package into the root, and returns its path there.
 sub bring ($package) {
-    my ($folder) = $package =~ m{\A(.*)/}x;
-    make_path($root->path($folder));
-    must_run([qw(cp -a), "$folder/.", $root->path($folder)]);
-    chmod 0755, $root->path($folder);
-    return $package;
+    my $path = '/srv/' . basename($package);
+    write_file($root->path($path), read_file($package));
+    return $path;
 }
 
 sub apt_get (@arguments) {
@@ -139,25 +138,41 @@ sub check_restart ($state) {
 
 my $STOCK = configs();
 my ($THIS, $NEXT) = (version(), version() . '.1');
-my %changes = map { $_ => bring(build_packages('deb', version => $_)) } $THIS, $NEXT;
+my ($package, $module_only) = map { bring($_) } build_packages('deb', version => $THIS);
+my ($next_package) = map { bring($_) } build_packages('deb', version => $NEXT);
 
-subtest 'the module alone' => sub {
-    my $package = $changes{$THIS} =~ s/fastaes_(.*)[.]changes\z/fastaes-module_$1.deb/xr;
-    unlike inside(qw(dpkg-deb --field), $package, 'Depends'), qr/perl/x, 'needs no Perl';
-    apt_get(install => $package);
-    is installed(), "fastaes-module=$THIS", 'installs by itself';
+sub check_module_alone () {
+    is installed(), "fastaes-module=$THIS", 'the module is installed alone';
     like inside(qw(env OPENSSL_CONF=/usr/share/fastaes/conf/openssl.cnf openssl list -providers)),
-        qr/^\s+fastaes\n .*\n \s+version:[ ]\Q$THIS\E$/mx, 'loads with its example config';
-    apt_get(remove => 'fastaes-module');
-};
+        qr/^\s+fastaes\n .*\n \s+version:[ ]\Q$THIS\E$/mx, 'and loads with its example config';
+    return;
+}
+
+unlike inside(qw(dpkg-deb --field), $module_only, 'Depends'), qr/perl/x, 'the module needs no Perl';
+
+for my $installer ([qw(dpkg --install)], [qw(apt-get -qy install)]) {
+    subtest "@{$installer}" => sub {
+        my $check_whole = sub ($name) {
+            inside($installer->@*, $package);
+            is installed(), "fastaes=$THIS", $name;
+            inside(qw(fastaes enable --modes gcm));
+            like inside(qw(openssl list -providers)), qr/fastaes/x, 'it has command and module';
+        };
+        $check_whole->('what tools/package prints installs by itself');
+        inside($installer->@*, $module_only);
+        check_module_alone();
+        is configs(), $STOCK, 'the command has disabled fastaes before it went';
+        $check_whole->('the whole package takes its place again');
+        inside(qw(dpkg --remove fastaes));
+    };
+}
 
 subtest 'installing enables nothing' => sub {
-    apt_get(install => $changes{$THIS});
-    is installed(), "fastaes=$THIS fastaes-module=$THIS", "the README's command installs both";
-    is inside(qw(fastaes --version)), "fastaes $THIS\n",  'the command has their version';
-    is inside(qw(dpkg --verify fastaes fastaes-module)),       q{},    'the files are intact';
-    is configs(),                                              $STOCK, 'the config is untouched';
-    is run($root->command(qw(fastaes status)))->{status} >> 8, 1,      'status says so';
+    apt_get(install => $package);
+    is inside(qw(fastaes --version)),     "fastaes $THIS\n",      'the command has their version';
+    is inside(qw(dpkg --verify fastaes)), q{},                    'the files are intact';
+    is configs(),                         $STOCK,                 'the config is untouched';
+    is run($root->command(qw(fastaes status)))->{status} >> 8, 1, 'status says so';
     prepare_servers();
     check_restart('not-loaded');
 };
@@ -172,25 +187,25 @@ subtest 'enable' => sub {
     check_restart('used');
 };
 
-sub check_replacement ($package, $expected) {
+sub check_replacement ($replacement, $version) {
     my $before = configs();
-    apt_get(install => $package);
-    is installed(), $expected, 'the versions';
-    is configs(),   $before,   'fastaes stays enabled';
+    apt_get(install => $replacement);
+    is installed(), "fastaes=$version", 'the version';
+    is configs(),   $before,            'fastaes stays enabled';
     check_servers();
     states_are('replaced');
     check_restart('used');
     return;
 }
 
-sub check_removal (@names) {
+sub check_removal () {
     my $text = "openssl_conf = start\n[start]\n";
     write_file($root->path('/tmp/other.cnf'), $text);
     inside(
         qw(fastaes enable --config /tmp/other.cnf --module),
         inside(qw(find /usr -name fastaes.so)) =~ /(.+)/x
     );
-    inside(qw(env OPENSSL_CONF=/tmp/other.cnf apt-get -qy remove), @names);
+    inside(qw(env OPENSSL_CONF=/tmp/other.cnf apt-get -qy remove fastaes));
     is configs(),                                  $STOCK, 'the config is as Debian ships it';
     isnt read_file($root->path('/tmp/other.cnf')), $text,  'whatever OPENSSL_CONF says';
     is inside(qw(find /usr /etc -name *fastaes*)), q{},    'no file is left';
@@ -200,27 +215,31 @@ sub check_removal (@names) {
     return;
 }
 
-subtest 'upgrade',   \&check_replacement, $changes{$NEXT}, "fastaes=$NEXT fastaes-module=$NEXT";
-subtest 'downgrade', \&check_replacement, $changes{$THIS}, "fastaes=$THIS fastaes-module=$THIS";
-subtest 'removal disables first', \&check_removal, qw(fastaes fastaes-module);
+subtest 'upgrade',   \&check_replacement, $next_package, $NEXT;
+subtest 'downgrade', \&check_replacement, $package,      $THIS;
+subtest 'removal disables first', \&check_removal;
 
-subtest 'from the one package of 0.1.0' => sub {
-    my $released = released_package() or plan skip_all => 'this checkout lacks the commit of 0.1.0';
-    apt_get(install => bring($released));
+subtest 'from the package of 0.1.0' => sub {
+    my $released =
+        bring(released_package() // plan skip_all => 'this checkout lacks the commit of 0.1.0');
+    apt_get(install => $released);
     inside(qw(fastaes enable));
     check_restart('used');
-    subtest 'upgrade', \&check_replacement, $changes{$THIS}, "fastaes=$THIS fastaes-module=$THIS";
+    subtest 'upgrade',   \&check_replacement, $package,  $THIS;
+    subtest 'downgrade', \&check_replacement, $released, '0.1.0';
+
+    inside(qw(dpkg --install), $module_only);
+    check_module_alone();
     apt_get(install => $released);
-    is installed(), 'fastaes=0.1.0', 'a downgrade takes the module package away';
-    check_restart('used');
-    apt_get(install => $changes{$THIS});
-    subtest 'removing the module takes the command too', \&check_removal, 'fastaes-module';
+    inside(qw(fastaes enable));
+    inside(qw(dpkg --install), $package);
+    subtest 'removal takes out the block of 0.1.0', \&check_removal;
 };
 
 subtest 'a config that still names the missing module locks nobody out' => sub {
-    apt_get(install => $changes{$THIS});
+    apt_get(install => $package);
     inside(qw(fastaes enable));
-    inside(qw(dpkg --remove --force-depends fastaes-module));
+    inside(qw(find /usr -name fastaes.so -delete));
     isnt configs(), $STOCK, 'the config is still enabled';
     restart_servers();
     check_servers();

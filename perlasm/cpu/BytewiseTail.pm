@@ -11,7 +11,7 @@ no warnings qw(experimental::signatures);
 
 use Machine::Function qw(stack_slot);
 use Machine::Scalar   qw(:all);
-use Machine::Vector   qw(:all);
+use Machine::Vector   qw(clear load store);
 use Perlasm::Memory   qw(at);
 use Perlasm::Scope    qw(scope);
 

@@ -22,7 +22,7 @@ my %MEANING = (
     function        => 'wraps a body in the calling convention, and wipes what it borrowed',
     stack_slot      => '(bytes): aligned memory that lasts until the function returns',
     target          => 'the vector width and the features in force',
-    machine         => 'the traits that circuits are compiled for',
+    machine         => 'the traits below',
     at              => '(registers and numbers): the memory at their sum',
     aligned_at      => 'the same, aligned to a block',
     gpr             => '(role): borrows a general register until the scope ends',
@@ -80,7 +80,6 @@ my %MEANING = (
     multiply_shorts    => '(result, x, y): the low 16 bits of each product of 16-bit numbers',
     shift_shorts_right => '(result, x, bits)',
     shift_halves_left  => '(result, x, bits)',
-    shift_halves_right => '(result, x, bits)',
     shift_words_left   => '(result, x, bits)',
     shift_words_right  => '(result, x, bits)',
 
@@ -92,14 +91,23 @@ my %MEANING = (
     shift_bytes_in   => '(result, x, lower, bytes): shifts x up; the last bytes of lower come in',
 
     swap_halves      => '(result, x)',
-    low_halves       => '(result, x, y): that of x, then that of y',
-    high_halves      => '(result, x, y)',
+    low_halves       => '(result, x, y): the low half of x, then that of y',
     broadcast_word   => '(result, x, index)',
     interleave_bytes =>
         '(x, y, high): their bytes in turns, the first 16 into x and the rest into high',
     split_nibbles  => '(bytes, high, mask): leaves the low ones in place; mask has 15 in each byte',
     spread_nibbles => '([vectors], memory, mask): a lane of low nibbles, then one of high nibbles',
 );
+
+# `machine` returns the traits that Perlasm::Circuit::Compile lists. The methods also read these, of
+# which a CPU may leave any out:
+#
+#     shifts_bytes        it has the gate shift_bytes_right, which shifts each byte by a number
+#     shifts_by_vector    it has shift_each_right, which takes the distances from a vector
+#     shuffles_cheaply    a lookup costs no more than rotating words, and needs no copy first
+#     zero_index          the index for which the gate `shuffle` gives zero, if that is not 0x80
+#     wide_window         the `window` for the bitsliced rounds; needed only with them
+#     narrow_window       the same for the byte-sliced rounds
 
 sub vocabulary () {
     my @words = sort keys %MEANING;

@@ -10,16 +10,17 @@ no warnings qw(experimental::signatures);
 
 use FindBin;
 use Test::More;
-use lib map { "$FindBin::RealBin/$_" } qw(../lib ../../perlasm/lib ../../perlasm/cpu/aarch64);
-use Harness::Perlasm                   qw(as_text refuses);
-use Machine::Crypto                    qw(aes_last_round aes_round);
-use Machine::Function                  qw(function stack_slot);
-use Machine::Operand                   qw(at at_symbol stepping);
-use Machine::Scalar                    qw(:all);
+use lib map { "$FindBin::RealBin/$_" } '../lib', map { "../../perlasm/$_" } qw(. lib cpu/aarch64);
+use cpu::OneLane      qw(lane_constant);
+use Harness::Perlasm  qw(as_text refuses);
+use Machine::Crypto   qw(aes_last_round aes_round);
+use Machine::Function qw(function stack_slot);
+use Machine::Operand  qw(at at_symbol stepping);
+use Machine::Scalar   qw(:all);
 use Machine::Target;
 use Machine::Vector     qw(:all);
 use Perlasm::Interleave qw(interleave);
-use Perlasm::Scope      qw(scope);
+use Perlasm::Scope      qw(scope vector vectors);
 
 # $body gets x0, x1, v16 and v17. Returns the text of the whole function, and of the body alone.
 sub generate ($body, @features) {

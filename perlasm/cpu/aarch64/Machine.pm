@@ -8,6 +8,8 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use cpu::ArmFamily    qw(count_trailing_zeros);
+use cpu::OneLane      qw(:all !load_all !store_all);
 use cpu::Vocabulary   qw(vocabulary);
 use Exporter          qw(import);
 use Machine::Function qw(function stack_slot);
@@ -19,7 +21,7 @@ use Machine::Scalar   qw(
 use Machine::Tail;
 use Machine::Target qw(target);
 use Machine::Vector qw(:all);
-use Perlasm::Scope  qw(scope);
+use Perlasm::Scope  qw(scope vector vectors);
 use Perlasm::Unit   qw(new_label place);
 
 our @EXPORT_OK   = vocabulary();
@@ -38,8 +40,8 @@ my %INSTRUCTION_FOR = (
 );
 
 sub _gate ($op, $result, @operands) {
-    return tbl($result, @operands)                         if $op eq 'shuffle';
-    return ext($result, @operands[0, 0], 4 * $operands[1]) if $op eq 'rotate_words';
+    return tbl($result, @operands)                                  if $op eq 'shuffle';
+    return rotate_words_up($result, $operands[0], 4 - $operands[1]) if $op eq 'rotate_words';
     return neon($INSTRUCTION_FOR{$op}, $result, @operands);
 }
 
@@ -94,10 +96,6 @@ sub multiply ($value, $number) {
     return _in_gpr($number, sub ($factor) { instruction('mul', [$value, $value, $factor]) });
 }
 
-sub count_trailing_zeros ($result, $value) {
-    return (instruction('rbit', [$result, $value]), instruction('clz', [$result, $result]));
-}
-
 sub repeat ($counter, $times, @code) {
     my $done = new_label('done');
     return (
@@ -120,11 +118,7 @@ sub store_all ($memory, @vectors) {
     return (store_pair($memory, $first, $next), store_all($memory->plus(32), @rest));
 }
 
-sub load_half   ($vector, $memory)      { return load($vector->as(8), $memory) }
-sub broadcast   ($vector, $memory)      { return load($vector,        $memory) }
-sub load_lanes  ($vector, $memory)      { return load($vector,        $memory) }
-sub insert_lane ($result, $, $block, $) { return copy($result, $block) }
-sub xor_lanes_together (@) { return }
+sub load_half ($vector, $memory) { return load($vector->as(8), $memory) }
 
 sub move_to_vector ($vector, $register) {
     return instruction('fmov', [$vector->as(4), $register->as(4)]);
@@ -137,48 +131,18 @@ sub add_words          (@operands) { return neon('add.4s',  @operands) }
 sub shift_halves_left  (@operands) { return neon('shl.2d',  @operands) }
 sub multiply_shorts    (@operands) { return neon('mul.8h',  @operands) }
 sub shift_shorts_right (@operands) { return neon('ushr.8h', @operands) }
-sub shift_halves_right (@operands) { return neon('ushr.2d', @operands) }
 sub shift_words_left   (@operands) { return neon('shl.4s',  @operands) }
 sub shift_words_right  (@operands) { return neon('ushr.4s', @operands) }
 sub low_halves         (@operands) { return neon('zip1.2d', @operands) }
-sub high_halves        (@operands) { return neon('zip2.2d', @operands) }
 
 sub lookup (@operands) { return tbl(@operands) }
 
 sub double_words      ($result, $x)         { return neon('add.4s',  $result, $x, $x) }
 sub spread_word_signs ($result, $x)         { return neon('cmlt.4s', $result, $x, 0) }
 sub broadcast_word    ($result, $x, $index) { return duplicate($result, '4s', $x, $index) }
-sub rotate_words_up   ($result, $x, $words) { return ext($result, $x, $x, 16 - 4 * $words) }
-
-sub shift_bytes_in ($result, $x, $lower, $bytes) { return ext($result, $lower, $x, 16 - $bytes) }
 
 sub interleave_bytes ($x, $y, $high) {
     return (neon('zip2.16b', $high, $x, $y), neon('zip1.16b', $x, $x, $y));
-}
-
-sub _with_zero ($build) {
-    return scope(
-        sub {
-            my $zero = vector('zero');
-            return (clear($zero), $build->($zero));
-        }
-    );
-}
-
-sub shift_bytes_up ($result, $x, $bytes) {
-    return _with_zero(sub ($zero) { ext($result, $zero, $x, 16 - $bytes) });
-}
-
-sub shift_bytes_down ($result, $x, $bytes) {
-    return _with_zero(sub ($zero) { ext($result, $x, $zero, $bytes) });
-}
-
-sub split_nibbles ($bytes, $high, $mask) {
-    return (neon('ushr.16b', $high, $bytes, 4), and_bytes($bytes, $bytes, $mask));
-}
-
-sub spread_nibbles ($vectors, $block, $mask) {
-    return (load($vectors->[0], $block), split_nibbles($vectors->@*, $mask));
 }
 
 1;

@@ -8,14 +8,16 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use cpu::ArmFamily qw(count_trailing_zeros);
 use cpu::BytewiseTail;
+use cpu::OneLane      qw(:all);
 use cpu::Vocabulary   qw(vocabulary);
 use Exporter          qw(import);
 use Machine::Function qw(function stack_slot);
 use Machine::Operand  qw(at aligned_at element half instruction);
 use Machine::Scalar   qw(:all);
 use Machine::Vector   qw(:all);
-use Perlasm::Scope    qw(scope);
+use Perlasm::Scope    qw(vector vectors);
 use Perlasm::Target   qw(target);
 
 our @EXPORT_OK   = vocabulary();
@@ -34,8 +36,8 @@ my %INSTRUCTION_FOR = (
 );
 
 sub _gate ($op, $result, @operands) {
-    return lookup($result, @operands) if $op eq 'shuffle';
-    return neon('vext.8', $result, @operands[0, 0], 4 * $operands[1]) if $op eq 'rotate_words';
+    return lookup($result, @operands)                               if $op eq 'shuffle';
+    return rotate_words_up($result, $operands[0], 4 - $operands[1]) if $op eq 'rotate_words';
     return neon($INSTRUCTION_FOR{$op}, $result, @operands);
 }
 
@@ -58,19 +60,7 @@ sub machine () {
 sub handy    ($constant)  { return $constant }
 sub new_tail (@arguments) { return cpu::BytewiseTail->new(@arguments) }
 
-sub load_all ($memory, @vectors) {
-    return map { load($vectors[$_], $memory->plus(16 * $_)) } keys @vectors;
-}
-
-sub store_all ($memory, @vectors) {
-    return map { store($memory->plus(16 * $_), $vectors[$_]) } keys @vectors;
-}
-
-sub load_half   ($vector, $memory)      { return (clear($vector), load(half($vector, 0), $memory)) }
-sub broadcast   ($vector, $memory)      { return load($vector, $memory) }
-sub load_lanes  ($vector, $memory)      { return load($vector, $memory) }
-sub insert_lane ($result, $, $block, $) { return copy($result, $block) }
-sub xor_lanes_together (@) { return }
+sub load_half ($vector, $memory) { return (clear($vector), load(half($vector, 0), $memory)) }
 
 sub move_to_vector ($vector, $register) {
     return (clear($vector), instruction('vmov.32', [element($vector, 0), $register]));
@@ -85,61 +75,25 @@ sub shift_shorts_right (@operands) { return neon('vshr.u16', @operands) }
 sub shift_words_left   (@operands) { return neon('vshl.i32', @operands) }
 sub shift_words_right  (@operands) { return neon('vshr.u32', @operands) }
 sub shift_halves_left  (@operands) { return neon('vshl.i64', @operands) }
-sub shift_halves_right (@operands) { return neon('vshr.u64', @operands) }
 
 sub xor3 ($sum, $x, $y) { return (xor_bytes($sum, $sum, $x), xor_bytes($sum, $sum, $y)) }
 sub double_words      ($result, $x) { return neon('vadd.i32', $result, $x, $x) }
 sub spread_word_signs ($result, $x) { return neon('vshr.s32', $result, $x, 31) }
-sub swap_halves       ($result, $x) { return neon('vext.8',   $result, $x, $x, 8) }
-
-sub rotate_words_up ($result, $x, $words) {
-    return neon('vext.8', $result, $x, $x, 16 - 4 * $words);
-}
 
 sub broadcast_word ($result, $x, $index) {
     return instruction('vdup.32', [$result, element($x, $index)]);
 }
 
 # The order lets the result be either source.
-sub _join_halves ($which, $result, $x, $y) {
-    my @moves = map { instruction('vmov', [half($result, $_), half(($x, $y)[$_], $which)]) } 0, 1;
-    return $which ? @moves : reverse @moves;
-}
-
-sub low_halves  (@operands) { return _join_halves(0, @operands) }
-sub high_halves (@operands) { return _join_halves(1, @operands) }
-
-sub interleave_bytes ($x, $y, $high) {
-    return (copy($high, $y), instruction('vzip.8', [$x, $high]));
-}
-
-sub shift_bytes_in ($result, $x, $lower, $bytes) {
-    return neon('vext.8', $result, $lower, $x, 16 - $bytes);
-}
-
-sub _with_zero ($build) {
-    return scope(
-        sub {
-            my $zero = vector('zero');
-            return (clear($zero), $build->($zero));
-        }
+sub low_halves ($result, $x, $y) {
+    return (
+        instruction('vmov', [half($result, 1), half($y, 0)]),
+        instruction('vmov', [half($result, 0), half($x, 0)])
     );
 }
 
-sub shift_bytes_up ($result, $x, $bytes) {
-    return _with_zero(sub ($zero) { neon('vext.8', $result, $zero, $x, 16 - $bytes) });
-}
-
-sub shift_bytes_down ($result, $x, $bytes) {
-    return _with_zero(sub ($zero) { neon('vext.8', $result, $x, $zero, $bytes) });
-}
-
-sub split_nibbles ($bytes, $high, $mask) {
-    return (neon('vshr.u8', $high, $bytes, 4), and_bytes($bytes, $bytes, $mask));
-}
-
-sub spread_nibbles ($vectors, $block, $mask) {
-    return (load($vectors->[0], $block), split_nibbles($vectors->@*, $mask));
+sub interleave_bytes ($x, $y, $high) {
+    return (copy($high, $y), instruction('vzip.8', [$x, $high]));
 }
 
 1;

@@ -10,13 +10,15 @@ no warnings qw(experimental::signatures);
 
 use Carp qw(confess);
 use cpu::BytewiseTail;
+use cpu::OneLane      qw(:all !shift_bytes_up !shift_bytes_down);
 use cpu::Vocabulary   qw(vocabulary);
 use Exporter          qw(import);
 use Machine::Function qw(function stack_slot);
 use Machine::Scalar   qw(:all);
-use Machine::Transfer qw(lane_constant load_half move_to_vector vector_constant zeros);
+use Machine::Transfer qw(load_half move_to_vector zeros);
 use Machine::Vector   qw(:all);
 use Perlasm::Memory   qw(at aligned_at);
+use Perlasm::Scope    qw(vector vectors);
 use Perlasm::Target   qw(target);
 
 our @EXPORT_OK   = vocabulary();
@@ -60,19 +62,6 @@ sub machine () {
 sub handy    ($constant)  { return $constant }
 sub new_tail (@arguments) { return cpu::BytewiseTail->new(@arguments) }
 
-sub load_all ($memory, @vectors) {
-    return map { load($vectors[$_], $memory->plus(16 * $_)) } keys @vectors;
-}
-
-sub store_all ($memory, @vectors) {
-    return map { store($memory->plus(16 * $_), $vectors[$_]) } keys @vectors;
-}
-
-sub broadcast   ($vector, $memory)      { return load($vector, $memory) }
-sub load_lanes  ($vector, $memory)      { return load($vector, $memory) }
-sub insert_lane ($result, $, $block, $) { return copy($result, $block) }
-sub xor_lanes_together (@) { return }
-
 sub xor_bytes (@operands)    { return altivec('vxor',    @operands) }
 sub and_bytes (@operands)    { return altivec('vand',    @operands) }
 sub add_bytes (@operands)    { return altivec('vaddubm', @operands) }
@@ -83,46 +72,30 @@ sub add_words ($result, @terms) { return on_numbers(4, 'vadduwm', $result, \@ter
 sub multiply_shorts ($result, @factors) {
     return on_numbers(2, 'vmladduhm', $result, \@factors, zeros());
 }
+
 sub double_words      ($result, $x) { return shift_numbers(4, 'vslw',  $result, $x, 1) }
 sub spread_word_signs ($result, $x) { return shift_numbers(4, 'vsraw', $result, $x, 31) }
 
 sub shift_shorts_right (@operands) { return shift_numbers(2, 'vsrh', @operands) }
 sub shift_words_left   (@operands) { return shift_numbers(4, 'vslw', @operands) }
 sub shift_words_right  (@operands) { return shift_numbers(4, 'vsrw', @operands) }
-sub shift_halves_left  (@operands) { return shift_halves(1,  @operands) }
-sub shift_halves_right (@operands) { return shift_halves(-1, @operands) }
 
-sub shift_bytes_in ($result, $x, $lower, $bytes) {
-    return altivec('vsldoi', $result, $lower, $x, 16 - $bytes);
-}
+# One register always holds zeros, so these need not clear another.
 sub shift_bytes_up ($result, $x, $bytes) { return shift_bytes_in($result, $x, zeros(), $bytes) }
 
 sub shift_bytes_down ($result, $x, $bytes) {
     return shift_bytes_in($result, zeros(), $x, 16 - $bytes);
 }
-sub rotate_words_up ($result, $x, $words) { return shift_bytes_in($result, $x, $x, 4 * $words) }
-sub swap_halves     ($result, $x)         { return rotate_words_up($result, $x, 2) }
-sub broadcast_word  (@operands)           { return altivec('vspltw', @operands) }
 
-sub _join_halves ($start, @operands) {
-    my $indexes = pack 'C*', map { $start + $_ } 0 .. 7, 16 .. 23;
-    return altivec('vperm', @operands, lane_constant('halves', $indexes));
+sub broadcast_word (@operands) { return altivec('vspltw', @operands) }
+
+sub low_halves (@operands) {
+    return altivec('vperm', @operands, lane_constant('halves', pack 'C*', 0 .. 7, 16 .. 23));
 }
-
-sub low_halves  (@operands) { return _join_halves(0, @operands) }
-sub high_halves (@operands) { return _join_halves(8, @operands) }
 
 # AltiVec calls the first half of a vector the high one.
 sub interleave_bytes ($x, $y, $high) {
     return (altivec('vmrglb', $high, $x, $y), altivec('vmrghb', $x, $x, $y));
-}
-
-sub split_nibbles ($bytes, $high, $mask) {
-    return (shift_bytes('vsrb', $high, $bytes, 4), and_bytes($bytes, $bytes, $mask));
-}
-
-sub spread_nibbles ($vectors, $block, $mask) {
-    return (load($vectors->[0], $block), split_nibbles($vectors->@*, $mask));
 }
 
 1;

@@ -14,7 +14,7 @@ use Carp qw(confess);
 # These only spell what a generator asked for, so they are never an instruction's origin.
 my %IS_PLUMBING = map { $_ => 1 } qw(
     Machine Machine::Crypto Machine::Operand Machine::Scalar Machine::Transfer Machine::Vector
-    Perlasm::Flow Perlasm::Scope
+    cpu::ArmFamily cpu::OneLane Perlasm::Flow Perlasm::Scope
 );
 
 sub new ($class, $mnemonic, $text, $effects) {

@@ -12,8 +12,10 @@ use Carp       qw(confess);
 use Exporter   qw(import);
 use List::Util qw(first);
 use Perlasm::Register;
+use Perlasm::Target qw(target);
 
-our @EXPORT_OK = qw(with_register_files scope allocate free_registers used_registers);
+our @EXPORT_OK =
+    qw(with_register_files scope allocate vector vectors free_registers used_registers);
 
 my %state;
 
@@ -51,6 +53,12 @@ sub allocate ($file, $role, $bytes) {
     push $state{loans}->@*,
         Perlasm::Register->new(file => $file, number => $number, role => $role, bytes => $bytes);
     return $state{loans}[-1];
+}
+
+sub vector ($role) { return allocate('vector', $role, target->width) }
+
+sub vectors (@roles) {
+    return map { vector($_) } @roles;
 }
 
 # How many more `allocate` can lend.

@@ -8,11 +8,12 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use cpu::OneLane     qw(swap_halves);
 use Exporter         qw(import);
 use Machine::Operand qw(bundle);
 use Machine::Target  qw(target);
 use Machine::Vector  qw(:all);
-use Perlasm::Scope   qw(scope);
+use Perlasm::Scope   qw(scope vectors);
 
 our @EXPORT_OK = qw(
     key_comes_first aes_round aes_last_round inverse_mix_columns is_aes

@@ -11,6 +11,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use cpu::ArmFamily   qw(grow_stack shrink_stack);
 use Exporter         qw(import);
 use List::Util       qw(pairs);
 use Machine::Operand qw(access address_into arranged at instruction named stepping);
@@ -24,7 +25,7 @@ our @EXPORT_OK = qw(function stack_slot);
 # whose lower halves belong to the caller.
 my @CALLEE_SAVED_VECTORS = (8 .. 15);
 my %REGISTER_FILES       = (gpr => [0 .. 15], vector => [16 .. 31, 0 .. 7, @CALLEE_SAVED_VECTORS]);
-my ($ARGUMENT_GPRS, $PROBE_BYTES, $PAIR_BYTES, $WIPED_PER_TURN) = (8, 2048, 32, 128);
+my ($ARGUMENT_GPRS, $PAIR_BYTES, $WIPED_PER_TURN) = (8, 32, 128);
 my $BTI_C = 34;    # as a hint, which older CPUs and assemblers take too
 my ($SP, $CURSOR, $COUNTER) = map { named($_) } qw(sp x16 x17);
 
@@ -48,21 +49,6 @@ sub _restore_pair ($one, $other) {
     );
 }
 
-sub _frame_steps ($bytes) {
-    return grep { $_ } ($PROBE_BYTES) x int($bytes / $PROBE_BYTES), $bytes % $PROBE_BYTES;
-}
-
-# Touches each page on the way down, so that a large frame cannot step over a guard page.
-sub _open_frame ($bytes) {
-    return map {
-        (
-            _line('sub', $SP, $SP, $_),
-            directive('.cfi_adjust_cfa_offset', $_),
-            $_ == $PROBE_BYTES ? access('str', 'xzr', at($SP), 8) : ()
-        )
-    } _frame_steps($bytes);
-}
-
 # v16 is zero by now.
 sub _wipe_stack ($from, $to) {
     my $bytes = $to - $from;
@@ -83,11 +69,7 @@ sub _wipe_stack ($from, $to) {
 
 sub _close_frame ($bytes, $wiped) {
     return if !$bytes;
-    return (
-        _wipe_stack($wiped, $bytes),
-        map { (_line('add', $SP, $SP, $_), directive('.cfi_adjust_cfa_offset', -$_)) }
-            _frame_steps($bytes)
-    );
+    return (_wipe_stack($wiped, $bytes), shrink_stack($bytes));
 }
 
 sub _wrap ($body, %used) {
@@ -99,7 +81,7 @@ sub _wrap ($body, %used) {
 
     return (
         (map { _save_pair($_->@*) } @saved),
-        _open_frame($used{bytes}),
+        grow_stack($used{bytes}, access('str', 'xzr', at($SP), 8)),
         $body->@*,
         (map { _line('movi', arranged(named("q$_"), '2d'), 0) } sort { $a <=> $b } keys %to_wipe),
         _close_frame(@used{qw(bytes wiped)}),

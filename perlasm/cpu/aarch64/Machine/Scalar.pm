@@ -9,22 +9,22 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use cpu::ArmFamily   qw(condition_code);
 use Exporter         qw(import);
 use Machine::Operand qw(access address_into instruction is_memory);
 use Perlasm::Flow;
 use Perlasm::Scope qw(allocate);
 
 our @EXPORT_OK = qw(
-    gpr mov movzx lea add add_shifted subtract and_bits shift_left shift_right swap_bytes compare
+    gpr mov movzx lea add subtract and_bits shift_left shift_right compare
     test_bits jump_if_zero jump jump_if only_if either repeat_while
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
-my %CONDITION =
-    (e => 'eq', ne => 'ne', z => 'eq', nz => 'ne', a => 'hi', ae => 'hs', b => 'lo', be => 'ls');
 my %SIZE_SUFFIX = (1 => 'b', 2 => 'h', 4 => q{}, 8 => q{});
 
-my $flow = Perlasm::Flow->new(\&instruction, 'b', sub ($condition) { "b.$CONDITION{$condition}" });
+my $flow =
+    Perlasm::Flow->new(\&instruction, 'b', sub ($condition) { 'b.' . condition_code($condition) });
 
 sub gpr ($role) { return allocate('gpr', $role, 8) }
 
@@ -53,13 +53,6 @@ sub subtract    ($from, $term)  { return _arithmetic('subs', $from,  $term) }
 sub and_bits    ($value, $mask) { return _arithmetic('ands', $value, $mask) }
 sub shift_left  ($value, $bits) { return _arithmetic('lsl',  $value, $bits) }
 sub shift_right ($value, $bits) { return _arithmetic('lsr',  $value, $bits) }
-sub swap_bytes  ($value)        { return _arithmetic('rev',  $value) }
-
-# $result = $base + $term * 2^$exponent, rounded down.
-sub add_shifted ($result, $base, $term, $exponent) {
-    return instruction('add',
-        [$result, $base, $term, ($exponent < 0 ? 'lsr ' : 'lsl ') . abs $exponent]);
-}
 
 sub compare ($value, $bound) {
     return instruction('cmp', [$value, $bound]);

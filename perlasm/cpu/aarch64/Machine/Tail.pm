@@ -14,7 +14,7 @@ no warnings qw(experimental::signatures);
 use Machine::Operand qw(at);
 use Machine::Scalar  qw(:all);
 use Machine::Vector  qw(:all);
-use Perlasm::Scope   qw(scope);
+use Perlasm::Scope   qw(scope vector vectors);
 
 # Read $n bytes further on, these indices move a vector down by $n bytes.
 sub _identity () {

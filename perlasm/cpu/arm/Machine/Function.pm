@@ -9,6 +9,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use cpu::ArmFamily   qw(grow_stack shrink_stack);
 use Exporter         qw(import);
 use List::Util       qw(any uniqnum);
 use Machine::Operand qw(
@@ -23,8 +24,8 @@ our @EXPORT_OK = qw(function stack_slot);
 # r4 to r11 and q4 to q7 belong to the caller. r12 holds addresses, and lr points at the constants.
 my @CALLEE_SAVED_VECTORS = (4 .. 7);
 my %REGISTER_FILES       = (gpr => [0 .. 11], vector => [8 .. 15, 0 .. 3, @CALLEE_SAVED_VECTORS]);
-my ($ARGUMENT_GPRS, $PROBE_BYTES, $PAIR_BYTES, $WIPED_PER_TURN) = (4, 2048, 32, 128);
-my ($SP, $SCRATCH, $LR) = map { named($_) } qw(sp r12 lr);
+my ($ARGUMENT_GPRS, $PAIR_BYTES, $WIPED_PER_TURN) = (4, 32, 128);
+my ($SP, $SCRATCH, $LR)                           = map { named($_) } qw(sp r12 lr);
 
 sub _line ($mnemonic, @operands) { return instruction($mnemonic, \@operands) }
 
@@ -59,22 +60,6 @@ sub _point_at_constants () {
     );
 }
 
-# An immediate cannot be just any number, but it can be any multiple of 16 up to a probe's distance.
-sub _frame_steps ($bytes) {
-    return grep { $_ } ($PROBE_BYTES) x int($bytes / $PROBE_BYTES), $bytes % $PROBE_BYTES;
-}
-
-# Touches each page on the way down, so that a large frame cannot step over a guard page.
-sub _open_frame ($bytes) {
-    return map {
-        (
-            _line('sub', $SP, $SP, $_),
-            directive('.cfi_adjust_cfa_offset', $_),
-            $_ == $PROBE_BYTES ? access_word('str', $LR, at($SP)) : ()
-        )
-    } _frame_steps($bytes);
-}
-
 # q8 and q9 are zero by now.
 sub _wipe_stack ($bytes) {
     my $zeros = register_list(map { named($_) } qw(q8 q9));
@@ -95,8 +80,7 @@ sub _close_frame ($bytes, $wiped) {
     return (
         address_into($SCRATCH, at($SP, $wiped)),
         _wipe_stack($bytes - $wiped),
-        map { (_line('add', $SP, $SP, $_), directive('.cfi_adjust_cfa_offset', -$_)) }
-            _frame_steps($bytes)
+        shrink_stack($bytes)
     );
 }
 
@@ -117,7 +101,7 @@ sub _wrap ($body, %used) {
                 @from_stack
         ),
         $vpush->@*,
-        _open_frame($used{bytes}),
+        grow_stack($used{bytes}, access_word('str', $LR, at($SP))),
         $has_constants ? _point_at_constants() : (),
         without_repeated_addresses($body->@*),
         (map { _line('vmov.i32', named("q$_"), 0) } grep { !$is_saved{$_} } @vectors),

@@ -8,22 +8,21 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use cpu::ArmFamily   qw(condition_code);
 use Exporter         qw(import);
 use Machine::Operand qw(access_word address_into at instruction is_immediate is_memory named);
 use Perlasm::Flow;
 use Perlasm::Scope qw(allocate);
 
 our @EXPORT_OK = qw(
-    gpr mov lea load_byte store_byte load_word store_word add subtract multiply and_bits shift_left shift_right
-    count_trailing_zeros compare test_bits jump jump_if only_if either repeat_while repeat
+    gpr mov lea load_byte store_byte load_word store_word add subtract multiply and_bits
+    shift_left shift_right compare test_bits jump jump_if only_if either repeat_while repeat
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
-my %CONDITION =
-    (e => 'eq', ne => 'ne', z => 'eq', nz => 'ne', a => 'hi', ae => 'hs', b => 'lo', be => 'ls');
-
 my $SCRATCH = named('r12');
-my $flow = Perlasm::Flow->new(\&instruction, 'b', sub ($condition) { "b$CONDITION{$condition}" });
+my $flow =
+    Perlasm::Flow->new(\&instruction, 'b', sub ($condition) { 'b' . condition_code($condition) });
 
 sub gpr ($role) { return allocate('gpr', $role, 4) }
 
@@ -68,10 +67,6 @@ sub and_bits ($value, $mask) {
 
 sub multiply ($value, $number) {
     return _in_register($number, sub ($factor) { instruction('mul', [$value, $value, $factor]) });
-}
-
-sub count_trailing_zeros ($result, $value) {
-    return (instruction('rbit', [$result, $value]), instruction('clz', [$result, $result]));
 }
 
 sub compare ($value, $bound) {

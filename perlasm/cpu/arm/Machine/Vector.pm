@@ -9,30 +9,18 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Carp             qw(confess);
+use cpu::ArmFamily   qw(in_registers);
 use Exporter         qw(import);
-use List::Util       qw(first);
 use Machine::Operand qw(access_vector aligned_at half instruction is_memory named register_list);
-use Perlasm::Scope   qw(allocate scope);
+use Perlasm::Scope   qw(scope vector);
 use Perlasm::Unit    qw(pooled_bytes pool_offset);
 
-our @EXPORT_OK = qw(vector vectors vector_constant lane_constant load store copy clear neon lookup);
+our @EXPORT_OK = qw(vector_constant load store copy clear neon shift_bytes_in split_nibbles lookup);
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
-
-sub vector ($role) { return allocate('vector', $role, 16) }
-
-sub vectors (@roles) {
-    return map { vector($_) } @roles;
-}
 
 # Machine::Function points lr at the first constant.
 sub vector_constant ($name, $bytes) {
     return aligned_at(named('lr'), pool_offset(pooled_bytes($name, $bytes, 16)));
-}
-
-sub lane_constant ($name, $bytes) {
-    confess "constant '$name' is not 16 bytes long" if length $bytes != 16;
-    return vector_constant($name, $bytes);
 }
 
 sub load  ($vector, $memory) { return access_vector('vld1.8', $vector, $memory) }
@@ -46,24 +34,18 @@ sub copy ($to, $from) {
         :                    instruction('vmov', [$to, $from]);
 }
 
-# Calls $build with @sources in registers. $spare, if there is one, may be overwritten.
-sub _in_registers ($spare, $build, @sources) {
-    my $index = first { is_memory($sources[$_]) } keys @sources;
-    return $build->(@sources) if !defined $index;
-    return scope(
-        sub {
-            my $is_free = $spare && !grep { $spare->is($_) } @sources;
-            my $loaded  = $is_free ? $spare : vector('operand');
-            my $memory  = splice @sources, $index, 1, $loaded;
-            return (load($loaded, $memory), _in_registers(undef, $build, @sources));
-        }
-    );
-}
-
 # neon('vadd.i32', $sum, $one, $other)
 sub neon ($mnemonic, $result, @sources) {
-    return _in_registers($result, sub (@operands) { instruction($mnemonic, [$result, @operands]) },
-        @sources);
+    return in_registers(\&load, $result,
+        sub (@operands) { instruction($mnemonic, [$result, @operands]) }, @sources);
+}
+
+sub shift_bytes_in ($result, $x, $lower, $bytes) {
+    return neon('vext.8', $result, $lower, $x, 16 - $bytes);
+}
+
+sub split_nibbles ($bytes, $high, $mask) {
+    return (neon('vshr.u8', $high, $bytes, 4), neon('vand', $bytes, $bytes, $mask));
 }
 
 sub _look_up_halves ($result, $table, $indexes) {
@@ -79,8 +61,13 @@ sub lookup ($result, $table, $indexes) {
         sub {
             my $looked_up = $result->is($table) ? vector('looked up') : $result;
             my $build     = sub (@operands) { _look_up_halves($looked_up, @operands) };
-            return (_in_registers(is_memory($table) ? undef : $looked_up, $build, $table, $indexes),
-                copy($result, $looked_up));
+            return (
+                in_registers(
+                    \&load, is_memory($table) ? undef : $looked_up,
+                    $build, $table, $indexes
+                ),
+                copy($result, $looked_up)
+            );
         }
     );
 }

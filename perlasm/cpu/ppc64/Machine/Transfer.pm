@@ -14,7 +14,6 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Carp             qw(confess);
 use Exporter         qw(import);
 use Machine::Operand qw(access access_indexed line named);
 use Perlasm::Memory  qw(aligned_at is_memory);
@@ -22,7 +21,7 @@ use Perlasm::Target  qw(target);
 use Perlasm::Unit    qw(pooled_bytes pool_offset);
 
 our @EXPORT_OK = qw(
-    vector_constant lane_constant bytes_of_constant load store load_half move_to_vector clear
+    vector_constant bytes_of_constant load store load_half move_to_vector clear
     zeros reversal load_reversal staging
 );
 
@@ -40,11 +39,6 @@ sub vector_constant ($name, $bytes) {
     my $offset = pool_offset(pooled_bytes($name, $bytes, 16));
     $constant_at{$offset} = substr $bytes, 0, 16;
     return aligned_at($CONSTANTS, $offset);
-}
-
-sub lane_constant ($name, $bytes) {
-    confess "constant '$name' is not 16 bytes long" if length $bytes != 16;
-    return vector_constant($name, $bytes);
 }
 
 # The bytes of an operand, if they are known now.
@@ -74,11 +68,11 @@ sub load ($vector, $memory) {
     return access_indexed('lvx', $vector, $memory) if !target->is_little_endian;
     my $bytes = bytes_of_constant($memory)
         // return (access_indexed('lvx', $vector, $memory), _reverse($vector, $vector));
-    return access_indexed('lvx', $vector, lane_constant('reversed', scalar reverse $bytes));
+    return access_indexed('lvx', $vector, vector_constant('reversed', scalar reverse $bytes));
 }
 
 sub load_reversal () {
-    return load(reversal(), lane_constant('reversal', pack 'C*', reverse 0 .. 15));
+    return load(reversal(), vector_constant('reversal', pack 'C*', reverse 0 .. 15));
 }
 
 sub _copy_half ($to, $from) { return (access('ld', $SCRATCH, $from), access('std', $SCRATCH, $to)) }

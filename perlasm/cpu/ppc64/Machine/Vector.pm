@@ -12,24 +12,17 @@ no warnings qw(experimental::signatures);
 use Carp              qw(confess);
 use Exporter          qw(import);
 use Machine::Operand  qw(line named);
-use Machine::Transfer qw(bytes_of_constant clear lane_constant load store zeros);
+use Machine::Transfer qw(bytes_of_constant clear load store vector_constant zeros);
 use Perlasm::Memory   qw(is_memory);
-use Perlasm::Scope    qw(allocate);
 
 our @EXPORT_OK = qw(
-    vector vectors load store copy clear altivec lookup zero_index shift_bytes on_numbers shift_numbers
-    shift_halves
+    vector_constant load store copy clear altivec lookup zero_index shift_bytes_in split_nibbles
+    on_numbers shift_numbers shift_halves_left
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
 # An unaligned load overwrites the last two.
 my @SPARE = map { named($_) } qw(v4 v0 v1);
-
-sub vector ($role) { return allocate('vector', $role, 16) }
-
-sub vectors (@roles) {
-    return map { vector($_) } @roles;
-}
 
 sub copy ($to, $from) {
     return load($to, $from) if is_memory($from);
@@ -47,13 +40,17 @@ sub altivec ($mnemonic, $result, @sources) {
     return (@loads, line($mnemonic, $result, @sources));
 }
 
+sub shift_bytes_in ($result, $x, $lower, $bytes) {
+    return altivec('vsldoi', $result, $lower, $x, 16 - $bytes);
+}
+
 # vperm reads five bits of an index. Here the upper half of its table is zero.
 sub zero_index () { return 0x10 }
 
 sub lookup ($result, $table, $indexes) {
     my $bytes = bytes_of_constant($indexes);
     $indexes =
-        lane_constant('indexes', pack 'C*', map { $_ & 0x80 ? zero_index() : $_ } unpack 'C*',
+        vector_constant('indexes', pack 'C*', map { $_ & 0x80 ? zero_index() : $_ } unpack 'C*',
         $bytes)
         if defined $bytes;
     return altivec('vperm', $result, $table, zeros(), $indexes);
@@ -62,8 +59,12 @@ sub lookup ($result, $table, $indexes) {
 # A shift reads only as many bits of its count as it needs, so a signed five-bit number serves all.
 sub _count ($bits) { return line('vspltisb', $SPARE[1], $bits < 16 ? $bits : $bits - 32) }
 
-sub shift_bytes ($mnemonic, $result, $x, $bits) {
+sub _shift_each_byte ($mnemonic, $result, $x, $bits) {
     return (_count($bits), altivec($mnemonic, $result, $x, $SPARE[1]));
+}
+
+sub split_nibbles ($bytes, $high, $mask) {
+    return (_shift_each_byte('vsrb', $high, $bytes, 4), altivec('vand', $bytes, $bytes, $mask));
 }
 
 # AltiVec's numbers are big-endian, and those of the vocabulary little-endian. So this turns round
@@ -72,13 +73,13 @@ sub _swapped ($size, $result, $operate, @sources) {
     my @order = map { $_ ^ $size - 1 } 0 .. 15;
     my $swap  = sub ($to, $from) {
         my $bytes = bytes_of_constant($from);
-        return load($to, lane_constant('swapped', pack 'C*', (unpack 'C*', $bytes)[@order]))
+        return load($to, vector_constant('swapped', pack 'C*', (unpack 'C*', $bytes)[@order]))
             if defined $bytes;
         confess 'a number in memory must be a constant' if is_memory($from);
         return line('vperm', $to, $from, $from, $SPARE[2]);
     };
     return (
-        load($SPARE[2], lane_constant('byte_swap', pack 'C*', @order)),
+        load($SPARE[2], vector_constant('byte_swap', pack 'C*', @order)),
         (map { $swap->($SPARE[$_], $sources[$_]) } keys @sources),
         $operate->(@SPARE[0, 0, 1]),
         $swap->($result, $SPARE[0]),
@@ -96,17 +97,17 @@ sub shift_numbers ($size, $mnemonic, $result, $x, $bits) {
     return _swapped($size, $result, $operate, $x);
 }
 
-# AltiVec has no 64-bit numbers. Each byte is shifted, and what falls out goes to the byte $step
-# further up in its half: 1 for a shift to the left, and -1 for one to the right.
-sub shift_halves ($step, $result, $x, $bits) {
+# AltiVec has no 64-bit numbers. So each byte is shifted alone, and the bits that fall out of it move
+# to the next byte of the same half.
+sub shift_halves_left ($result, $x, $bits) {
     confess 'halves can be shifted by 1 to 7 bits' if $bits < 1 || $bits > 7;
-    my ($along, $back) = $step > 0 ? qw(vslb vsrb) : qw(vsrb vslb);
-    my @neighbours = map { ($_ - $step & 8) == ($_ & 8) ? $_ - $step : zero_index() } 0 .. 15;
+    my $carries    = $SPARE[2];
+    my @neighbours = map { $_ % 8 ? $_ - 1 : zero_index() } 0 .. 15;
     return (
-        shift_bytes($back, $SPARE[2], $x, 8 - $bits),
-        lookup($SPARE[2], $SPARE[2], lane_constant('neighbours', pack 'C*', @neighbours)),
-        shift_bytes($along, $result, $x, $bits),
-        line('vor', $result, $result, $SPARE[2]),
+        _shift_each_byte('vsrb', $carries, $x, 8 - $bits),
+        lookup($carries, $carries, vector_constant('neighbours', pack 'C*', @neighbours)),
+        _shift_each_byte('vslb', $result, $x, $bits),
+        line('vor', $result, $result, $carries),
     );
 }
 

@@ -32,12 +32,12 @@ sub _load (%option) {
     );
 }
 
-# The load gives this buildinfo, and GCM and CTR give the right bytes.
+# The load gives this buildinfo, and every mode gives the right bytes.
 sub loads ($name, $buildinfo, %option) {
-    my $result  = _load(%option);
-    my $ciphers = $buildinfo =~ /kernel=none/x ? 0 : 6;
+    my $result = _load(%option);
+    my $modes  = $buildinfo =~ /kernel=none/x ? 'no' : 'all';
     return is "$result->{output}status $result->{status}",
-        "$buildinfo\n$ciphers ciphers are right\nstatus 0", "$name: $buildinfo";
+        "$buildinfo\n$modes modes are offered and right\nstatus 0", "$name: $buildinfo";
 }
 
 # The load fails, with an OpenSSL error that ends in this message.

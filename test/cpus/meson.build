@@ -11,7 +11,7 @@ if architecture != 'x86_64' or meson.is_cross_build()
   subdir_done()
 endif
 
-cpus_load = executable('load', 'load.c', dependencies: [support, libcrypto], build_by_default: false)
+cpus_load = executable('load', 'load.c', dependencies: evp_support, build_by_default: false)
 cpus_unchecked = executable('unchecked', 'unchecked.c', dependencies: support, build_by_default: false)
 foreach name : ['settings', 'models', 'leaky']
   test(

@@ -58,7 +58,6 @@ extern struct fixture {
     const struct library *library;
     const OSSL_ALGORITHM *algorithm;
     const struct mode *mode;
-    bool is_gcm;
     size_t aes_key_bytes, key_bytes, iv_bytes, tag_bytes;
     uint8_t key[64], iv[LONGEST_IV + 1], aad[AAD_BYTES], plaintext[TEXT_BYTES];
     /* Of the above, by the model. ECB and CBC are padded. */

@@ -157,7 +157,7 @@ static void output_may_start_at_or_before_the_input(void)
             const uint8_t *in = memcpy(out + lead, the.ciphertext, TEXT_BYTES);
 
             WORKS(init(DECRYPTING, the.key, the.iv));
-            WORKS(!the.is_gcm || update(NULL, the.aad, AAD_BYTES));
+            WORKS(the.tag_bytes == 0 || update(NULL, the.aad, AAD_BYTES));
             WORKS(update(out, in, first) && update(out + first, in + first, TEXT_BYTES - first));
             WORKS(set_octets("tag", the.tag, TAG_BYTES) && final());
             HOLDS(same(out, the.plaintext, TEXT_BYTES));
@@ -170,11 +170,11 @@ static void pass_message_at_edge(uint8_t *page, size_t page_bytes, bool at_end, 
 #define AT_EDGE(source, count) memcpy(page + (at_end ? page_bytes - (count) : 0), source, count)
     size_t aad_bytes = 1 + bytes % AAD_BYTES, tag_bytes = 1 + bytes % TAG_BYTES;
 
-    the.iv_bytes = the.is_gcm && bytes % 2 == 0 ? bytes / 2 : the.is_gcm ? 12 : BLOCK_BYTES;
+    the.iv_bytes = the.mode->has_variable_iv && bytes % 2 == 0 ? bytes / 2 : the.mode->iv_bytes;
     work_out_message(aad_bytes, bytes);
     WORKS(init(DECRYPTING, AT_EDGE(the.key, the.key_bytes), NULL));
     WORKS(init(DECRYPTING, NULL, AT_EDGE(the.iv, the.iv_bytes)));
-    WORKS(!the.is_gcm || update(NULL, AT_EDGE(the.aad, aad_bytes), aad_bytes));
+    WORKS(the.tag_bytes == 0 || update(NULL, AT_EDGE(the.aad, aad_bytes), aad_bytes));
 
     uint8_t *text = AT_EDGE(the.ciphertext, bytes);
 

@@ -1,6 +1,17 @@
 /* How parameters are passed, in any mode. */
 #include "rules.h"
 
+/* One that can be set and read back. */
+static const char *numeric_parameter(void)
+{
+    return the.mode->has_variable_iv ? "ivlen" : "padding";
+}
+
+static int32_t valid_number_besides_one(void)
+{
+    return the.mode->has_variable_iv ? 16 : 0;
+}
+
 static void unknown_parameters_are_ignored(void)
 {
     WORKS(set_list(NULL));
@@ -24,9 +35,9 @@ static void keylen_can_only_be_confirmed(void)
 
 static void numbers_come_in_any_width_and_type(void)
 {
-    const char *key = the.is_gcm ? "ivlen" : "padding";
+    const char *key = numeric_parameter();
     uint8_t narrow = 1;
-    int32_t middle = the.is_gcm ? 16 : 0;
+    int32_t middle = valid_number_besides_one();
     uint64_t wide = 1;
     double real = middle;
 
@@ -42,7 +53,7 @@ static void numbers_come_in_any_width_and_type(void)
 
 static void what_is_no_whole_number_is_refused(void)
 {
-    const char *key = the.is_gcm ? "ivlen" : "padding";
+    const char *key = numeric_parameter();
     double fraction = 12.5;
 
     FAILS(set_number(key, -12), PROV_R_FAILED_TO_GET_PARAMETER);
@@ -55,7 +66,7 @@ static void what_is_no_whole_number_is_refused(void)
 
 static void a_parameter_without_data_is_refused_or_measured(void)
 {
-    const char *key = the.is_gcm ? "ivlen" : "padding";
+    const char *key = numeric_parameter();
 
     FAILS(set_typed(key, OSSL_PARAM_INTEGER, NULL, 8), PROV_R_FAILED_TO_GET_PARAMETER);
     FAILS(set_typed(key, OSSL_PARAM_INTEGER, the.iv, 0), PROV_R_FAILED_TO_GET_PARAMETER);
@@ -66,8 +77,8 @@ static void a_parameter_without_data_is_refused_or_measured(void)
 
 static void the_first_of_a_repeated_parameter_counts(void)
 {
-    const char *key = the.is_gcm ? "ivlen" : "padding";
-    int first = the.is_gcm ? 16 : 0, second = 1;
+    const char *key = numeric_parameter();
+    int first = valid_number_besides_one(), second = 1;
     OSSL_PARAM list[] = {OSSL_PARAM_int(key, &first), OSSL_PARAM_int(key, &second), OSSL_PARAM_END};
 
     WORKS(set_list(list) && number(key) == first);

@@ -5,7 +5,7 @@
 
 const struct mode modes[MODES] = {
     [MODE_GCM] = {"GCM", .feeding = BY_BYTES, .iv_bytes = 12, .counts = true, .tag_bytes = 16,
-                  .has_short_tags = true},
+                  .has_short_tags = true, .has_variable_iv = true},
     [MODE_CTR] = {"CTR", .feeding = BY_BYTES, .iv_bytes = 16, .counts = true},
     [MODE_ECB] = {"ECB", .feeding = BY_BLOCKS, .pads = true},
     [MODE_CBC] = {"CBC", .feeding = BY_BLOCKS, .iv_bytes = 16, .pads = true},
@@ -13,7 +13,7 @@ const struct mode modes[MODES] = {
     [MODE_XTS] = {"XTS", .feeding = ALL_AT_ONCE, .iv_bytes = 16, .min_bytes = 16,
                   .has_two_keys = true},
     [MODE_OCB] = {"OCB", .feeding = BY_BLOCKS, .iv_bytes = 12, .tag_bytes = 16,
-                  .has_short_tags = true},
+                  .has_short_tags = true, .has_variable_iv = true},
     [MODE_GCM_SIV] = {"GCM-SIV", .feeding = ALL_AT_ONCE, .iv_bytes = 12, .counts = true,
                       .tag_bytes = 16},
 };

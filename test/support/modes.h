@@ -32,7 +32,8 @@ struct mode {
     enum feeding feeding;
     bool counts; /* it is built on CTR, so the kernels see its partial blocks */
     bool has_short_tags;
-    bool has_two_keys; /* and then no 192-bit size */
+    bool has_variable_iv; /* its length is the parameter "ivlen" */
+    bool has_two_keys;    /* and then no 192-bit size */
     bool pads;
 };
 

@@ -198,9 +198,21 @@ static void check_limit(EVP_SKEY *key)
     EVP_SKEY_free(moved);
 }
 
+#if OPENSSL_VERSION_PREREQ(3, 6)
+
+/* Takes and frees two keys from one source, made without and with the preferred manager. */
+static void check_placement(const char *source, EVP_SKEY *unplaced, EVP_SKEY *placed)
+{
+    tap_ok(belongs_to(unplaced, "default") && refuses_as_foreign("AES-256-GCM", unplaced),
+           "a key from %s stays with that provider", source);
+    tap_ok(belongs_to(placed, "fastaes") && accepts("AES-256-GCM", NULL, placed),
+           "unless the caller passes the preferred manager");
+    EVP_SKEY_free(unplaced);
+    EVP_SKEY_free(placed);
+}
+
 static void check_derivation(void)
 {
-#if OPENSSL_VERSION_PREREQ(3, 6)
     EVP_KDF *hkdf = EVP_KDF_fetch(NULL, "HKDF", NULL);
     EVP_KDF_CTX *context = EVP_KDF_CTX_new(hkdf);
     OSSL_PARAM params[] = {OSSL_PARAM_utf8_string("digest", "SHA256", 6),
@@ -209,21 +221,14 @@ static void check_derivation(void)
     EVP_SKEY *unplaced = EVP_KDF_derive_SKEY(context, NULL, "AES", NULL, 32, params);
     EVP_SKEY *placed = EVP_KDF_derive_SKEY(context, preferred, "AES", NULL, 32, params);
 
-    tap_ok(belongs_to(unplaced, "default") && refuses_as_foreign("AES-256-GCM", unplaced),
-           "a derived key stays with the provider of the KDF");
-    tap_ok(belongs_to(placed, "fastaes") && accepts("AES-256-GCM", NULL, placed),
-           "unless the caller passes the preferred manager");
-    EVP_SKEY_free(unplaced);
-    EVP_SKEY_free(placed);
+    check_placement("default's KDF", unplaced, placed);
     EVP_SKEYMGMT_free(preferred);
     EVP_KDF_CTX_free(context);
     EVP_KDF_free(hkdf);
-#endif
 }
 
 static void check_key_exchange(void)
 {
-#if OPENSSL_VERSION_PREREQ(3, 6)
     EVP_PKEY *pair = EVP_PKEY_Q_keygen(NULL, NULL, "X25519");
     EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(NULL, pair, NULL);
     EVP_SKEYMGMT *preferred = EVP_SKEYMGMT_fetch(NULL, "AES", NULL);
@@ -234,17 +239,13 @@ static void check_key_exchange(void)
     EVP_SKEY *unplaced = EVP_PKEY_derive_SKEY(context, NULL, "AES", NULL, 32, NULL);
     EVP_SKEY *placed = EVP_PKEY_derive_SKEY(context, preferred, "AES", NULL, 32, NULL);
 
-    tap_ok(belongs_to(unplaced, "default") && refuses_as_foreign("AES-256-GCM", unplaced),
-           "an agreed key stays with the provider of the key exchange");
-    tap_ok(belongs_to(placed, "fastaes") && accepts("AES-256-GCM", NULL, placed),
-           "unless the caller passes the preferred manager");
-    EVP_SKEY_free(unplaced);
-    EVP_SKEY_free(placed);
+    check_placement("default's key exchange", unplaced, placed);
     EVP_SKEYMGMT_free(preferred);
     EVP_PKEY_CTX_free(context);
     EVP_PKEY_free(pair);
-#endif
 }
+
+#endif
 
 int main(void)
 {
@@ -262,8 +263,10 @@ int main(void)
     check_init_without_key(key);
     check_misuse(key);
     check_limit(key);
+#if OPENSSL_VERSION_PREREQ(3, 6)
     check_derivation();
     check_key_exchange();
+#endif
     EVP_SKEY_free(key);
     return tap_done();
 }

@@ -43,11 +43,21 @@ use Carp       qw(confess);
 use Exporter   qw(import);
 use List::Util qw(all any first sum0 uniq);
 
-our @EXPORT_OK = qw(effects_from_row);
+our @EXPORT_OK = qw(same_row row_of effects_from_row);
 
 my %IS_ACTION = map { $_ => 1 } qw(writes updates merges reads loads stores jumps branches returns);
 my %IS_TRAIT  = map { $_ => 1 } qw(cancels copies adds subtracts), 'sets flags', 'updates flags',
     'reads flags', 'if zero', 'unless zero', 'takes address', 'variable time', 'rounds down';
+
+# Entries for a CPU's table, which maps each mnemonic to its row.
+sub same_row ($row, @mnemonics) {
+    return map { $_ => $row } @mnemonics;
+}
+
+sub row_of ($table, $mnemonic) {
+    my (undef, $file) = caller;
+    return $table->{$mnemonic} // confess "'$mnemonic' has no row: add one to $file";
+}
 
 sub _parse ($text) {
     my ($action, @phrases) = split /,\s*/xms, $text;

@@ -11,10 +11,10 @@ no warnings qw(experimental::signatures);
 
 use Carp qw(confess);
 
-# These only spell what a generator asked for, so they are never an instruction's origin.
+# Errors name the line of the generator that asked for an instruction, never a line of these.
 my %IS_PLUMBING = map { $_ => 1 } qw(
     Machine Machine::Crypto Machine::Operand Machine::Scalar Machine::Transfer Machine::Vector
-    cpu::ArmFamily cpu::OneLane Perlasm::Flow Perlasm::Scope
+    cpu::ArmFamily cpu::OneLane Perlasm::Flow Perlasm::Instruction Perlasm::Scope
 );
 
 sub new ($class, $mnemonic, $text, $effects) {
@@ -28,6 +28,14 @@ sub new ($class, $mnemonic, $text, $effects) {
         file     => $file,
         line     => $line
     }, $class;
+}
+
+# The same, but $find_effects runs only once for each text. A text that matches $stack_pointer
+# is the exception, since it does not say which slot it addresses.
+sub cached ($class, $mnemonic, $text, $stack_pointer, $find_effects) {
+    state %known;
+    return $class->new($mnemonic, $text, $find_effects->()) if $text =~ $stack_pointer;
+    return $class->new($mnemonic, $text, $known{$text} //= $find_effects->());
 }
 
 # The label of a routine carries its `entry`: see Perlasm::Routine.

@@ -27,12 +27,6 @@ my %ELEMENT_BYTES = reverse %VECTOR_PREFIX;
 my %ZERO_BYTES    = (wzr => 4, xzr => 8);
 my $SP            = 31;
 
-# Shifts and extensions of an operand, conditions, kinds of prefetch, and the DIT bit.
-my $MODIFIER  = qr/(?:lsl|lsr|asr|ror|[su]xt[bhwx])(?:[ ]\d+)?/xms;
-my $CONDITION = qr/eq|ne|hi|hs|lo|ls/xms;
-my $PREFETCH  = qr/p(?:ld|st)l\d(?:keep|strm)/xms;
-my $WORD      = qr/\A(?:$MODIFIER|$CONDITION|$PREFETCH|dit|0x[[:xdigit:]]+)\z/xms;
-
 sub _register_text ($register) {
     return $VECTOR_PREFIX{$register->bytes} . $register->number if $register->file eq 'vector';
     return 'sp'                                                 if $register->number == $SP;
@@ -104,7 +98,7 @@ sub _typed_text ($text) {
     return _typed_register($NAMED{$text}) if $NAMED{$text};
     return {number => 0, word => $text, bytes => $ZERO_BYTES{$text}} if $ZERO_BYTES{$text};
     return {number => $text}                                         if $text =~ /\A-?\d+\z/xms;
-    return {word   => $text}                                         if $text =~ $WORD;
+    return {word   => $text}                                         if $text eq 'dit';
     return {label  => $text};
 }
 
@@ -130,12 +124,8 @@ sub _effects ($mnemonic, @operands) {
 
 sub instruction ($mnemonic, $operands) {
     my $text = Perlasm::Instruction->spell($mnemonic, map { _text($_) } $operands->@*);
-
-    # The text decides the effects, but for the slot that an address on the stack belongs to.
-    state %known;
-    my $effects = index($text, 'sp') < 0 ? \$known{$text} : \my $fresh;
-    return Perlasm::Instruction->new($mnemonic, $text,
-        $effects->$* //= _effects($mnemonic, $operands->@*));
+    return Perlasm::Instruction->cached($mnemonic, $text, qr/sp/xms,
+        sub () { _effects($mnemonic, $operands->@*) });
 }
 
 # Instructions that move as one, so that no interleaving can part them.

@@ -11,25 +11,20 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Carp             qw(confess);
 use Exporter         qw(import);
-use Perlasm::Effects qw(effects_from_row);
+use Perlasm::Effects qw(effects_from_row row_of same_row);
 
 our @EXPORT_OK = qw(effects_of);
-
-sub _each ($row, @mnemonics) {
-    return map { $_ => $row } @mnemonics;
-}
 
 my %ROW = (
     ldr  => 'loads, copies',
     ldrb => 'loads, 1 byte',
     str  => 'stores, copies',
     strb => 'stores, 1 byte',
-    _each('loads',  qw(pop vpop vld1)),
-    _each('stores', qw(push vpush vst1)),
+    same_row('loads',  qw(pop vpop vld1)),
+    same_row('stores', qw(push vpush vst1)),
 
-    _each('writes, copies', qw(mov movw)),
+    same_row('writes, copies', qw(mov movw)),
     movt => 'updates',
     add  => 'writes, adds',
     sub  => 'writes, subtracts',
@@ -37,16 +32,16 @@ my %ROW = (
     cmp  => 'reads, sets flags, subtracts',
     tst  => 'reads, updates flags',
     udiv => 'writes, variable time',
-    _each('writes', qw(and bic lsl lsr mul rbit clz)),
+    same_row('writes', qw(and bic lsl lsr mul rbit clz)),
 
     veor => 'writes, cancels',
-    _each('writes', qw(vmov vdup vand vbic vorr vadd vmul vshl vshr vceq vext vtbl)),
+    same_row('writes', qw(vmov vdup vand vbic vorr vadd vmul vshl vshr vceq vext vtbl)),
 
     b   => 'jumps',
     bx  => 'returns',
     beq => 'branches, reads flags, if zero',
     bne => 'branches, reads flags, unless zero',
-    _each('branches, reads flags', qw(bhi bhs blo bls)),
+    same_row('branches, reads flags', qw(bhi bhs blo bls)),
 
     svc => 'reads, also reads gpr0 gpr1 gpr2 gpr3 gpr4 gpr5 gpr7, also writes gpr0',
 );
@@ -61,9 +56,7 @@ sub effects_of ($mnemonic, @operands) {
     # Adding the program counter to a label's distance gives that label's address.
     return effects_from_row('writes, takes address', @operands)
         if $name eq 'add' && $operands[1]{symbol};
-    my $row = $ROW{$name}
-        // confess "'$name' has no row: add one to perlasm/cpu/arm/Machine/Effects.pm";
-    return effects_from_row($row, @operands);
+    return effects_from_row(row_of(\%ROW, $name), @operands);
 }
 
 1;

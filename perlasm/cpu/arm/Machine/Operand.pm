@@ -110,12 +110,8 @@ sub _effects ($mnemonic, @operands) {
 sub instruction ($mnemonic, $operands) {
     my @operands = map { _operand($_) } $operands->@*;
     my $text     = Perlasm::Instruction->spell($mnemonic, map { $_->{text} // () } @operands);
-
-    # The text decides the effects, but for the slot that an address on the stack belongs to.
-    state %known;
-    my $effects = index($text, 'sp') < 0 ? \$known{$text} : \my $fresh;
-    return Perlasm::Instruction->new($mnemonic, $text,
-        $effects->$* //= _effects($mnemonic, @operands));
+    return Perlasm::Instruction->cached($mnemonic, $text, qr/sp/xms,
+        sub () { _effects($mnemonic, @operands) });
 }
 
 # An immediate has eight bits, which may be shifted by an even distance.

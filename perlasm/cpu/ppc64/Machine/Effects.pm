@@ -13,44 +13,41 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Carp             qw(confess);
 use Exporter         qw(import);
-use Perlasm::Effects qw(effects_from_row);
+use Perlasm::Effects qw(effects_from_row row_of same_row);
 
 our @EXPORT_OK = qw(effects_of);
-
-sub _each ($row, @mnemonics) {
-    return map { $_ => $row } @mnemonics;
-}
 
 my %ROW = (
     ld  => 'loads, copies, 8 bytes',
     lwz => 'loads, 4 bytes',
     lbz => 'loads, 1 byte',
     lvx => 'loads, 16 bytes',
-    _each('stores, copies, 8 bytes', qw(std stdu)),
-    _each('stores, 4 bytes',         qw(stw stwbrx)),
+    same_row('stores, copies, 8 bytes', qw(std stdu)),
+    same_row('stores, 4 bytes',         qw(stw stwbrx)),
     stb  => 'stores, 1 byte',
     stvx => 'stores, 16 bytes',
     lvsl => 'writes, takes address',
 
-    _each('writes, copies',               qw(li mr)),
-    _each('writes, adds',                 qw(add addi)),
-    _each('reads, sets flags, subtracts', qw(cmpld cmpldi)),
+    same_row('writes, copies',               qw(li mr)),
+    same_row('writes, adds',                 qw(add addi)),
+    same_row('reads, sets flags, subtracts', qw(cmpld cmpldi)),
     sub     => 'writes, subtracts',
     'andi.' => 'writes, sets flags',
     mulli   => 'writes, variable time',
-    _each('writes', qw(addis and xori neg sldi srdi cntlzd)),
+    same_row('writes', qw(addis and xori neg sldi srdi cntlzd)),
 
     vxor => 'writes, cancels',
-    _each('writes', qw(vand vandc vor vperm vsldoi vmrghb vmrglb vspltb vspltw vspltisb)),
-    _each('writes', qw(vaddubm vaddubs vaddsbs vadduwm vmladduhm vslb vsrb vsrh vslw vsrw vsraw)),
+    same_row('writes', qw(vand vandc vor vperm vsldoi vmrghb vmrglb vspltb vspltw vspltisb)),
+    same_row(
+        'writes', qw(vaddubm vaddubs vaddsbs vadduwm vmladduhm vslb vsrb vsrh vslw vsrw vsraw)
+    ),
 
     b   => 'jumps',
     blr => 'returns',
     beq => 'branches, reads flags, if zero',
     bne => 'branches, reads flags, unless zero',
-    _each('branches, reads flags', qw(bgt bge blt ble bns)),
+    same_row('branches, reads flags', qw(bgt bge blt ble bns)),
 
     # The only bcl is to the next instruction, to learn its address.
     bcl  => 'reads, also writes link',
@@ -65,9 +62,7 @@ sub effects_of ($mnemonic, @operands) {
     # Adding the last part of a label's distance gives that label's address.
     return effects_from_row('writes, takes address', @operands)
         if $mnemonic eq 'addi' && $operands[1]{symbol};
-    my $row = $ROW{$mnemonic}
-        // confess "'$mnemonic' has no row: add one to perlasm/cpu/ppc64/Machine/Effects.pm";
-    return effects_from_row($row, @operands);
+    return effects_from_row(row_of(\%ROW, $mnemonic), @operands);
 }
 
 1;

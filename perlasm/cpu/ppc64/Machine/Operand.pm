@@ -47,12 +47,8 @@ sub _operand ($operand) {
 sub instruction ($mnemonic, $operands) {
     my @operands = map { _operand($_) } $operands->@*;
     my $text     = Perlasm::Instruction->spell($mnemonic, map { $_->{text} } @operands);
-
-    # The text decides the effects, but for the slot that an address on the stack belongs to.
-    state %known;
-    my $effects = $text =~ /%r1\b/xms ? \my $fresh : \$known{$text};
-    return Perlasm::Instruction->new($mnemonic, $text,
-        $effects->$* //= effects_of($mnemonic, @operands));
+    return Perlasm::Instruction->cached($mnemonic, $text, qr/%r1\b/xms,
+        sub () { effects_of($mnemonic, @operands) });
 }
 
 sub line ($mnemonic, @operands) { return instruction($mnemonic, \@operands) }

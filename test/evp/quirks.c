@@ -55,16 +55,32 @@ static bool forbid_in_blocks(const struct history *history, const struct call *c
     /* It overruns a partial block: in CBC always, and in ECB on AArch64. */
     if (call->kind == CALL_CIPHER && call->bytes % BLOCK_BYTES != 0)
         return true;
-    /* Without AES-NI, its CBC decrypts wrongly into an output less than a block ahead. Buffered
-     * bytes bring the output closer. */
+    /* Without AES hardware, its CBC may decrypt wrongly into an output that starts less than two
+     * blocks before the input. Buffered bytes bring the output closer. */
     if (history->mode == MODE_CBC && call_lead(call) != 0 &&
-        call_lead(call) < (history->may_have_buffered ? 2U : 1U) * BLOCK_BYTES)
+        call_lead(call) < (history->may_have_buffered ? 3U : 2U) * BLOCK_BYTES)
         return true;
+#ifdef __s390x__
+    /* Here its CBC overruns the buffers of an empty call too, in both directions. */
+    if (history->mode == MODE_CBC && call->kind == CALL_CIPHER && call->bytes == 0)
+        return true;
+#endif
     /* It overwrites records that it refuses. The contract test compares the others. */
     return set_by(call, "tls-version") != NULL || lacks_a_buffer(call) ||
            (is_data_call(call) && call->placement == NO_OUTPUT) || turns_round(history, call) ||
            overlaps_wrongly(history, call) ||
            (num != NULL && (uint64_t)num->number >= BLOCK_BYTES && default_takes_any_num());
+}
+
+static bool forbid_in_xts(const struct history *history, const struct call *call)
+{
+#ifdef __aarch64__
+    /* Here it steals ciphertext wrongly if the output overlaps the input's partial block. */
+    if (call_lead(call) != 0 && call_lead(call) < call->bytes % BLOCK_BYTES)
+        return true;
+#endif
+    /* It crashes in a copy that was made before the key came. */
+    return turns_round(history, call) || (call->kind == CALL_COPY && !history->has_key);
 }
 
 static bool forbid_in_ocb(const struct history *history, const struct call *call)
@@ -117,8 +133,7 @@ bool quirks_forbid(const struct history *history, const struct call *call, EVP_C
     case MODE_CBC:
         return forbid_in_blocks(history, call);
     case MODE_XTS:
-        /* It crashes in a copy that was made before the key came. */
-        return turns_round(history, call) || (call->kind == CALL_COPY && !history->has_key);
+        return forbid_in_xts(history, call);
     case MODE_OCB:
         return forbid_in_ocb(history, call);
     case MODE_GCM_SIV:

@@ -133,10 +133,10 @@ sub _configure ($self) {
 }
 
 # The variables that make qemu behave as these options ask, and the guest find the module:
-#   cpu       one of qemu's models; by default the one with every feature
-#   features  what getauxval is to report instead, from %HWCAP_BIT
-#   hwcap2    what it is to report for AT_HWCAP2, as a number
-#   env       more variables
+#   cpu             one of qemu's models; by default the one with every feature
+#   hwcap, hwcap2   what getauxval is to report for AT_HWCAP and AT_HWCAP2
+#   features        AArch64's `hwcap`, as names from %HWCAP_BIT
+#   env             more variables
 sub environment ($self, %option) {
     my %variables = (
         QEMU_CPU        => $option{cpu} // $self->{max},
@@ -145,12 +145,12 @@ sub environment ($self, %option) {
         OPENSSL_MODULES => dirname($self->module),
         ($option{env} // {})->%*,
     );
-    my @injected = defined $option{hwcap2} ? "INJECTED_HWCAP2=$option{hwcap2}" : ();
     if ($option{features}) {
-        my $hwcap = 0;
-        $hwcap |= 1 << ($HWCAP_BIT{$_} // die "no feature $_\n") for 'fp', $option{features}->@*;
-        push @injected, "INJECTED_HWCAP=$hwcap";
+        $option{hwcap} |= 1 << ($HWCAP_BIT{$_} // die "no feature $_\n")
+            for 'fp', $option{features}->@*;
     }
+    my @injected =
+        map { "INJECTED_\U$_=$option{$_}" } grep { defined $option{$_} } qw(hwcap hwcap2);
     if (@injected) {
         $self->{injector} //= ($self->build('test/cross/inject-hwcap.so'))[0];
         $variables{QEMU_SET_ENV} = join q{,}, "LD_PRELOAD=$self->{injector}", @injected;

@@ -63,7 +63,7 @@ sub check_aarch64 () {
     is $refusal =~ s/.*[ ]are[ ]//rxms, 'auto, bitsliced-neon, vperm-neon, portable',
         'the others are named';
     is $ciphers, 0, 'and no cipher is offered then';
-    return;
+    return declines_without_features();
 }
 
 sub check_arm () {
@@ -71,14 +71,20 @@ sub check_arm () {
         for qw(cortex-a8 cortex-a15);
     chooses('forced',       'kernel=vperm-neon ghash=shuffle', forcing('vperm-neon'));
     chooses('without NEON', 'kernel=portable ghash=multiply',  cpu => 'cortex-a15,neon=off');
-    return declines_with_aes(cpu => 'max');
+    declines_without_features();
+    return declines('with AES instructions', cpu => 'max');
 }
 
-sub declines_with_aes (%option) {
+sub declines ($name, %option) {
     my ($text, $ciphers) = report(%option);
-    like $text, qr/\Akernel=none[ ].*AES[ ]instructions/xms, 'with AES instructions, auto declines';
+    like $text, qr/\Akernel=none[ ].*AES[ ]instructions/xms, "$name, auto declines";
     is $ciphers, 0, 'and offers no cipher';
     return;
+}
+
+# In a static program getauxval may give 0, though the CPU has AES instructions.
+sub declines_without_features () {
+    return declines('when getauxval gives 0', hwcap => 0, hwcap2 => 0);
 }
 
 sub check_power () {
@@ -86,10 +92,11 @@ sub check_power () {
     chooses('forced',              "kernel=$_ ghash=shuffle",                 forcing($_))
         for qw(bytesliced-altivec vperm-altivec);
 
-    # These are Arm's features, so POWER's bit for AltiVec is clear.
-    my ($text) = report(features => [], hwcap2 => 0);
+    # Only the bit that says 64-bit POWER.
+    my ($text) = report(hwcap => 1 << 30, hwcap2 => 0);
     like $text, qr/\Akernel=portable[ ]/xms, 'without AltiVec, auto takes portable';
-    return declines_with_aes();
+    declines_without_features();
+    return declines('with AES instructions');
 }
 
 sub check_other () {

@@ -19,41 +19,41 @@ use Harness::Files qw(read_file);
 
 my $cross = cross_or_skip();
 
-my $has_residue = $ARGV[0] ne 's390x';
-my @SAMPLE      = (
-    qw(routines guard-pages),
-    $has_residue        ? 'residue'            : (),
-    $cross->has_openssl ? qw(vectors contract) : ()
-);
+my @SAMPLE = (qw(routines guard-pages residue), $cross->has_openssl ? qw(vectors contract) : ());
 my $is_sampled = $ENV{FASTAES_TEST_CROSS_SAMPLE};
 
 # The cross build lists its tests, so a new one in these suites joins by itself.
-sub programs () {
+sub wanted_tests () {
     $cross->build;
-    my $folder = $cross->folder;
-    my %target;
-    for my $test (decode_json(read_file("$folder/meson-info/intro-tests.json"))->@*) {
-        next if !$cross->has_openssl && any { /:evp\z/xms } $test->{suite}->@*;
-        my $is_wanted = $test->{name} =~ /\A(?:guard-pages|residue)\z/xms
-            || any { /:(?:kernels|evp)\z/xms } $test->{suite}->@*;
-        my $program = first { index($_, "$folder/") == 0 } $test->{cmd}->@*;
-        $target{$test->{name}} = File::Spec->abs2rel($program, $folder) if $is_wanted && $program;
-    }
-    %target = %target{grep { $target{$_} } @SAMPLE} if $is_sampled;
-    my %path;
-    @path{keys %target} = $cross->build(values %target);
-    return %path;
+    my @tests        = decode_json(read_file($cross->folder . '/meson-info/intro-tests.json'))->@*;
+    my $suites       = $cross->has_openssl ? qr/:(?:kernels|evp)\z/xms : qr/:kernels\z/xms;
+    my %is_in_sample = map { $_ => 1 } @SAMPLE;
+    return grep {
+        $is_in_sample{$_->{name}}
+            || !$is_sampled && any { $_ =~ $suites }
+            $_->{suite}->@*
+    } @tests;
 }
 
-my %programs = programs();
-my %light    = (FASTAES_TEST_LIGHT => $ENV{FASTAES_TEST_LIGHT} // 1);
+# In place of a test that it cannot build, the build has a command that prints the reason.
+my (%targets, %reason_to_skip);
+for my $test (wanted_tests()) {
+    my ($name, $folder) = ($test->{name}, $cross->folder);
+    my $program = first { index($_, "$folder/") == 0 } $test->{cmd}->@*;
+    $targets{$name}        = File::Spec->abs2rel($program, $folder) if $program;
+    $reason_to_skip{$name} = $1 if $test->{cmd}[-1] =~ /[#][ ]SKIP[ ]([^"]+)/xms;
+}
+my %programs;
+@programs{keys %targets} = $cross->build(values %targets);
+
+my %light = (FASTAES_TEST_LIGHT => $ENV{FASTAES_TEST_LIGHT} // 1);
 
 # This kernel runs vperm-altivec's routines too.
 %light = (%light, FASTAES_TEST_KERNEL => 'bytesliced-altivec', FASTAES_TEST_GHASH => 'auto')
     if $is_sampled && $ARGV[0] eq 'ppc64';
 
-ok $programs{$_}, "the cross build has the test '$_'" for @SAMPLE;
-Test::More->builder->skip('residue has no code to read the registers of s390x') if !$has_residue;
+ok $programs{$_} || $reason_to_skip{$_}, "the cross build has the test '$_'" for @SAMPLE;
+Test::More->builder->skip("$_: $reason_to_skip{$_}") for sort keys %reason_to_skip;
 Test::More->builder->skip('the other programs run in tools/test --suite cross') if $is_sampled;
 program_passes($cross->emulate([$programs{$_}], env => \%light), $_) for sort keys %programs;
 

@@ -1,5 +1,6 @@
 foreach name : [
   'aarch64',
+  'arm',
   'circuit',
   'interleave',
   'layout',

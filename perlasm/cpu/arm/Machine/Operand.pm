@@ -94,7 +94,7 @@ sub _memory ($text, $offset, $step, @registers) {
     };
 }
 
-# The memory of a push, for negative $bytes, or of a pop. It is not spelled.
+# The memory of a push, for negative $bytes, or of a pop. The assembly does not name it.
 sub stacked ($bytes) { return _memory(undef, $bytes < 0 ? $bytes : 0, $bytes, named('sp')) }
 
 # The memory at $pointer, which then moves on by the $bytes that were accessed.
@@ -152,11 +152,13 @@ sub access_word ($mnemonic, $register, $memory) {
     my ($offset, @terms) = ($memory->offset, $memory->registers);
     return instruction($mnemonic, [$register, _bracketed($offset, @terms)])
         if @terms == 1 && abs $offset < 4096 || @terms == 2 && !$offset;
+    confess 'both the value and its address need the scratch register'
+        if $mnemonic =~ /\Astr/xms && $SCRATCH->is($register);
     return _bundle(address_into($SCRATCH, $memory),
         instruction($mnemonic, [$register, _bracketed(0, $SCRATCH)]));
 }
 
-# vld1.8 or vst1.8, of a vector or a half. The scratch register ends up just past those bytes.
+# vld1.8 or vst1.8, of a vector or a half. The `span` serves without_repeated_addresses.
 sub access_vector ($mnemonic, $vector, $memory) {
     my ($list, @terms) = (register_list($vector), $memory->registers);
     return instruction($mnemonic, [$list, _bracketed(0, @terms)])
@@ -169,24 +171,28 @@ sub access_vector ($mnemonic, $vector, $memory) {
     return $access;
 }
 
-# Steps from one address to the next where the scratch register is still near, or already there.
+# How far the scratch register must move from the end of one vector access to the start of the next,
+# if one instruction can do that.
+sub _short_gap ($previous, $next) {
+    return if !$previous || !$next || $previous->{base} ne $next->{base};
+    my $gap = $next->{start} - $previous->{end};
+    return is_immediate(abs $gap) ? $gap : ();
+}
+
+# A vector access leaves the scratch register just past its bytes. Where the next one is near, this
+# steps on from there instead of computing the address anew.
 sub without_repeated_addresses (@code) {
-    my ($latest, @kept);
+    my ($previous, @kept);
     for my $line (@code) {
-        my $span = $line->{span};
-        my $gap =
-               $span
-            && $latest
-            && $span->{base} eq $latest->{base} ? $span->{start} - $latest->{end} : undef;
-        push @kept,
-            defined $gap && is_immediate(abs $gap)
-            ? ($gap ? address_into($SCRATCH, at($SCRATCH, $gap)) : (), ($line->parts)[-1])
-            : $line;
+        my ($gap) = _short_gap($previous, $line->{span});
+        push @kept, address_into($SCRATCH, at($SCRATCH, $gap)) if $gap;
+        push @kept, defined $gap ? ($line->parts)[-1] : $line;
 
         my %changes = map { $_ => 1 } map { $_->writes } $line->parts;
-        undef $latest
-            if $latest && ($line->{label} || $changes{$SCRATCH->id} || $changes{$latest->{base}});
-        $latest = $span if $span;
+        undef $previous
+            if $previous
+            && ($line->{label} || $changes{$SCRATCH->id} || $changes{$previous->{base}});
+        $previous = $line->{span} // $previous;
     }
     return @kept;
 }

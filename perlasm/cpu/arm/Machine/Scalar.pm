@@ -8,6 +8,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use Carp             qw(confess);
 use cpu::ArmFamily   qw(condition_code);
 use Exporter         qw(import);
 use Machine::Operand qw(access_word address_into at instruction is_immediate is_memory named);
@@ -38,16 +39,17 @@ sub mov ($to, $from) {
 
 # Hands $use a register that holds $value.
 sub _in_register ($value, $use) {
-    return ref $value
-        && !is_memory($value) ? $use->($value) : (mov($SCRATCH, $value), $use->($SCRATCH));
+    return $use->($value) if ref $value && !is_memory($value);
+    return (mov($SCRATCH, $value), $use->($SCRATCH));
 }
 
-# The last operand may be any number.
+# The last operand is a register, or a number that need not fit an immediate.
 sub _with_number ($mnemonic, @operands) {
-    my $number = pop @operands;
-    my $build  = sub ($operand) { instruction($mnemonic, [@operands, $operand]) };
-    return !ref $number
-        && is_immediate($number) ? $build->($number) : _in_register($number, $build);
+    my $term  = pop @operands;
+    my $build = sub ($operand) { instruction($mnemonic, [@operands, $operand]) };
+    return $build->($term) if ref $term ? !is_memory($term) : is_immediate($term);
+    confess "both operands of $mnemonic need the scratch register" if $SCRATCH->is($operands[0]);
+    return _in_register($term, $build);
 }
 
 sub store_word ($memory, $value) {

@@ -93,17 +93,4 @@ static inline block_vector block_from_le(uint64_t first, uint64_t second)
     return (block_vector){LITTLE_ENDIAN_64(first), LITTLE_ENDIAN_64(second)};
 }
 
-/* The first `count` bytes, 1 to 16, padded with zeros. Two overlapping loads cover any count. */
-static inline block_vector block_from_bytes(const uint8_t *bytes, size_t count)
-{
-    if (count > 8)
-        return block_from_le(load_le64(bytes), load_le64(bytes + count - 8) >> (128 - 8 * count));
-    if (count >= 4)
-        return block_from_le(
-            load_le32(bytes) | (uint64_t)load_le32(bytes + count - 4) << (8 * count - 32), 0);
-    return block_from_le(bytes[0] | (uint64_t)bytes[count / 2] << (8 * (count / 2)) |
-                             (uint64_t)bytes[count - 1] << (8 * (count - 1)),
-                         0);
-}
-
 #endif

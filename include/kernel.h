@@ -51,11 +51,12 @@ enum aes_operation {
      * The state is an ocb_state, of which these advance `offset` and `checksum`. The caller sees to
      * it that
      * - blocks_done plus this call's blocks is at most OCB_RUN_BLOCKS;
-     * - `steps` is filled for the first min(blocks, OCB_STEPS) entries;
+     * - a call that starts between two multiples of OCB_STEPS ends at the second, or before it;
+     * - `steps` is filled as far as this call reaches from the multiple before it. Its last entry
+     *   changes from one multiple to the next, but only a call that starts between them uses it;
      * - `doublings` is filled as far as these blocks need. The last block of every run takes
      *   doublings[12], so for blocks 8192, 16384, ... of a message the true L must be put there.
-     * A routine may read, but not use, the entries beyond. A part's own routine is called only when
-     * blocks_done is a multiple of OCB_STEPS; the fall-back takes any.
+     * A routine may read, but not use, the entries beyond.
      */
     AES_OCB_ENCRYPT,
     AES_OCB_DECRYPT,

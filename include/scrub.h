@@ -11,7 +11,7 @@
  * Keeps a function's frame below its caller's, where scrub() reaches. Such a function must not
  * return a bool: that fills one byte of a register, and its caller would keep the other bytes too.
  */
-#if defined(__powerpc64__) && __has_attribute(noclone)
+#if __has_attribute(noclone)
 /* A clone may take a block by value, which its caller then copies to its own frame. */
 #define SCRUBBED __attribute__((noinline, noclone))
 #else
@@ -26,6 +26,12 @@ enum { SCRUB_MIN_BYTES = 160, SCRUB_MAX_BYTES = 3840 };
  * least the deepest chain of frames (see -fstack-usage), plus 128 for the red zone of x86-64.
  */
 void scrub(size_t stack_bytes);
+
+/*
+ * A faster scrub(0), after a function that calls no other and has no array. It is a pointer, so
+ * that the compiler assumes the whole calling convention, whatever it can see.
+ */
+extern void (*const volatile scrub_after_leaf)(void);
 
 /* Any alignment and length. Leaves not even the last byte in a register. */
 void scrubbed_copy(void *to, const volatile void *from, size_t bytes);

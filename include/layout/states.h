@@ -29,7 +29,7 @@ struct ocb_state {
     block checksum;                 /* the XOR of the plaintext blocks */
     PUBLIC uint32_t blocks_done;    /* in this run. The mode advances it; operations only read it */
     block doublings[OCB_DOUBLINGS]; /* L_0 to L_12 of RFC 7253 */
-    block steps[OCB_STEPS];         /* steps[i] = Offset_(i+1) ^ Offset_0 */
+    block steps[OCB_STEPS];         /* Offset_(m+i+1) ^ Offset_m, where OCB_STEPS divides m */
 };
 
 #endif

@@ -11,14 +11,15 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use aes::HardwareKey qw(expand_key invert_key);
-use aes::HardwareRounds;
+
 use ghash::CarrylessPowers    qw(extend_hash_key);
+use kernels::HardwareBlocks qw(block_routines);
 use kernels::HardwareCounting qw(counting_routines);
 use kernels::HardwareHashing  qw(set_key set_gcm_keys absorb_routines tag);
 use kernels::Schedules        qw(schedules_of);
 use Machine                   qw(function aligned_at);
 use Machine::Target;
-use modes::Operations qw(block_operations block_routine);
+
 use Perlasm::Unit     qw(print_unit);
 
 my ($architecture, $kernel) = @ARGV;
@@ -50,19 +51,6 @@ sub stitch ($direction) {
     );
 }
 
-sub on_blocks ($operation) {
-    return block_routine(
-        $operation,
-        name       => "${prefix}_$operation",
-        target     => $target,
-        key        => 'hardware_aes_key',
-        sizes      => [1, 2, 4, 8],
-        new_method => sub ($key, $direction) {
-            aes::HardwareRounds->new(key => $key, direction => $direction);
-        },
-    );
-}
-
 sub extend ($key, $bytes) { return extend_hash_key(aligned_at($key), $bytes) }
 
 my $one_lane = $target->one_lane;
@@ -86,5 +74,5 @@ print_unit(
     routine('invert_key', $one_lane, \&invert_key, key => 'hardware_aes_key'),
     counting('ctr',               caching_bytes    => $caching_bytes),
     counting('ctr_little_endian', is_little_endian => 1),
-    map { on_blocks($_) } block_operations(),
+    block_routines($prefix, $target),
 );

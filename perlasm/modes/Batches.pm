@@ -82,7 +82,8 @@ sub _while_a_batch_is_left ($self, $vectors) {
 }
 
 # For modes that take whole blocks. After the full batches comes one of each smaller size that
-# fits, and then single blocks. None waits for another, so the CPU overlaps them.
+# fits, and then single blocks. None waits for another, so the CPU overlaps them. Data that
+# `is_short` is less than a full batch.
 sub run_on_blocks ($self) {
     my ($full, @smaller) = reverse $self->{sizes}->@*;
     my $if_it_fits = sub ($vectors) {
@@ -91,7 +92,7 @@ sub run_on_blocks ($self) {
     };
     return (
         $self->start,
-        $self->_while_a_batch_is_left($full),
+        $self->{is_short} ? () : $self->_while_a_batch_is_left($full),
         (map { $if_it_fits->($_) } @smaller),
         target->lanes > 1 && @smaller
         ? with_target(target->one_lane, sub { $self->_while_a_batch_is_left(1) })

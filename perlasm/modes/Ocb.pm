@@ -25,10 +25,8 @@ sub new ($class, %self) {
 
 sub _field ($self, $name) { return field($self->{state}, "ocb_state.$name") }
 
-sub _take_base ($self) {
-    return (broadcast($self->{base}, $self->_field('offset')),
-        $self->{method}->whiten($self->{base}));
-}
+sub find_base  ($self) { return broadcast($self->{base}, $self->_field('offset')) }
+sub _take_base ($self) { return ($self->find_base, $self->{method}->whiten($self->{base})) }
 
 sub start ($self) {
     return (

@@ -54,7 +54,8 @@ sub operation_arguments ($key, $state) {
 }
 
 # Takes the routine's `name` and `target`, the type of its `key`, and the `sizes` of its batches.
-# new_method(key, direction) makes the method.
+# new_method(key, direction) makes the method. A `mode` replaces the operation's own, `is_short` is
+# for modes::Batches, and `dispatch` for `function`.
 sub block_routine ($operation, %spec) {
     my $row         = $OPERATIONS{$operation};
     my ($direction) = $operation =~ /_(\w+)\z/xms;
@@ -65,14 +66,15 @@ sub block_routine ($operation, %spec) {
             out       => $out,
             bytes     => $bytes,
             direction => $direction,
-            mode      => $row->{mode},
+            mode      => $spec{mode} // $row->{mode},
             method    => $spec{new_method}->($key, rounds_direction($operation)),
             sizes     => $row->{is_serial} ? [1] : $spec{sizes},
+            is_short  => $spec{is_short},
         );
         return $row->{is_serial} ? $batches->run_serially : $batches->run_on_blocks;
     };
     return function(
-        name      => $spec{name},
+        %spec{qw(name dispatch)},
         target    => $row->{is_serial} ? $spec{target}->one_lane : $spec{target},
         arguments => operation_arguments($spec{key}, $row->{state} // 'chain_state'),
         body      => $body,

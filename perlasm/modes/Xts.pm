@@ -21,7 +21,7 @@ my $STEPS_PER_VECTOR = 4;
 
 # The register `tweaks` holds the first vector of them that is in no table yet.
 sub new ($class, %self) {
-    $self{tables}               = stack_slot(2 * $self{batch_bytes});
+    $self{tables}               = stack_slot(($self{is_short} ? 1 : 2) * $self{batch_bytes});
     $self{tweaks}               = vector('tweaks');
     @self{qw(next other_table)} = map { gpr($_) } 'next tweak', 'other table';
     return $class->SUPER::new(%self);
@@ -103,7 +103,7 @@ sub _spread_over_lanes ($self) {
 sub start ($self) {
     return (
         lea($self->{next},        $self->{tables}),
-        lea($self->{other_table}, $self->{tables}->plus($self->{batch_bytes})),
+        $self->{is_short} ? () : lea($self->{other_table}, $self->{tables}->plus($self->{batch_bytes})),
         broadcast($self->{tweaks}, $self->chain),
         scope(sub { $self->_spread_over_lanes }),
         scope(sub { $self->_fill_table($self->{next}) }),

@@ -2,7 +2,7 @@
 
 #include "host/random.h"
 #include "modes/kept.h"
-#include "scrub.h"
+
 
 #include <openssl/prov_ssl.h>
 
@@ -106,43 +106,19 @@ bool block_update_any(const struct descriptor *mode, struct chained_cipher *chai
     return true;
 }
 
-static bool remove_padding(const struct descriptor *mode, struct chained_cipher *chained,
-                           uint8_t *out, size_t *written, size_t room)
-{
-    block *last = &chained->chain.kept;
 
-    chained_crypt(mode, chained, last->bytes, last->bytes, BLOCK_BYTES);
 
-    size_t bytes = BLOCK_BYTES - padding_length(last);
-
-    if (bytes == BLOCK_BYTES)
-        return FAIL(chained->base.provider, PROV_R_BAD_DECRYPT, "the padding is wrong");
-    if (!chained_check_call(&chained->base, out, room, bytes, NULL, 0))
-        return false;
-    scrubbed_copy(out, last->bytes, bytes);
-    chained->chain.kept_bytes = 0;
-    *written = bytes;
-    return true;
-}
-
-bool block_final(const struct descriptor *mode, struct chained_cipher *chained, uint8_t *out,
+bool block_write_last(const struct descriptor *mode, struct chained_cipher *chained, uint8_t *out,
                  size_t *written, size_t room)
 {
     size_t kept_bytes = chained->chain.kept_bytes;
     bool adds_padding = chained->base.direction == ENCRYPT && !chained->padding_is_off;
 
-    *written = 0;
-    if (!chained_check_call(&chained->base, out, room, 0, NULL, 0))
-        return false;
-    if (chained->tls_version != 0)
-        return REFUSE(chained, "a TLS record ends with its update");
-    if (chained->padding_is_off && kept_bytes == 0)
-        return true;
+    
     if (!adds_padding && kept_bytes != BLOCK_BYTES)
         return FAIL(chained->base.provider, PROV_R_WRONG_FINAL_BLOCK_LENGTH,
                     "the last block has %zu bytes, not 16", kept_bytes);
-    if (block_holds_last_back(chained))
-        return remove_padding(mode, chained, out, written, room);
+    
     if (!chained_check_call(&chained->base, out, room, BLOCK_BYTES, NULL, 0))
         return false;
     memset(chained->chain.kept.bytes + kept_bytes, (int)(BLOCK_BYTES - kept_bytes),

@@ -21,7 +21,9 @@ static inline const uint8_t *block_tls_mac(struct cipher *cipher)
 
 bool block_update_any(const struct descriptor *mode, struct chained_cipher *chained, uint8_t *out,
                       size_t *written, size_t room, const uint8_t *in, size_t bytes);
-bool block_final(const struct descriptor *mode, struct chained_cipher *chained, uint8_t *out,
+
+/* Pads the kept bytes if that is asked for, and runs them through the mode. */
+bool block_write_last(const struct descriptor *mode, struct chained_cipher *chained, uint8_t *out,
                  size_t *written, size_t room);
 
 /* Until more follows, the last block of a ciphertext may be the one with the padding. */
@@ -35,10 +37,51 @@ ALWAYS_INLINE bool block_update(const struct descriptor *mode, struct chained_ci
                                 size_t bytes)
 {
     if (RARELY(chained->tls_version != 0 || chained->chain.kept_bytes != 0 ||
-               bytes % BLOCK_BYTES != 0 || block_holds_last_back(chained)) ||
-        !chained_try_pass(mode, chained, out, written, room, in, bytes))
+               bytes % BLOCK_BYTES != 0 || !chained_is_usual(chained, out, room, in, bytes)))
         return block_update_any(mode, chained, out, written, room, in, bytes);
+    if (block_holds_last_back(chained)) {
+        bytes -= BLOCK_BYTES;
+        chained->chain.kept.whole = load_block(in + bytes); /* ciphertext, so it needs no scrub */
+        chained->chain.kept_bytes = BLOCK_BYTES;
+    }
+    *written = bytes;
+    chained_crypt(mode, chained, in, out, bytes);
     return true;
+}
+
+/* Decrypts the block that was held back, and gives what precedes its padding. */
+ALWAYS_INLINE bool block_remove_padding(const struct descriptor *mode, struct chained_cipher *chained,
+                                        uint8_t *out, size_t *written, size_t room)
+{
+    block *last = &chained->chain.kept;
+
+    chained_crypt(mode, chained, last->bytes, last->bytes, BLOCK_BYTES);
+
+    size_t bytes = padding_remove(last, out, out != NULL ? room : 0);
+
+    if (bytes == PADDING_IS_WRONG)
+        return FAIL(chained->base.provider, PROV_R_BAD_DECRYPT, "the padding is wrong");
+    if (!chained_check_call(&chained->base, out, room, bytes, NULL, 0))
+        return false;
+    chained->chain.kept_bytes = 0;
+    *written = bytes;
+    return true;
+}
+
+ALWAYS_INLINE bool block_final(const struct descriptor *mode, struct chained_cipher *chained,
+                               uint8_t *out, size_t *written, size_t room)
+{
+    *written = 0;
+    if (!chained_check_call(&chained->base, out, room, 0, NULL, 0))
+        return false;
+    if (chained->tls_version != 0)
+        return FAIL(chained->base.provider, PROV_R_CIPHER_OPERATION_FAILED,
+                    "a TLS record ends with its update");
+    if (chained->padding_is_off && chained->chain.kept_bytes == 0)
+        return true;
+    if (block_holds_last_back(chained) && chained->chain.kept_bytes == BLOCK_BYTES)
+        return block_remove_padding(mode, chained, out, written, room);
+    return block_write_last(mode, chained, out, written, room);
 }
 
 /* No padding, and no waiting. As in OpenSSL, ECB passes over a partial last block. */

@@ -92,9 +92,23 @@ ALWAYS_INLINE bool chained_init(const struct descriptor *mode, struct chained_ci
     return true;
 }
 
+/* Queues the error for a call that chained_check_call refuses. */
+void chained_refuse_call(const struct cipher *cipher, bool has_buffers, size_t room,
+                         size_t out_bytes);
+
 /* Checks a call that reads `in_bytes` and writes `out_bytes`. */
-bool chained_check_call(const struct cipher *cipher, const uint8_t *out, size_t room,
-                        size_t out_bytes, const uint8_t *in, size_t in_bytes);
+ALWAYS_INLINE bool chained_check_call(const struct cipher *cipher, const uint8_t *out, size_t room,
+                                      size_t out_bytes, const uint8_t *in, size_t in_bytes)
+{
+    bool has_buffers = !is_negative_length(in_bytes) && (in != NULL || in_bytes == 0) &&
+                       (out != NULL || out_bytes == 0);
+
+    if (RARELY(!cipher->has_key || !has_buffers || room < out_bytes)) {
+        chained_refuse_call(cipher, has_buffers, room, out_bytes);
+        return false;
+    }
+    return true;
+}
 
 ALWAYS_INLINE void chained_crypt(const struct descriptor *mode, struct chained_cipher *chained,
                                  const uint8_t *in, uint8_t *out, size_t bytes)
@@ -103,13 +117,20 @@ ALWAYS_INLINE void chained_crypt(const struct descriptor *mode, struct chained_c
         mode->crypt(&chained->chain, &chained->base.keys, in, out, bytes, chained->base.direction);
 }
 
-/* The usual call, which gives as many bytes as it takes. For any other, this only returns false. */
+/* Whether a call has data, and passes chained_check_call even if it gives as much as it takes. */
+ALWAYS_INLINE bool chained_is_usual(const struct chained_cipher *chained, const uint8_t *out,
+                                    size_t room, const uint8_t *in, size_t bytes)
+{
+    return chained->base.has_key && in != NULL && out != NULL && bytes != 0 &&
+           !is_negative_length(bytes) && room >= bytes;
+}
+
+/* Does the usual call. For any other, this only returns false. */
 ALWAYS_INLINE bool chained_try_pass(const struct descriptor *mode, struct chained_cipher *chained,
                                     uint8_t *out, size_t *written, size_t room, const uint8_t *in,
                                     size_t bytes)
 {
-    if (RARELY(!chained->base.has_key || in == NULL || out == NULL || bytes == 0 ||
-               is_negative_length(bytes) || room < bytes))
+    if (RARELY(!chained_is_usual(chained, out, room, in, bytes)))
         return false;
     *written = bytes;
     chained_crypt(mode, chained, in, out, bytes);

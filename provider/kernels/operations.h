@@ -25,12 +25,7 @@ static inline bool aes_needs_inverted_key(enum aes_operation operation)
            operation == AES_XTS_DECRYPT || operation == AES_OCB_DECRYPT;
 }
 
-/* A part's OCB routines cannot start here, so a mode does well to stop at the next multiple. */
-static inline bool ocb_is_between_steps(enum aes_operation operation, const void *state)
-{
-    return (operation == AES_OCB_ENCRYPT || operation == AES_OCB_DECRYPT) &&
-           ((const struct ocb_state *)state)->blocks_done % OCB_STEPS != 0;
-}
+
 
 ALWAYS_INLINE void aes_run(const struct aes_part *part, enum aes_operation operation,
                            struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,
@@ -38,7 +33,7 @@ ALWAYS_INLINE void aes_run(const struct aes_part *part, enum aes_operation opera
 {
     aes_operation_fn *routine = part->operations[operation];
 
-    if (operation <= AES_CTR32 || (routine != NULL && !ocb_is_between_steps(operation, state)))
+    if (operation <= AES_CTR32 || routine != NULL)
         routine(key, state, in, out, bytes);
     else
         aes_fall_back(part, operation, key, state, in, out, bytes);

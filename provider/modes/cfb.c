@@ -1,21 +1,19 @@
 #include "cfb.h"
 
+#include "piece.h"
 #include "scrub.h"
 
-/* `bytes` does not pass the end of the current block. */
+/* The chain is keystream where it is not yet ciphertext. `bytes` does not pass the end of the current block. */
 SCRUBBED static void crypt_bytes(struct chain *cfb, const uint8_t *in, uint8_t *out, size_t bytes,
                                  enum direction direction)
 {
-    volatile uint8_t *feedback = cfb->state.chain.bytes + cfb->used;
+    block *feedback = &cfb->state.chain;
+    struct piece input = piece_load(in, bytes);
+    struct piece output = piece_xor(input, piece_load(feedback->bytes + cfb->used, bytes));
 
-    for (size_t i = 0; i < bytes; i++) {
-        uint8_t input = in[i];
-        uint8_t output = input ^ feedback[i];
-
-        feedback[i] = direction == ENCRYPT ? output : input;
-        out[i] = output;
-    }
-    cfb->used = (uint8_t)((cfb->used + bytes) % BLOCK_BYTES);
+    piece_store(out, bytes, output);
+    feedback->whole ^= piece_placed(direction == ENCRYPT ? input : output, cfb->used);
+    cfb->used =  (uint8_t)((cfb->used + bytes) % BLOCK_BYTES);
 }
 
 void cfb_crypt(struct chain *cfb, struct keys *keys, const uint8_t *in, uint8_t *out, size_t bytes,
@@ -29,7 +27,7 @@ void cfb_crypt(struct chain *cfb, struct keys *keys, const uint8_t *in, uint8_t 
 
     if (head != 0) {
         crypt_bytes(cfb, in, out, head, direction);
-        scrub(0);
+        scrub_after_leaf();
     }
     if (whole != 0)
         aes_run(aes, direction == ENCRYPT ? AES_CFB_ENCRYPT : AES_CFB_DECRYPT, aes_key(keys),
@@ -37,6 +35,6 @@ void cfb_crypt(struct chain *cfb, struct keys *keys, const uint8_t *in, uint8_t 
     if (tail != 0) {
         aes_encrypt_block(aes, aes_key(keys), &cfb->state.chain, &cfb->state.chain);
         crypt_bytes(cfb, in + bytes - tail, out + bytes - tail, tail, direction);
-        scrub(0);
+        scrub_after_leaf();
     }
 }

@@ -1,5 +1,6 @@
 #include "ctr.h"
 
+#include "piece.h"
 #include "scrub.h"
 
 enum { UPPER_COUNTER_BYTES = 12 };
@@ -19,24 +20,29 @@ static void carry_into_upper_counter(block *counter)
             break;
 }
 
+SCRUBBED static void xor_keystream(const uint8_t *keystream, const uint8_t *in, uint8_t *out,
+                                   size_t count)
+{
+    piece_store(out, count, piece_xor(piece_load(in, count), piece_load(keystream, count)));
+}
+
 /*
  * Returns how many bytes the rest of the current block covered. Most streams end with their first
  * partial block, so its keystream is kept only once a stream goes on from there.
  */
-SCRUBBED static size_t continue_block(struct chain *ctr, struct keys *keys, const uint8_t *in,
-                                      uint8_t *out, size_t bytes)
+static size_t continue_block(struct chain *ctr, struct keys *keys, const uint8_t *in, uint8_t *out,
+                             size_t bytes)
 {
-    const volatile uint8_t *keystream = ctr->kept.bytes + ctr->used;
-    size_t count = smaller(bytes, BLOCK_BYTES - (size_t)ctr->used);
+    size_t used = ctr->used, count = smaller(bytes, BLOCK_BYTES - used);
 
     if (ctr->kept_bytes == 0) {
         ctr->kept = previous_counter(&ctr->state.chain);
         aes_encrypt_block(keys->kernel->aes, aes_key(keys), &ctr->kept, &ctr->kept);
     }
-    for (size_t i = 0; i < count; i++)
-        out[i] = in[i] ^ keystream[i];
-    ctr->used = (uint8_t)((ctr->used + count) % BLOCK_BYTES);
+    ctr->used = (uint8_t)((used + count) % BLOCK_BYTES);
     ctr->kept_bytes = ctr->used != 0 ? BLOCK_BYTES : 0;
+    xor_keystream(ctr->kept.bytes + used, in, out, count);
+    scrub_after_leaf();
     return count;
 }
 
@@ -56,12 +62,8 @@ static inline void crypt_run(struct chain *ctr, struct keys *keys, const uint8_t
 OUT_OF_LINE void crypt_in_runs(struct chain *ctr, struct keys *keys, const uint8_t *in,
                                uint8_t *out, size_t bytes)
 {
-    size_t done = 0;
+    size_t done = ctr->used != 0 ? continue_block(ctr, keys, in, out, bytes) : 0;
 
-    if (ctr->used != 0) {
-        done = continue_block(ctr, keys, in, out, bytes);
-        scrub(0);
-    }
     while (done < bytes) {
         uint64_t room = bytes_before_wrap(&ctr->state.chain);
         size_t run = bytes - done < room ? bytes - done : (size_t)room;

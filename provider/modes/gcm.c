@@ -62,10 +62,8 @@ SCRUBBED static size_t continue_aad_block(struct gcm_state *state, const uint8_t
 {
     size_t used = (size_t)(state->aad_bytes % BLOCK_BYTES);
     size_t count = smaller(bytes, BLOCK_BYTES - used);
-    volatile uint8_t *hash = state->hash.bytes + used;
-
-    for (size_t i = 0; i < count; i++)
-        hash[i] ^= aad[i];
+    
+    state->hash.whole ^= piece_placed(piece_load(aad, count), used);
     return count;
 }
 
@@ -75,16 +73,16 @@ void gcm_add_any_aad(struct gcm *gcm, struct keys *keys, const uint8_t *aad, siz
     struct gcm_state *state = &gcm->state;
     size_t done = 0;
 
-    if (state->aad_bytes % BLOCK_BYTES != 0) {
+    if (state->aad_bytes % BLOCK_BYTES != 0 && bytes != 0) {
         done = continue_aad_block(state, aad, bytes);
-        scrub(0);
+        scrub_after_leaf();
     }
     if (done < bytes)
         absorb(keys, &state->hash, aad + done, bytes - done);
     state->aad_bytes += bytes;
 }
 
-static void keep_keystream(struct gcm *gcm, struct keys *keys)
+SCRUBBED static void keep_keystream(struct gcm *gcm, struct keys *keys)
 {
     block keystream;
 
@@ -96,23 +94,16 @@ static void keep_keystream(struct gcm *gcm, struct keys *keys)
 }
 
 /* Returns how many bytes the rest of the current block covered. */
-SCRUBBED static size_t continue_block(struct gcm *gcm, struct keys *keys, const uint8_t *in,
-                                      uint8_t *out, size_t bytes, enum direction direction)
+SCRUBBED static size_t continue_block(struct gcm *gcm, const uint8_t *in, uint8_t *out,
+                                      size_t bytes, enum direction direction)
 {
     size_t used = (size_t)(gcm->state.text_bytes % BLOCK_BYTES);
     size_t count = smaller(bytes, BLOCK_BYTES - used);
-    const volatile uint8_t *keystream = gcm->keystream + used - 1;
-    volatile uint8_t *hash = gcm->state.hash.bytes + used;
+    struct piece input = piece_load(in, count);
+    struct piece output = piece_xor(input, piece_load(gcm->keystream + used - 1, count));
 
-    if (!gcm->has_keystream)
-        keep_keystream(gcm, keys);
-    for (size_t i = 0; i < count; i++) {
-        uint8_t input = in[i];
-        uint8_t output = input ^ keystream[i];
-
-        hash[i] ^= direction == ENCRYPT ? output : input;
-        out[i] = output;
-    }
+    piece_store(out, count, output);
+    gcm->state.hash.whole ^= piece_placed(direction == ENCRYPT ? output : input, used);
     gcm->has_keystream = used + count < BLOCK_BYTES;
     return count;
 }
@@ -140,9 +131,13 @@ void gcm_crypt_any(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_
     const struct gcm_stitch *stitch = keys->kernel->stitch;
     size_t done = 0;
 
-    if (gcm->state.text_bytes % BLOCK_BYTES != 0) {
-        done = continue_block(gcm, keys, in, out, bytes, direction);
-        scrub(0);
+    if (gcm->state.text_bytes % BLOCK_BYTES != 0 && bytes != 0) {
+        if (!gcm->has_keystream) {
+            keep_keystream(gcm, keys);
+            scrub(0);
+        }
+        done = continue_block(gcm, in, out, bytes, direction);
+        scrub_after_leaf();
     }
     gcm->state.text_bytes += bytes;
     if (done == bytes)

@@ -6,6 +6,7 @@
 #define FASTAES_MODES_GCM_H
 
 #include "keys.h"
+#include "piece.h"
 #include "tag.h"
 
 enum { GCM_STANDARD_IV_BYTES = 12, GCM_TAG_BYTES = 16 };

@@ -1,5 +1,6 @@
 #include "gcm_siv.h"
 
+#include "piece.h"
 #include "scrub.h"
 
 /* The hash key takes the first half of 2 blocks, and the AES key that of up to 4 more. */

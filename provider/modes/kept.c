@@ -1,21 +1,10 @@
 #include "kept.h"
 
-#include "scrub.h"
+#include "piece.h"
 
-SCRUBBED static void load_padded(block *kept, const uint8_t *in, size_t bytes)
+SCRUBBED void kept_append(block *kept, size_t place, const uint8_t *in, size_t bytes)
 {
-    kept->whole = block_from_bytes(in, bytes);
-}
+    block_vector before = place != 0 ? kept->whole : (block_vector){0, 0};
 
-void keep_bytes(block *kept, uint8_t *count, const uint8_t *in, size_t bytes)
-{
-    if (bytes == 0)
-        return;
-    if (*count == 0) {
-        load_padded(kept, in, bytes);
-        scrub(0);
-    } else {
-        scrubbed_copy(kept->bytes + *count, in, bytes);
-    }
-    *count = (uint8_t)(*count + bytes);
+    kept->whole = before | piece_placed(piece_load(in, bytes), place);
 }

@@ -3,9 +3,24 @@
 #define FASTAES_MODES_KEPT_H
 
 #include "block.h"
+#include "scrub.h"
+
+/* For keep_bytes, which scrubs after it. */
+void kept_append(block *kept, size_t place, const uint8_t *in, size_t bytes);
 
 /* Appends `bytes`, which fit, to the `count` that the block holds. The rest of it is then zero. */
-void keep_bytes(block *kept, uint8_t *count, const uint8_t *in, size_t bytes);
+static inline void keep_bytes(block *kept, uint8_t *count, const uint8_t *in, size_t bytes)
+{
+    size_t place = *count;
+
+    if (bytes == 0)
+        return;
+    *count = (uint8_t)(place + bytes);
+    kept_append(kept, place, in, bytes);
+    scrub_after_leaf();
+}
+
+
 
 /* Ones in the first `bytes` of a block, 0 to 16. */
 static inline block_vector start_mask(size_t bytes)

@@ -30,7 +30,7 @@ static struct element doubled(struct element value)
 }
 
 /* What moves the offset on to block `number`, counting from 1: L for its trailing zeros. */
-static block_vector step_to(const struct ocb *ocb, uint64_t number)
+ALWAYS_INLINE block_vector step_to(const struct ocb *ocb, uint64_t number)
 {
     size_t zeros = (size_t)__builtin_ctzll(number);
 
@@ -112,7 +112,7 @@ void ocb_start(struct ocb *ocb, struct keys *keys, const uint8_t *nonce, size_t 
     ocb->aad = ocb->text = (struct ocb_input){0};
     ocb->aad_offset.whole = ocb->aad_sum.whole = ocb->state.checksum.whole = (block_vector){0, 0};
     set_first_offset(ocb, bottom);
-    scrub(0);
+    scrub_after_leaf();
 }
 
 SCRUBBED static void hash_batch(struct ocb *ocb, struct keys *keys, block *work, const uint8_t *aad,
@@ -149,9 +149,14 @@ static struct aes_key *inverse_key(struct keys *keys)
     return second_key(keys);
 }
 
-SCRUBBED static void prepare_run_end(struct ocb *ocb)
+/* The last block that a call has room for takes a step that changes from call to call. */
+SCRUBBED static void prepare_last_step(struct ocb *ocb)
 {
-    ocb->state.doublings[RUN_END].whole = step_to(ocb, ocb->text.blocks);
+    struct ocb_state *state = &ocb->state;
+    block_vector step = step_to(ocb, ocb->text.blocks);
+
+    state->doublings[RUN_END].whole = step;
+    state->steps[OCB_STEPS - 1].whole = state->steps[OCB_STEPS - 2].whole ^ step;
 }
 
 OUT_OF_LINE void crypt_blocks(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8_t *out,
@@ -161,15 +166,12 @@ OUT_OF_LINE void crypt_blocks(struct ocb *ocb, struct keys *keys, const uint8_t 
     struct aes_key *key = direction == ENCRYPT ? aes_key(keys) : inverse_key(keys);
 
     for (size_t done = 0, run; done < bytes; done += run) {
-        size_t place = (size_t)(ocb->text.blocks % OCB_RUN_BLOCKS);
-        /* The kernels' own routines start only at a multiple of OCB_STEPS. */
-        size_t end = place % OCB_STEPS != 0 ? round_up(place, OCB_STEPS) : OCB_RUN_BLOCKS;
+        size_t room = ocb_room_in_call(ocb);
 
-        run = smaller(bytes - done, (end - place) * BLOCK_BYTES);
-        ocb->state.blocks_done = (uint32_t)place;
-        ocb->text.blocks += run / BLOCK_BYTES;
-        if (ocb->text.blocks % OCB_RUN_BLOCKS == 0) {
-            prepare_run_end(ocb);
+        run = smaller(bytes - done, room);
+        ocb_count_blocks(ocb, run);
+        if (run == room) {
+            prepare_last_step(ocb);
             scrub(STACK_BYTES);
         }
         aes_run(keys->kernel->aes, operation, key, &ocb->state, in + done, out + done, run);
@@ -224,17 +226,7 @@ static void end_with_kept_bytes(struct ocb_input *input)
     input->kept_bytes = 0;
 }
 
-/* Less than a block. Two overlapping words cover most lengths. */
-static void write_start(uint8_t *out, const block *from, size_t bytes)
-{
-    if (bytes >= 8) {
-        store_le64(out, load_le64(from->bytes));
-        store_le64(out + bytes - 8, load_le64(from->bytes + bytes - 8));
-        return;
-    }
-    for (size_t i = 0; i < bytes; i++)
-        out[i] = ((const volatile block *)from)->bytes[i];
-}
+
 
 /* Three blocks go through AES together. Only a decrypted partial block must precede the tag. */
 SCRUBBED static void finish(struct ocb *ocb, struct keys *keys, uint8_t *out,
@@ -260,7 +252,8 @@ SCRUBBED static void finish(struct ocb *ocb, struct keys *keys, uint8_t *out,
         ocb->aad_sum.whole ^= work.aad.whole;
 
     work.pad.whole ^= ocb->text.kept.whole;
-    write_start(out, &work.pad, text_bytes);
+    if (text_bytes != 0)
+ piece_store(out, text_bytes, piece_of(work.pad.whole));
     if (text_bytes != 0 && direction == DECRYPT) {
         ocb->state.checksum.whole ^= padded(work.pad.whole, text_bytes);
         work.tag.whole = tag_input(ocb);

@@ -4,6 +4,7 @@
 
 #include "kept.h"
 #include "keys.h"
+#include "piece.h"
 
 enum { OCB_STANDARD_NONCE_BYTES = 12, OCB_MAX_NONCE_BYTES = 15 };
 
@@ -36,7 +37,22 @@ void ocb_start(struct ocb *ocb, struct keys *keys, const uint8_t *nonce, size_t 
 void ocb_update_any(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8_t *out,
                     size_t bytes, enum direction direction);
 
-/* The same. Most messages have less than a block of AAD, and a text that is one kernel call. */
+/* How much text the kernel can take next, in one call. */
+static inline size_t ocb_room_in_call(const struct ocb *ocb)
+{
+    size_t span = ocb->text.blocks % OCB_STEPS != 0 ? OCB_STEPS : OCB_RUN_BLOCKS;
+
+    return (span - (size_t)(ocb->text.blocks & (span - 1))) * BLOCK_BYTES;
+}
+
+/* Comes before each call of the kernel. */
+static inline void ocb_count_blocks(struct ocb *ocb, size_t bytes)
+{
+    ocb->state.blocks_done = (uint32_t)(ocb->text.blocks % OCB_RUN_BLOCKS);
+    ocb->text.blocks += bytes / BLOCK_BYTES;
+}
+
+/* As ocb_update_any. Most messages have less than a block of AAD, and a text that is one kernel call. */
 ALWAYS_INLINE void ocb_update(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8_t *out,
                               size_t bytes, enum direction direction)
 {
@@ -47,11 +63,9 @@ ALWAYS_INLINE void ocb_update(struct ocb *ocb, struct keys *keys, const uint8_t 
     if (out == NULL && ocb->aad.kept_bytes == 0 && whole == 0 && bytes != 0) {
         ocb->aad.kept.whole = block_from_bytes(in, bytes);
         ocb->aad.kept_bytes = (uint8_t)bytes;
-    } else if (out != NULL && ocb->text.blocks == 0 && ocb->text.kept_bytes == 0 && whole != 0 &&
-               whole < OCB_RUN_BLOCKS * BLOCK_BYTES && key->bytes_used != 0) {
+    } else if (out != NULL && ocb->text.kept_bytes == 0 && whole != 0 && whole < ocb_room_in_call(ocb) && key->bytes_used != 0) {
         keep_bytes(&ocb->text.kept, &ocb->text.kept_bytes, in + whole, bytes - whole);
-        ocb->text.blocks = whole / BLOCK_BYTES;
-        ocb->state.blocks_done = 0;
+        ocb_count_blocks(ocb, whole);
         aes_run(keys->kernel->aes, direction == ENCRYPT ? AES_OCB_ENCRYPT : AES_OCB_DECRYPT, key,
                 &ocb->state, in, out, whole);
     } else {

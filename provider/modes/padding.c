@@ -1,7 +1,9 @@
 #include "padding.h"
 
+#include "inline.h"
 #include "kernel.h"
 #include "kernels/timing_mode.h"
+#include "piece.h"
 #include "scrub.h"
 #include "verdict.h"
 
@@ -9,24 +11,52 @@
 enum { WINDOW_BYTES = TLS_MAX_MAC_BYTES + 2 * TLS_MAX_PADDING_BYTES + BLOCK_BYTES };
 enum { STACK_BYTES = 320 };
 
-SCRUBBED static size_t find_padding(const block *last)
-{
-    uint64_t length = last->bytes[BLOCK_BYTES - 1];
-    uint64_t differences = 0;
+#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
 
-    for (size_t back = 0; back < BLOCK_BYTES; back++)
-        differences |= mask_if_below(back, length) & (last->bytes[BLOCK_BYTES - 1 - back] ^ length);
-    return publish_length(length & mask_if_below(length, BLOCK_BYTES + 1) &
-                          mask_if_below(differences, 1));
+/* Not by a multiplication, whose time depends on its operands on some CPUs. */
+ALWAYS_INLINE uint64_t in_each_byte(uint64_t byte)
+{
+#pragma GCC unroll 3
+    for (size_t bits = 8; bits < 64; bits *= 2)
+        byte |= secret_barrier(byte << bits);
+    return byte;
 }
 
-size_t padding_length(const block *last)
+/*
+ * Checks eight bytes at once, and gives 0 if those within the padding are right. Each byte of
+ * `distances` says how far its place is from the block's end. A length above 127 gives nonsense.
+ */
+ALWAYS_INLINE uint64_t wrong_bytes(uint64_t word, uint64_t distances, uint64_t lengths)
+{
+    uint64_t is_beyond = ((distances | EACH_BYTE(0x80)) - lengths) & EACH_BYTE(0x80);
+
+    return (word ^ lengths) & ~(is_beyond | (is_beyond - (is_beyond >> 7)));
+}
+
+SCRUBBED static uint64_t find_padding(const block *last)
+{
+    uint64_t length = last->bytes[BLOCK_BYTES - 1], lengths = in_each_byte(length);
+    uint64_t wrong = wrong_bytes(load_le64(last->bytes), UINT64_C(0x08090a0b0c0d0e0f), lengths) |
+                     wrong_bytes(load_le64(last->bytes + 8), UINT64_C(0x0001020304050607), lengths);
+
+    return length & mask_if_below(length, BLOCK_BYTES + 1) &
+           mask_if_below((uint32_t)(wrong | wrong >> 32), 1);
+}
+
+SCRUBBED static void write_start(uint8_t *out, const block *last, size_t bytes)
+{
+    piece_store(out, bytes, piece_of(last->whole));
+}
+
+size_t padding_remove(const block *last, uint8_t *out, size_t room)
 {
     DATA_INDEPENDENT_TIMING();
-    size_t length = find_padding(last);
+    size_t bytes = BLOCK_BYTES - publish_length(find_padding(last));
 
-    scrub(STACK_BYTES);
-    return length;
+    if (bytes != 0 && bytes != PADDING_IS_WRONG && bytes <= room)
+        write_start(out, last, bytes);
+    scrub_after_leaf();
+    return bytes;
 }
 
 /* Where the mask is all ones, copies `bytes`, rounded up to words. `to` may be before `from`. */

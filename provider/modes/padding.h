@@ -4,8 +4,13 @@
 
 #include "tls_padding.h"
 
-/* PKCS #7. Returns the length of the padding, 1 to 16, or 0 if it is wrong. That becomes public. */
-size_t padding_length(const block *last);
+enum { PADDING_IS_WRONG = BLOCK_BYTES };
+
+/*
+ * PKCS #7. Returns how many bytes precede the padding, 0 to 15, or PADDING_IS_WRONG. That becomes
+ * public. Writes those bytes if there is room for them.
+ */
+size_t padding_remove(const block *last, uint8_t *out, size_t room);
 
 /*
  * `mac` comes in holding random bytes, which the record's MAC replaces only if the padding is

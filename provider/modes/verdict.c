@@ -12,11 +12,15 @@ __attribute__((noinline)) int publish_verdict(uint64_t difference)
     return matches;
 }
 
-size_t publish_length(uint64_t length)
+__attribute__((noinline)) size_t publish_length(uint64_t length)
 {
     size_t known = 0;
 
+#pragma GCC unroll 5
     for (size_t bit = 1; bit <= BLOCK_BYTES; bit *= 2)
-        known |= publish_verdict(length & bit) ? 0 : bit;
+        if (length & bit) {
+            known |= bit;
+            __asm__ volatile("" : "+r"(known)); /* keeps the branch real */
+        }
     return known;
 }

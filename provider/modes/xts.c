@@ -1,6 +1,7 @@
 #include "xts.h"
 
 #include "kept.h"
+#include "piece.h"
 #include "scrub.h"
 #include "verdict.h"
 
@@ -66,13 +67,9 @@ SCRUBBED static void steal(struct keys *keys, enum aes_operation operation, cons
     block_vector result = operation == AES_XTS_ENCRYPT
                               ? load_block(out)
                               : crypt_block(keys, ecb, next_tweak(tweak), load_block(in));
-    const block_vector twice[2] = {result, result};
-    block_vector redone =
-        crypt_block(keys, ecb, tweak->whole, last_input | (result & ~start_mask(extra)));
-
-    /* This store ends with the result's start, and the next overwrites the rest of it. */
-    store_block(out + extra, load_block((const uint8_t *)twice + extra));
-    store_block(out, redone);
+    
+    piece_store(out + BLOCK_BYTES, extra, piece_of(result));
+    store_block(out, crypt_block(keys, ecb, tweak->whole, last_input | (result & ~start_mask(extra))));
 }
 
 OUT_OF_LINE void crypt_any(struct chain *unit, struct keys *keys, const uint8_t *in, uint8_t *out,

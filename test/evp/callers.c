@@ -195,7 +195,7 @@ static bool gcm_connection_works(const struct caller *caller)
 static bool ssh_ctr_connection_works(void)
 {
     static uint8_t expected[LONGEST_TEXT];
-    block counter = {.whole = block_from_bytes(iv, BLOCK_BYTES)};
+    block counter = {.whole = load_block(iv)};
     bool works = start(NULL, iv) && init(key, NULL);
 
     for (int bytes = 16; works && bytes < LONGEST_TEXT; bytes *= 4) {

@@ -123,7 +123,7 @@ static void only_a_changed_ivlen_spends_the_iv(void)
 static void the_counter_wraps_in_32_bits(void)
 {
     struct reference_key key;
-    block counter = {.whole = block_from_bytes(the.plaintext, BLOCK_BYTES)};
+    block counter = {.whole = load_block(the.plaintext)};
 
     reference_expand_key(&key, the.key, the.key_bytes);
     the.iv_bytes = BLOCK_BYTES;

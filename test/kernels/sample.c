@@ -61,15 +61,16 @@ const struct sample *sample_at(enum formula formula, size_t index)
 static void fill_ocb_tables(struct ocb_state *ocb, const struct sample *sample,
                             struct stretch stretch)
 {
-    size_t blocks = stretch.bytes / BLOCK_BYTES;
+    size_t blocks = stretch.bytes / BLOCK_BYTES, place = stretch.first_block % OCB_STEPS;
+    const struct carried *multiple = &sample->before[stretch.first_block - place];
     /* The highest bit that the block numbers change is the longest run of zeros among them. */
     size_t changed_bits = stretch.first_block ^ (stretch.first_block + blocks);
 
     ocb->blocks_done = (uint32_t)stretch.first_block;
     for (size_t i = 0; changed_bits >> i != 0; i++)
         ocb->doublings[i] = sample->keys.doublings[i];
-    for (size_t i = 0; i < blocks && i < OCB_STEPS; i++)
-        ocb->steps[i].whole = sample->before[i + 1].chain.whole ^ sample->before[0].chain.whole;
+    for (size_t i = 0; i < place + blocks && i < OCB_STEPS; i++)
+        ocb->steps[i].whole = multiple[i + 1].chain.whole ^ multiple[0].chain.whole;
 }
 
 static void put_carried(union any_state *state, enum formula formula, const struct carried *carried)

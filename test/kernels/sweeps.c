@@ -39,7 +39,8 @@ static bool passes_on(const struct subject *subject, struct trial trial)
 
     if (stretch->first_block > last_start)
         stretch->first_block = last_start;
-    if (route->operation->formula == FORMULA_OCB && !route->is_fall_back)
+    if (route->operation->formula == FORMULA_OCB &&
+        stretch->first_block % OCB_STEPS + stretch->bytes / BLOCK_BYTES > OCB_STEPS)
         stretch->first_block -= stretch->first_block % OCB_STEPS;
     return trial_passes(subject, &trial);
 }

@@ -2,6 +2,7 @@
 #ifndef FASTAES_KERNELS_PORTABLE_ELEMENT_H
 #define FASTAES_KERNELS_PORTABLE_ELEMENT_H
 
+#include "piece.h"
 #include "secret.h"
 
 /* A block read as two big-endian words: x^0 is the top bit of `first`, and times x shifts right. */

@@ -1,6 +1,7 @@
 /* Decides which generated routine gets which blocks, and grows the key to suit the length. */
 #include "ghash.h"
 
+#include "piece.h"
 #include "scrub.h"
 #include "secret.h"
 

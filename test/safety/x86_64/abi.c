@@ -142,6 +142,8 @@ static void call_operation(const struct kernel *kernel, const struct operation *
         return;
     state.chain.bytes[BLOCK_BYTES - 1] = (uint8_t)(bytes * turn);
     bytes = round_up(bytes, length_unit(operation));
+    if (bytes < OCB_STEPS * BLOCK_BYTES)
+        state.ocb.blocks_done += turn % 2; /* which has a routine of its own */
     if (key->is_inverted != needs_inverted_key(operation))
         CALL(kernel->aes->invert_key, (uintptr_t)key);
     if (operation->owner == OF_GHASH_PART)

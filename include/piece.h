@@ -66,6 +66,9 @@ ALWAYS_INLINE block_vector piece_placed(struct piece piece, size_t place)
 /* The first `count` bytes, 1 to 16, padded with zeros. */
 ALWAYS_INLINE block_vector block_from_bytes(const uint8_t *bytes, size_t count)
 {
+    /* The test only keeps gcc from sending the high word through the stack. */
+    if (count <= 8)
+        return block_from_le(piece_load(bytes, count).low, 0);
     return piece_placed(piece_load(bytes, count), 0);
 }
 

@@ -13,14 +13,14 @@ no warnings qw(experimental::signatures);
 use aes::HardwareKey qw(expand_key invert_key);
 
 use ghash::CarrylessPowers    qw(extend_hash_key);
-use kernels::HardwareBlocks qw(block_routines);
+use kernels::HardwareBlocks   qw(block_routines);
 use kernels::HardwareCounting qw(counting_routines);
 use kernels::HardwareHashing  qw(set_key set_gcm_keys absorb_routines tag);
 use kernels::Schedules        qw(schedules_of);
 use Machine                   qw(function aligned_at);
 use Machine::Target;
 
-use Perlasm::Unit     qw(print_unit);
+use Perlasm::Unit qw(print_unit);
 
 my ($architecture, $kernel) = @ARGV;
 my ($prefix, $target)       = ("fastaes_$kernel", Machine::Target->named($kernel));

@@ -102,8 +102,10 @@ sub _spread_over_lanes ($self) {
 
 sub start ($self) {
     return (
-        lea($self->{next},        $self->{tables}),
-        $self->{is_short} ? () : lea($self->{other_table}, $self->{tables}->plus($self->{batch_bytes})),
+        lea($self->{next}, $self->{tables}),
+        $self->{is_short}
+        ? ()
+        : lea($self->{other_table}, $self->{tables}->plus($self->{batch_bytes})),
         broadcast($self->{tweaks}, $self->chain),
         scope(sub { $self->_spread_over_lanes }),
         scope(sub { $self->_fill_table($self->{next}) }),

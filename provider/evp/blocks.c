@@ -1,7 +1,6 @@
 #include "blocks.h"
 
 #include "host/random.h"
-#include "modes/kept.h"
 
 
 #include <openssl/prov_ssl.h>
@@ -106,19 +105,16 @@ bool block_update_any(const struct descriptor *mode, struct chained_cipher *chai
     return true;
 }
 
-
-
 bool block_write_last(const struct descriptor *mode, struct chained_cipher *chained, uint8_t *out,
-                 size_t *written, size_t room)
+                      size_t *written, size_t room)
 {
     size_t kept_bytes = chained->chain.kept_bytes;
     bool adds_padding = chained->base.direction == ENCRYPT && !chained->padding_is_off;
 
-    
     if (!adds_padding && kept_bytes != BLOCK_BYTES)
         return FAIL(chained->base.provider, PROV_R_WRONG_FINAL_BLOCK_LENGTH,
                     "the last block has %zu bytes, not 16", kept_bytes);
-    
+
     if (!chained_check_call(&chained->base, out, room, BLOCK_BYTES, NULL, 0))
         return false;
     memset(chained->chain.kept.bytes + kept_bytes, (int)(BLOCK_BYTES - kept_bytes),

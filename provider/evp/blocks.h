@@ -3,6 +3,7 @@
 #define FASTAES_EVP_BLOCKS_H
 
 #include "chained.h"
+#include "modes/kept.h"
 #include "modes/padding.h"
 
 struct block_cipher {
@@ -24,7 +25,7 @@ bool block_update_any(const struct descriptor *mode, struct chained_cipher *chai
 
 /* Pads the kept bytes if that is asked for, and runs them through the mode. */
 bool block_write_last(const struct descriptor *mode, struct chained_cipher *chained, uint8_t *out,
-                 size_t *written, size_t room);
+                      size_t *written, size_t room);
 
 /* Until more follows, the last block of a ciphertext may be the one with the padding. */
 static inline bool block_holds_last_back(const struct chained_cipher *chained)
@@ -41,8 +42,7 @@ ALWAYS_INLINE bool block_update(const struct descriptor *mode, struct chained_ci
         return block_update_any(mode, chained, out, written, room, in, bytes);
     if (block_holds_last_back(chained)) {
         bytes -= BLOCK_BYTES;
-        chained->chain.kept.whole = load_block(in + bytes); /* ciphertext, so it needs no scrub */
-        chained->chain.kept_bytes = BLOCK_BYTES;
+        keep_bytes(&chained->chain.kept, &chained->chain.kept_bytes, in + bytes, BLOCK_BYTES);
     }
     *written = bytes;
     chained_crypt(mode, chained, in, out, bytes);
@@ -50,8 +50,9 @@ ALWAYS_INLINE bool block_update(const struct descriptor *mode, struct chained_ci
 }
 
 /* Decrypts the block that was held back, and gives what precedes its padding. */
-ALWAYS_INLINE bool block_remove_padding(const struct descriptor *mode, struct chained_cipher *chained,
-                                        uint8_t *out, size_t *written, size_t room)
+ALWAYS_INLINE bool block_remove_padding(const struct descriptor *mode,
+                                        struct chained_cipher *chained, uint8_t *out,
+                                        size_t *written, size_t room)
 {
     block *last = &chained->chain.kept;
 

@@ -25,8 +25,6 @@ static inline bool aes_needs_inverted_key(enum aes_operation operation)
            operation == AES_XTS_DECRYPT || operation == AES_OCB_DECRYPT;
 }
 
-
-
 ALWAYS_INLINE void aes_run(const struct aes_part *part, enum aes_operation operation,
                            struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,
                            size_t bytes)

@@ -3,7 +3,8 @@
 #include "piece.h"
 #include "scrub.h"
 
-/* The chain is keystream where it is not yet ciphertext. `bytes` does not pass the end of the current block. */
+/* The chain is keystream where it is not yet ciphertext. `bytes` does not pass the end of the
+ * current block. */
 SCRUBBED static void crypt_bytes(struct chain *cfb, const uint8_t *in, uint8_t *out, size_t bytes,
                                  enum direction direction)
 {
@@ -13,7 +14,7 @@ SCRUBBED static void crypt_bytes(struct chain *cfb, const uint8_t *in, uint8_t *
 
     piece_store(out, bytes, output);
     feedback->whole ^= piece_placed(direction == ENCRYPT ? input : output, cfb->used);
-    cfb->used =  (uint8_t)((cfb->used + bytes) % BLOCK_BYTES);
+    cfb->used = (uint8_t)((cfb->used + bytes) % BLOCK_BYTES);
 }
 
 void cfb_crypt(struct chain *cfb, struct keys *keys, const uint8_t *in, uint8_t *out, size_t bytes,

@@ -62,7 +62,7 @@ SCRUBBED static size_t continue_aad_block(struct gcm_state *state, const uint8_t
 {
     size_t used = (size_t)(state->aad_bytes % BLOCK_BYTES);
     size_t count = smaller(bytes, BLOCK_BYTES - used);
-    
+
     state->hash.whole ^= piece_placed(piece_load(aad, count), used);
     return count;
 }

@@ -20,8 +20,6 @@ static inline void keep_bytes(block *kept, uint8_t *count, const uint8_t *in, si
     scrub_after_leaf();
 }
 
-
-
 /* Ones in the first `bytes` of a block, 0 to 16. */
 static inline block_vector start_mask(size_t bytes)
 {

@@ -78,6 +78,10 @@ static struct element format_nonce(const uint8_t *nonce, size_t bytes, size_t ta
     size_t head_bytes = bytes % 8;
     uint64_t head = 1;
 
+    /* Wider loads would span the stores that have just written it, and wait for them. */
+    if (bytes == OCB_STANDARD_NONCE_BYTES)
+        return (struct element){tag_length | head << 32 | load_be32(nonce),
+                                secret_barrier(load_be32(nonce + 4)) << 32 | load_be32(nonce + 8)};
     for (size_t i = 0; i < head_bytes; i++)
         head = head << 8 | nonce[i];
     return bytes < 8 ? (struct element){tag_length, head}
@@ -226,8 +230,6 @@ static void end_with_kept_bytes(struct ocb_input *input)
     input->kept_bytes = 0;
 }
 
-
-
 /* Three blocks go through AES together. Only a decrypted partial block must precede the tag. */
 SCRUBBED static void finish(struct ocb *ocb, struct keys *keys, uint8_t *out,
                             enum direction direction, block *tag)
@@ -253,7 +255,7 @@ SCRUBBED static void finish(struct ocb *ocb, struct keys *keys, uint8_t *out,
 
     work.pad.whole ^= ocb->text.kept.whole;
     if (text_bytes != 0)
- piece_store(out, text_bytes, piece_of(work.pad.whole));
+        piece_store(out, text_bytes, piece_of(work.pad.whole));
     if (text_bytes != 0 && direction == DECRYPT) {
         ocb->state.checksum.whole ^= padded(work.pad.whole, text_bytes);
         work.tag.whole = tag_input(ocb);

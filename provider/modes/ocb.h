@@ -52,7 +52,8 @@ static inline void ocb_count_blocks(struct ocb *ocb, size_t bytes)
     ocb->text.blocks += bytes / BLOCK_BYTES;
 }
 
-/* As ocb_update_any. Most messages have less than a block of AAD, and a text that is one kernel call. */
+/* As ocb_update_any. Most messages have less than a block of AAD, and a text that is one kernel
+ * call. */
 ALWAYS_INLINE void ocb_update(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8_t *out,
                               size_t bytes, enum direction direction)
 {
@@ -63,7 +64,8 @@ ALWAYS_INLINE void ocb_update(struct ocb *ocb, struct keys *keys, const uint8_t 
     if (out == NULL && ocb->aad.kept_bytes == 0 && whole == 0 && bytes != 0) {
         ocb->aad.kept.whole = block_from_bytes(in, bytes);
         ocb->aad.kept_bytes = (uint8_t)bytes;
-    } else if (out != NULL && ocb->text.kept_bytes == 0 && whole != 0 && whole < ocb_room_in_call(ocb) && key->bytes_used != 0) {
+    } else if (out != NULL && ocb->text.kept_bytes == 0 && whole != 0 &&
+               whole < ocb_room_in_call(ocb) && key->bytes_used != 0) {
         keep_bytes(&ocb->text.kept, &ocb->text.kept_bytes, in + whole, bytes - whole);
         ocb_count_blocks(ocb, whole);
         aes_run(keys->kernel->aes, direction == ENCRYPT ? AES_OCB_ENCRYPT : AES_OCB_DECRYPT, key,

@@ -1,6 +1,8 @@
 /* Alone in its file, so that no compiler merges it with the comparison that feeds it. */
 #include "verdict.h"
 
+#include "secret.h"
+
 /* A bool would fill only the low byte of its register, and the rest might still be secret. */
 __attribute__((noinline)) int publish_verdict(uint64_t difference)
 {
@@ -14,7 +16,7 @@ __attribute__((noinline)) int publish_verdict(uint64_t difference)
 
 __attribute__((noinline)) size_t publish_length(uint64_t length)
 {
-    size_t known = 0;
+    size_t known = (size_t)secret_barrier(0); /* or a compiler may take its zero from `length` */
 
 #pragma GCC unroll 5
     for (size_t bit = 1; bit <= BLOCK_BYTES; bit *= 2)

@@ -67,9 +67,10 @@ SCRUBBED static void steal(struct keys *keys, enum aes_operation operation, cons
     block_vector result = operation == AES_XTS_ENCRYPT
                               ? load_block(out)
                               : crypt_block(keys, ecb, next_tweak(tweak), load_block(in));
-    
+
     piece_store(out + BLOCK_BYTES, extra, piece_of(result));
-    store_block(out, crypt_block(keys, ecb, tweak->whole, last_input | (result & ~start_mask(extra))));
+    store_block(out,
+                crypt_block(keys, ecb, tweak->whole, last_input | (result & ~start_mask(extra))));
 }
 
 OUT_OF_LINE void crypt_any(struct chain *unit, struct keys *keys, const uint8_t *in, uint8_t *out,

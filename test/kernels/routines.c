@@ -27,7 +27,7 @@ static void test_operation(const struct kernel_case *each, const struct operatio
         test_route(each, operation, false);
     else if (!has_fall_back(operation))
         tap_ok(false, "%s has %s", each->label, operation->name);
-    if (has_fall_back(operation) && (!has_own || is_portable ))
+    if (has_fall_back(operation) && (!has_own || is_portable))
         test_route(each, operation, true);
 }
 

@@ -136,7 +136,8 @@ void scrub(size_t stack_bytes)
 /* Such a frame lies within the red zone, the 128 bytes below the return address. */
 static void clear_after_leaf(void)
 {
-    __asm__ volatile(CLEAR_REGISTERS "; .irp n,1,2,3,4,5,6,7,8; movups %%xmm0, -16*\\n(%%rsp); .endr"
+    __asm__ volatile(CLEAR_REGISTERS
+                     "; .irp n,1,2,3,4,5,6,7,8; movups %%xmm0, -16*\\n(%%rsp); .endr"
                      :
                      :
                      : "cc", "memory");

@@ -89,16 +89,15 @@ void shuffle_extend(struct hash_key *header, size_t bytes, const struct shuffle_
     }
 }
 
-#if __has_attribute(zero_call_used_regs)
-#define CLEARS_ITS_REGISTERS __attribute__((noinline, zero_call_used_regs("used")))
-#else
-#define CLEARS_ITS_REGISTERS
-#endif
-
-/* A routine wipes only the registers that it uses, and scrub would cost more than this. */
-CLEARS_ITS_REGISTERS static void pad_block(block *padded, const uint8_t *data, size_t bytes)
+SCRUBBED static void load_padded(block *padded, const uint8_t *data, size_t bytes)
 {
     padded->whole = block_from_bytes(data, bytes);
+}
+
+static void pad_block(block *padded, const uint8_t *data, size_t bytes)
+{
+    load_padded(padded, data, bytes);
+    scrub_after_leaf();
 }
 
 static void absorb_groups(const struct shuffle_key *key, block *hash, const uint8_t *data,

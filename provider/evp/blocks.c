@@ -2,7 +2,6 @@
 
 #include "host/random.h"
 
-
 #include <openssl/prov_ssl.h>
 
 #define REFUSE(chained, why) FAIL((chained)->base.provider, PROV_R_CIPHER_OPERATION_FAILED, why)

@@ -48,9 +48,9 @@ my @FAULTS = (
         'PROV_R_INVALID_TAG, "tlsaad'
     ],
     [
-        'padding is checked in its last byte alone', [qw(contract)],
-        'modes/padding.c',                           'mask_if_below(differences, 1));',
-        'UINT64_MAX);'
+        'padding is checked in its last byte alone',
+        [qw(contract)], 'modes/padding.c', 'mask_if_below((uint32_t)(wrong | wrong >> 32), 1);',
+        'UINT64_MAX;'
     ],
     [
         'the MAC of a record is sought in the wrong place',
@@ -69,6 +69,13 @@ my @FAULTS = (
         'modes/xts.c',
         'next_tweak(tweak), load',
         'tweak->whole, load'
+    ],
+    [
+        'OCB in pieces keeps an old last step',
+        [qw(pieces)],
+        'modes/ocb.c',
+        'state->steps[OCB_STEPS - 2].whole ^ step;',
+        'state->steps[OCB_STEPS - 1].whole;'
     ],
     [
         'GCM-SIV does not clear the top bit', [qw(pieces)],

@@ -15,7 +15,7 @@ use Exporter          qw(import);
 use Machine::Function qw(function stack_slot);
 use Machine::Operand  qw(at aligned_at instruction is_memory named);
 use Machine::Scalar   qw(
-    gpr mov movzx lea add subtract and_bits shift_left shift_right test_bits
+    gpr mov movzx lea add subtract and_bits shift_left shift_right
     jump_if_zero jump jump_if only_if either repeat_while
 );
 use Machine::Tail;
@@ -90,6 +90,12 @@ sub compare ($value, $bound) {
     return _in_gpr($value, sub ($register) { compare($register, $bound) }) if is_memory($value);
     return Machine::Scalar::compare($value, $bound) if ref $bound || $bound <= 4096;
     return (mov(named('x16'), $bound), Machine::Scalar::compare($value, named('x16')));
+}
+
+# Memory goes through the scratch register too, since a routine's dispatch can borrow no other.
+sub test_bits ($value, $mask) {
+    return Machine::Scalar::test_bits($value, $mask) if !is_memory($value);
+    return (mov(named('x16'), $value), Machine::Scalar::test_bits(named('x16'), $mask));
 }
 
 sub multiply ($value, $number) {

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* The longest passes block 8192, where OCB needs an L beyond the kernels' table. */
-enum { LONGEST = 132 * 1024, MOST_LEAD = 40 };
+enum { LONGEST = 132 * 1024, MOST_LEAD = 40, STEADY_BYTES = 100 };
 
 static uint64_t seed;
 static uint8_t key[64], iv[BLOCK_BYTES], noise[LONGEST + BLOCK_BYTES];
@@ -24,6 +24,7 @@ struct trial {
     struct model_message message;
     const uint8_t *ciphertext;
     block tag;
+    bool is_steady; /* every piece has STEADY_BYTES, so that few start at a multiple of anything */
 };
 
 static size_t any_length(size_t longest)
@@ -43,6 +44,8 @@ static size_t feed(const struct trial *trial, uint8_t *out, const uint8_t *in, s
         int length;
 
         piece = is_whole || seeded_below(&seed, 6) == 0 ? bytes - done : any_length(bytes - done);
+        if (trial->is_steady && !is_whole)
+            piece = smaller(bytes - done, STEADY_BYTES);
         if (!EVP_CipherUpdate(trial->context, out != NULL ? out + written : NULL, &length,
                               in + done, (int)piece))
             return SIZE_MAX;
@@ -86,7 +89,8 @@ static void choose_message(struct trial *trial, enum mode_id id, size_t number)
     seeded_fill(&seed, key, sizeof key);
     seeded_fill(&seed, iv, sizeof iv);
 
-    size_t bytes = is_long ? LONGEST - 5 : mode->min_bytes + any_length(LONGEST);
+    size_t least_bytes = number == 1 ? 20 * STEADY_BYTES : mode->min_bytes;
+    size_t bytes = is_long ? LONGEST - 5 : least_bytes + any_length(LONGEST);
     size_t aad_bytes = mode->tag_bytes == 0 ? 0 : is_long ? LONGEST - 9 : any_length(LONGEST);
 
     trial->message = (struct model_message){key,
@@ -110,7 +114,10 @@ static bool message_is_right(const struct library *library, enum mode_id id, siz
     EVP_CIPHER *cipher = library_fetch(library, trial.mode->name, trial.message.aes_key_bytes);
     int first = number / 3 % 2 == 0;
     bool is_right = EVP_CipherInit_ex2(trial.context, cipher, key, NULL, first, NULL) &&
-                    passes(&trial, first) && passes(&trial, !first) && passes(&trial, first);
+                    passes(&trial, first) && passes(&trial, !first);
+
+    trial.is_steady = number <= 1;
+    is_right = is_right && passes(&trial, first);
 
     EVP_CIPHER_CTX_free(trial.context);
     EVP_CIPHER_free(cipher);

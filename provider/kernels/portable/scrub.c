@@ -121,6 +121,11 @@ void scrub(size_t stack_bytes)
 #ifndef __OPTIMIZE__
     stack_bytes = SCRUB_MAX_BYTES;
 #endif
+#if defined(__aarch64__) || defined(__arm__)
+    /* A kernel's routine may save its caller's vectors too, and from a deeper frame. */
+    if (stack_bytes != 0)
+        stack_bytes += 256;
+#endif
     if (stack_bytes < SCRUB_MIN_BYTES)
         stack_bytes = SCRUB_MIN_BYTES;
 #ifdef __powerpc64__

@@ -7,8 +7,10 @@ endforeach
 hardware_generator = files('kernels/hardware.pl')
 software_aes_generator = files('kernels/software_aes.pl')
 software_ghash_generator = files('kernels/software_ghash.pl')
+ghash_methods = ['shuffle', 'masked'] + (get_option('leaky_ghash_table') ? ['table'] : [])
 generator_environment = {}
 if architecture != 'generic'
+  generators += [['system_call.s', files('system_call.pl'), architecture]]
   subdir('cpu' / architecture)
 endif
 

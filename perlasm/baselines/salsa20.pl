@@ -28,7 +28,7 @@ my @ROTATIONS = (7, 9, 13, 18);
 my $COUNTER_DIAGONAL = 2;
 
 # The oldest vector unit will do: SSE2, or NEON.
-my $target = Machine::Target->new($architecture eq 'x86_64' ? 16 : ());
+my $target = Machine::Target->new;
 
 sub diagonal_in ($state, $k) { return aligned_at($state, 16 * $k) }
 

@@ -9,6 +9,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use cpu::Flow         qw(either repeat_while);
 use Machine::Function qw(stack_slot);
 use Machine::Scalar   qw(:all);
 use Machine::Vector   qw(clear load store);

@@ -20,6 +20,7 @@ my %MEANING = (
 
     # Routines and operands
     function        => 'wraps a body in the calling convention, and wipes what it borrowed',
+    enter_linux     => '(five arguments, number): the body of a function that makes a system call',
     stack_slot      => '(bytes): aligned memory that lasts until the function returns',
     target          => 'the vector width and the features in force',
     machine         => 'the traits below',

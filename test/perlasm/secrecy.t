@@ -14,13 +14,14 @@ use lib map { "$FindBin::RealBin/$_" }
 use Test::More;
 
 use Harness::Perlasm  qw(refuses);
+use cpu::Flow         qw(:all);
 use Machine::Function qw(function stack_slot);
 use Machine::Operand  qw(at at_symbol instruction named);
 use Machine::Scalar   qw(:all);
 use Machine::Target;
 use Machine::Vector qw(:all);
 use Perlasm::Layout qw(offset_of size_of);
-use Perlasm::Scope  qw(allocate);
+use Perlasm::Scope  qw(allocate vector vectors);
 use Perlasm::Unit   qw(directive);
 use verify::Secrecy qw(check_unit);
 

@@ -9,17 +9,16 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use FindBin;
-use lib map { "$FindBin::RealBin/$_" } qw(../lib ../../perlasm/lib ../../perlasm/cpu/x86_64);
+use lib map { "$FindBin::RealBin/$_" } '../lib', map { "../../perlasm/$_" } qw(. lib cpu/x86_64);
 use Test::More;
 
 use List::Util qw(max);
 
 use Harness::Perlasm  qw(as_text refuses);
-use Perlasm::Scope    qw(scope);
+use Perlasm::Scope    qw(scope vectors);
 use Machine::Function qw(function stack_slot);
 use Machine::Scalar   qw(gpr jump mov);
 use Machine::Target;
-use Machine::Vector qw(vectors);
 
 my %target = (
     16 => Machine::Target->new(16),

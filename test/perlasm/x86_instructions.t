@@ -9,17 +9,19 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use FindBin;
-use lib map { "$FindBin::RealBin/$_" } qw(../lib ../../perlasm/lib ../../perlasm/cpu/x86_64);
+use lib map { "$FindBin::RealBin/$_" } '../lib', map { "../../perlasm/$_" } qw(. lib cpu/x86_64);
 use Test::More;
 
 use Harness::Files   qw(scratch_folder write_file);
 use Harness::Perlasm qw(as_text lend_on refuses);
 use Harness::Process qw(find_program run);
+use cpu::Flow        qw(:all);
 use Machine::Operand qw(aligned_at at at_symbol instruction);
 use Machine::Scalar  qw(:all);
 use Machine::Tail;
 use Machine::Target qw(target);
 use Machine::Vector qw(:all);
+use Perlasm::Scope  qw(vector vectors);
 
 sub new_target (@traits) { return Machine::Target->new(@traits) }
 

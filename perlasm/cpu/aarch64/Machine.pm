@@ -9,20 +9,19 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use cpu::ArmFamily    qw(count_trailing_zeros);
+use cpu::Flow         qw(:all);
 use cpu::OneLane      qw(:all !load_all !store_all);
 use cpu::Vocabulary   qw(vocabulary);
 use Exporter          qw(import);
 use Machine::Function qw(function stack_slot);
 use Machine::Operand  qw(at aligned_at instruction is_memory named);
 use Machine::Scalar   qw(
-    gpr mov movzx lea add subtract and_bits shift_left shift_right
-    jump_if_zero jump jump_if only_if either repeat_while
+    gpr mov movzx lea add subtract and_bits shift_left shift_right jump
 );
 use Machine::Tail;
 use Machine::Target qw(target);
 use Machine::Vector qw(:all);
 use Perlasm::Scope  qw(scope vector vectors);
-use Perlasm::Unit   qw(new_label place);
 
 our @EXPORT_OK   = vocabulary();
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
@@ -102,16 +101,6 @@ sub multiply ($value, $number) {
     return _in_gpr($number, sub ($factor) { instruction('mul', [$value, $value, $factor]) });
 }
 
-sub repeat ($counter, $times, @code) {
-    my $done = new_label('done');
-    return (
-        $counter->is($times) ? ()                            : mov($counter, $times),
-        ref $times           ? jump_if_zero($counter, $done) : (),
-        repeat_while('nz', @code, subtract($counter, 1)),
-        place($done),
-    );
-}
-
 sub load_all ($memory, @vectors) {
     my ($first, $next, @rest) = @vectors or return;
     return load($first, $memory) if !$next;
@@ -149,6 +138,12 @@ sub broadcast_word    ($result, $x, $index) { return duplicate($result, '4s', $x
 
 sub interleave_bytes ($x, $y, $high) {
     return (neon('zip2.16b', $high, $x, $y), neon('zip1.16b', $x, $x, $y));
+}
+
+# Linux wants the number in x8, and leaves its result in x0.
+sub enter_linux (@arguments) {
+    my $number = $arguments[-1];
+    return (mov('x8', $number), mov($number, 0), instruction('svc', [0]));
 }
 
 1;

@@ -8,9 +8,10 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use cpu::Flow         qw(only_if);
 use Machine::Function qw(function);
 use Machine::Operand  qw(instruction);
-use Machine::Scalar   qw(only_if test_bits);
+use Machine::Scalar   qw(test_bits);
 use Machine::Target;
 use Perlasm::Unit qw(print_unit);
 

@@ -1,5 +1,4 @@
 generators += [['dit.s', files('dit.pl')]]
-generators += [['system_call.s', files('system_call.pl')]]
 
 foreach variant : ['armv8', 'armv8_eor3']
   generators += [[variant + '.s', hardware_generator, architecture, variant]]
@@ -7,7 +6,7 @@ endforeach
 
 generators += [['aes_neon.s', software_aes_generator, architecture, 'neon', 'vperm', 'bitsliced']]
 
-foreach method : ['shuffle', 'masked'] + (get_option('leaky_ghash_table') ? ['table'] : [])
+foreach method : ghash_methods
   output = 'ghash_neon_' + method + '.s'
   generators += [[output, software_ghash_generator, architecture, 'neon', method]]
 endforeach

@@ -10,6 +10,7 @@ no warnings qw(experimental::signatures);
 
 use cpu::ArmFamily qw(count_trailing_zeros);
 use cpu::BytewiseTail;
+use cpu::Flow         qw(:all);
 use cpu::OneLane      qw(:all);
 use cpu::Vocabulary   qw(vocabulary);
 use Exporter          qw(import);
@@ -94,6 +95,13 @@ sub low_halves ($result, $x, $y) {
 
 sub interleave_bytes ($x, $y, $high) {
     return (copy($high, $y), instruction('vzip.8', [$x, $high]));
+}
+
+# Linux wants the number in r7, and leaves its result in r0. The arguments have taken r0 to r5, so
+# the next two registers on loan are r6 and r7.
+sub enter_linux (@arguments) {
+    my ($number, undef, $r7) = ($arguments[-1], map { gpr($_) } qw(r6 r7));
+    return (mov($r7, $number), mov($number, 0), instruction('svc', [0]));
 }
 
 1;

@@ -10,16 +10,19 @@ no warnings qw(experimental::signatures);
 
 use Carp qw(confess);
 use cpu::BytewiseTail;
+use cpu::Flow         qw(:all);
 use cpu::OneLane      qw(:all !shift_bytes_up !shift_bytes_down);
 use cpu::Vocabulary   qw(vocabulary);
 use Exporter          qw(import);
 use Machine::Function qw(function stack_slot);
+use Machine::Operand  qw(line named);
 use Machine::Scalar   qw(:all);
 use Machine::Transfer qw(load_half move_to_vector zeros);
 use Machine::Vector   qw(:all);
 use Perlasm::Memory   qw(at aligned_at);
 use Perlasm::Scope    qw(vector vectors);
 use Perlasm::Target   qw(target);
+use Perlasm::Unit     qw(new_label place);
 
 our @EXPORT_OK   = vocabulary();
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
@@ -96,6 +99,19 @@ sub low_halves (@operands) {
 # AltiVec calls the first half of a vector the high one.
 sub interleave_bytes ($x, $y, $high) {
     return (altivec('vmrglb', $high, $x, $y), altivec('vmrghb', $x, $x, $y));
+}
+
+# Linux wants the number in r0. It reports a failure by the overflow flag, and a positive errno.
+sub enter_linux (@arguments) {
+    my ($result, $number, $done) = (@arguments[0, -1], new_label('done'));
+    return (
+        mov(named('r0'), $number),
+        mov($number,     0),
+        line('sc'),
+        line('bns', $done),
+        line('neg', $result, $result),
+        place($done),
+    );
 }
 
 1;

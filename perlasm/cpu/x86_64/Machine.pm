@@ -8,6 +8,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use cpu::Flow         qw(:all);
 use cpu::Vocabulary   qw(vocabulary);
 use Exporter          qw(import);
 use Machine::Function qw(function stack_slot);
@@ -16,6 +17,7 @@ use Machine::Scalar   qw(:all);
 use Machine::Tail;
 use Machine::Target qw(target);
 use Machine::Vector qw(:all);
+use Perlasm::Scope  qw(vector vectors);
 
 our @EXPORT_OK   = vocabulary();
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
@@ -36,9 +38,7 @@ my %GATES = (
     },
 );
 
-# For Perlasm::Circuit::Compile. A wider window costs spills and, with SSE, copies; only a circuit
-# as long as the S-box gains from the `wide_window`. A CPU that `shifts_bytes` also has the gate shift_bytes_right. One that
-# `shuffles_cheaply` does so as fast as it rotates words, and needs no copy first.
+# A wider window costs spills and, with SSE, copies. Only a circuit as long as the S-box gains by it.
 sub machine () {
     return {
         overwrites_operand => !target->has('avx'),
@@ -69,12 +69,6 @@ sub count_trailing_zeros ($result, $value) {
         instruction('bsf', [$result, $result]));
 }
 
-sub repeat ($counter, $times, @code) {
-    my @loop = repeat_while('nz', @code, subtract($counter, 1));
-    return ($counter->is($times) ? () : mov($counter, $times),
-        ref $times ? (test_bits($counter, $counter), only_if('nz', @loop)) : @loop);
-}
-
 sub load_all ($memory, @vectors) {
     return map { load($vectors[$_], $memory->plus($_ * $vectors[$_]->bytes)) } keys @vectors;
 }
@@ -97,14 +91,12 @@ sub add_bytes          (@operands) { return paddb(@operands) }
 sub add_words          (@operands) { return paddd(@operands) }
 sub multiply_shorts    (@operands) { return pmullw(@operands) }
 sub shift_shorts_right (@operands) { return psrlw(@operands) }
-sub shift_halves_right (@operands) { return psrlq(@operands) }
 sub shift_words_left   (@operands) { return pslld(@operands) }
 sub shift_words_right  (@operands) { return psrld(@operands) }
 sub lookup             (@operands) { return pshufb(@operands) }
 sub shift_bytes_up     (@operands) { return pslldq(@operands) }
 sub shift_bytes_down   (@operands) { return psrldq(@operands) }
 sub low_halves         (@operands) { return punpcklqdq(@operands) }
-sub high_halves        (@operands) { return punpckhqdq(@operands) }
 
 sub interleave_bytes ($x, $y, $high) { return (punpckhbw($high, $x, $y), punpcklbw($x, $x, $y)) }
 
@@ -139,6 +131,12 @@ sub spread_nibbles ($vectors, $block, $mask) {
         instruction('vpsrlvd', [$first, $first, $shifts]),
         pand($first, $first, $mask)
     );
+}
+
+# Linux wants the number in rax and the fourth argument in r10, and leaves its result in rax.
+sub enter_linux (@arguments) {
+    my ($fourth, $number) = @arguments[3, -1];
+    return (mov('rax', $number), mov('r10', $fourth), mov($number, 0), instruction('syscall', []));
 }
 
 1;

@@ -14,7 +14,7 @@ use Carp qw(confess);
 # Errors name the line of the generator that asked for an instruction, never a line of these.
 my %IS_PLUMBING = map { $_ => 1 } qw(
     Machine Machine::Crypto Machine::Operand Machine::Scalar Machine::Transfer Machine::Vector
-    cpu::ArmFamily cpu::OneLane Perlasm::Flow Perlasm::Instruction Perlasm::Scope
+    cpu::ArmFamily cpu::Flow cpu::OneLane Perlasm::Instruction Perlasm::Scope
 );
 
 sub new ($class, $mnemonic, $text, $effects) {

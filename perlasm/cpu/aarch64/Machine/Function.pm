@@ -12,10 +12,10 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use cpu::ArmFamily   qw(grow_stack shrink_stack);
+use cpu::Flow        qw(repeat_while);
 use Exporter         qw(import);
 use List::Util       qw(pairs);
 use Machine::Operand qw(access address_into arranged at instruction named stepping);
-use Machine::Scalar  qw(repeat_while);
 use Perlasm::Routine qw(build_routine stack_slot);
 use Perlasm::Unit    qw(directive);
 

@@ -1,7 +1,6 @@
 package Machine::Scalar;
 
-# General-purpose registers and the control flow of Perlasm::Flow, under the names that x86-64 has.
-# Only `mov` and `movzx` take memory.
+# General registers and jumps. Only `mov` and `movzx` take memory.
 
 use v5.26;
 use strict;
@@ -12,19 +11,15 @@ no warnings qw(experimental::signatures);
 use cpu::ArmFamily   qw(condition_code);
 use Exporter         qw(import);
 use Machine::Operand qw(access address_into instruction is_memory);
-use Perlasm::Flow;
-use Perlasm::Scope qw(allocate);
+use Perlasm::Scope   qw(allocate);
 
 our @EXPORT_OK = qw(
     gpr mov movzx lea add subtract and_bits shift_left shift_right compare
-    test_bits jump_if_zero jump jump_if only_if either repeat_while
+    test_bits jump_if_zero jump branch
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
 my %SIZE_SUFFIX = (1 => 'b', 2 => 'h', 4 => q{}, 8 => q{});
-
-my $flow =
-    Perlasm::Flow->new(\&instruction, 'b', sub ($condition) { 'b.' . condition_code($condition) });
 
 sub gpr ($role) { return allocate('gpr', $role, 8) }
 
@@ -66,10 +61,7 @@ sub jump_if_zero ($value, $label) {
     return instruction('cbz', [$value->as(8), $label]);
 }
 
-sub jump         (@arguments) { return $flow->jump(@arguments) }
-sub jump_if      (@arguments) { return $flow->jump_if(@arguments) }
-sub only_if      (@arguments) { return $flow->only_if(@arguments) }
-sub either       (@arguments) { return $flow->either(@arguments) }
-sub repeat_while (@arguments) { return $flow->repeat_while(@arguments) }
+sub jump   ($label)             { return instruction('b',                               [$label]) }
+sub branch ($condition, $label) { return instruction('b.' . condition_code($condition), [$label]) }
 
 1;

@@ -11,6 +11,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use cpu::Flow        qw(either);
 use Machine::Operand qw(at);
 use Machine::Scalar  qw(:all);
 use Machine::Vector  qw(:all);

@@ -10,12 +10,13 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use cpu::ArmFamily   qw(grow_stack shrink_stack);
+use cpu::Flow        qw(repeat_while);
 use Exporter         qw(import);
 use List::Util       qw(any uniqnum);
 use Machine::Operand qw(
     access_word address_into at instruction named register_list stacked stepping without_repeated_addresses
 );
-use Machine::Scalar  qw(mov repeat_while subtract);
+use Machine::Scalar  qw(mov subtract);
 use Perlasm::Routine qw(build_routine stack_slot);
 use Perlasm::Unit    qw(directive pool_start);
 

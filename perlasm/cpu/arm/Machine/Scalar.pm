@@ -1,6 +1,6 @@
 package Machine::Scalar;
 
-# The words of cpu::Vocabulary for general registers and control flow.
+# The words of cpu::Vocabulary for general registers, and jumps.
 
 use v5.26;
 use strict;
@@ -12,18 +12,15 @@ use Carp             qw(confess);
 use cpu::ArmFamily   qw(condition_code);
 use Exporter         qw(import);
 use Machine::Operand qw(access_word address_into at instruction is_immediate is_memory named);
-use Perlasm::Flow;
-use Perlasm::Scope qw(allocate);
+use Perlasm::Scope   qw(allocate);
 
 our @EXPORT_OK = qw(
     gpr mov lea load_byte store_byte load_word store_word add subtract multiply and_bits
-    shift_left shift_right compare test_bits jump jump_if only_if either repeat_while repeat
+    shift_left shift_right compare test_bits jump branch jump_if_zero
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
 my $SCRATCH = named('r12');
-my $flow =
-    Perlasm::Flow->new(\&instruction, 'b', sub ($condition) { 'b' . condition_code($condition) });
 
 sub gpr ($role) { return allocate('gpr', $role, 4) }
 
@@ -75,16 +72,8 @@ sub compare ($value, $bound) {
     return _in_register($value, sub ($register) { _with_number('cmp', $register, $bound) });
 }
 
-sub jump         (@arguments) { return $flow->jump(@arguments) }
-sub jump_if      (@arguments) { return $flow->jump_if(@arguments) }
-sub only_if      (@arguments) { return $flow->only_if(@arguments) }
-sub either       (@arguments) { return $flow->either(@arguments) }
-sub repeat_while (@arguments) { return $flow->repeat_while(@arguments) }
-
-sub repeat ($counter, $times, @code) {
-    my @loop = repeat_while('nz', @code, subtract($counter, 1));
-    return ($counter->is($times) ? () : mov($counter, $times),
-        ref $times ? (compare($counter, 0), only_if('nz', @loop)) : @loop);
-}
+sub jump   ($label)             { return instruction('b',                              [$label]) }
+sub branch ($condition, $label) { return instruction('b' . condition_code($condition), [$label]) }
+sub jump_if_zero ($value, $label) { return (compare($value, 0), branch('z', $label)) }
 
 1;

@@ -9,10 +9,11 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use cpu::Flow         qw(repeat_while);
 use Exporter          qw(import);
 use List::Util        qw(min);
 use Machine::Operand  qw(access access_indexed line named push_frame);
-use Machine::Scalar   qw(add lea mov repeat_while subtract);
+use Machine::Scalar   qw(add lea mov subtract);
 use Machine::Transfer qw(clear load_reversal reversal staging zeros);
 use Perlasm::Memory   qw(at);
 use Perlasm::Routine  qw(build_routine stack_slot);

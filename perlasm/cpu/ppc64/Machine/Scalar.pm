@@ -1,6 +1,6 @@
 package Machine::Scalar;
 
-# The words of cpu::Vocabulary for general registers and control flow. Numbers have 16 bits, and the
+# The words of cpu::Vocabulary for general registers, and jumps. Numbers have 16 bits, and the
 # assembler refuses larger ones.
 
 use v5.26;
@@ -11,13 +11,12 @@ no warnings qw(experimental::signatures);
 
 use Exporter         qw(import);
 use Machine::Operand qw(access address_into instruction line named);
-use Perlasm::Flow;
-use Perlasm::Memory qw(at is_memory);
-use Perlasm::Scope  qw(allocate);
+use Perlasm::Memory  qw(at is_memory);
+use Perlasm::Scope   qw(allocate);
 
 our @EXPORT_OK = qw(
     gpr mov lea load_byte store_byte load_word store_word add subtract multiply and_bits shift_left
-    shift_right count_trailing_zeros compare test_bits jump jump_if only_if either repeat_while repeat
+    shift_right count_trailing_zeros compare test_bits jump branch jump_if_zero
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
@@ -33,7 +32,6 @@ my %BRANCH_ON = (
 );
 
 my $SCRATCH = named('r0');
-my $flow    = Perlasm::Flow->new(\&instruction, 'b', sub ($condition) { $BRANCH_ON{$condition} });
 
 sub gpr ($role) { return allocate('gpr', $role, 8) }
 
@@ -87,16 +85,8 @@ sub count_trailing_zeros ($result, $value) {
     );
 }
 
-sub jump         (@arguments) { return $flow->jump(@arguments) }
-sub jump_if      (@arguments) { return $flow->jump_if(@arguments) }
-sub only_if      (@arguments) { return $flow->only_if(@arguments) }
-sub either       (@arguments) { return $flow->either(@arguments) }
-sub repeat_while (@arguments) { return $flow->repeat_while(@arguments) }
-
-sub repeat ($counter, $times, @code) {
-    my @loop = repeat_while('nz', @code, subtract($counter, 1));
-    return ($counter->is($times) ? () : mov($counter, $times),
-        ref $times ? (compare($counter, 0), only_if('nz', @loop)) : @loop);
-}
+sub jump   ($label)             { return instruction('b',                    [$label]) }
+sub branch ($condition, $label) { return instruction($BRANCH_ON{$condition}, [$label]) }
+sub jump_if_zero ($value, $label) { return (compare($value, 0), branch('z', $label)) }
 
 1;

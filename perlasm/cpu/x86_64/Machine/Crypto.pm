@@ -11,7 +11,7 @@ no warnings qw(experimental::signatures);
 use Exporter        qw(import);
 use Machine::Target qw(target);
 use Machine::Vector qw(:all);
-use Perlasm::Scope  qw(scope);
+use Perlasm::Scope  qw(scope vector vectors);
 
 our @EXPORT_OK = qw(
     key_comes_first aes_round aes_last_round inverse_mix_columns is_aes

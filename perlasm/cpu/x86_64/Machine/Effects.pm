@@ -15,13 +15,9 @@ no warnings qw(experimental::signatures);
 
 use Carp             qw(confess);
 use Exporter         qw(import);
-use Perlasm::Effects qw(effects_from_row);
+use Perlasm::Effects qw(effects_from_row row_of same_row);
 
 our @EXPORT_OK = qw(effects_of);
-
-sub _each ($row, @mnemonics) {
-    return map { $_ => $row } @mnemonics;
-}
 
 my %SCALAR = (
     mov   => 'writes, copies',
@@ -39,17 +35,17 @@ my %SCALAR = (
     imul  => 'updates, updates flags',
     bsf   => 'updates, updates flags, variable time',
     div   => 'reads, also reads gpr0 gpr2, also writes gpr0 gpr2, updates flags, variable time',
-    _each('updates, sets flags',    qw(or neg shl shr sar)),
-    _each('updates, updates flags', qw(rol ror)),
-    _each('updates',                qw(not bswap)),
-    _each('updates, reads flags',   qw(cmova cmovae cmovb cmovbe cmove cmovne cmovz cmovnz)),
-    _each('reads, 1 byte',          qw(prefetcht0 prefetcht1 prefetchw)),
+    same_row('updates, sets flags',    qw(or neg shl shr sar)),
+    same_row('updates, updates flags', qw(rol ror)),
+    same_row('updates',                qw(not bswap)),
+    same_row('updates, reads flags',   qw(cmova cmovae cmovb cmovbe cmove cmovne cmovz cmovnz)),
+    same_row('reads, 1 byte',          qw(prefetcht0 prefetcht1 prefetchw)),
 
     jmp => 'jumps',
     ret => 'returns',
-    _each('branches, reads flags',              qw(ja jae jb jbe)),
-    _each('branches, reads flags, if zero',     qw(je jz)),
-    _each('branches, reads flags, unless zero', qw(jne jnz)),
+    same_row('branches, reads flags',              qw(ja jae jb jbe)),
+    same_row('branches, reads flags, if zero',     qw(je jz)),
+    same_row('branches, reads flags, unless zero', qw(jne jnz)),
     endbr64 => 'reads',
     xgetbv  => 'reads, also reads gpr1, also writes gpr0 gpr2',
     syscall => 'reads, also reads gpr0 gpr2 gpr6 gpr7 gpr8 gpr9 gpr10, also writes gpr0 gpr1 gpr11',
@@ -57,13 +53,13 @@ my %SCALAR = (
 
 # Each of these also has a form with a `v` in front, which writes its first operand without reading.
 my %SSE = (
-    _each('writes',           qw(movdqa movdqu movaps movups pshufd pshuflw pshufhw aesimc)),
-    _each('updates, cancels', qw(pxor pcmpeqb pcmpeqd pcmpgtb pcmpgtd)),
-    _each('updates',          qw(pand pandn por paddb paddw paddd paddq psubb psubd psubq pmuludq)),
-    _each('updates',          qw(psllw pslld psllq pslldq psrlw psrld psrlq psrldq psraw psrad)),
-    _each('updates',          qw(pshufb palignr shufps shufpd pblendw)),
-    _each('updates',          map { ("punpckl$_", "punpckh$_") } qw(bw wd dq qdq)),
-    _each('updates',          qw(aesenc aesenclast aesdec aesdeclast pclmulqdq pmullw)),
+    same_row('writes',           qw(movdqa movdqu movaps movups pshufd pshuflw pshufhw aesimc)),
+    same_row('updates, cancels', qw(pxor pcmpeqb pcmpeqd pcmpgtb pcmpgtd)),
+    same_row('updates', qw(pand pandn por paddb paddw paddd paddq psubb psubd psubq pmuludq)),
+    same_row('updates', qw(psllw pslld psllq pslldq psrlw psrld psrlq psrldq psraw psrad)),
+    same_row('updates', qw(pshufb palignr shufps shufpd pblendw)),
+    same_row('updates', map { ("punpckl$_", "punpckh$_") } qw(bw wd dq qdq)),
+    same_row('updates', qw(aesenc aesenclast aesdec aesdeclast pclmulqdq pmullw)),
     movd   => 'writes, 4 bytes',
     movq   => 'writes, 8 bytes',
     movhps => 'merges, 8 bytes',
@@ -79,12 +75,12 @@ my %SSE = (
 
 my %AVX = (
     (map { ("v$_" => $SSE{$_} =~ s/\A(?:updates|merges)/writes/rxms) } keys %SSE),
-    _each('writes',           qw(vmovdqa64 vmovdqu64 vmovdqu8 vpandd vpandnd vpord kmovq)),
-    _each('writes',           qw(vpsllvd vpsrlvd vpsllvq vpsrlvq vpblendd)),
-    _each('writes',           qw(vperm2i128 vpermq vshufi32x4 vshufi64x2 valignd valignq)),
-    _each('writes, 16 bytes', qw(vbroadcasti128 vinserti128 vextracti128)),
-    _each('writes, 16 bytes', qw(vbroadcasti32x4 vinserti32x4 vextracti32x4)),
-    _each('writes, 32 bytes', qw(vinserti64x4 vextracti64x4)),
+    same_row('writes',           qw(vmovdqa64 vmovdqu64 vmovdqu8 vpandd vpandnd vpord kmovq)),
+    same_row('writes',           qw(vpsllvd vpsrlvd vpsllvq vpsrlvq vpblendd)),
+    same_row('writes',           qw(vperm2i128 vpermq vshufi32x4 vshufi64x2 valignd valignq)),
+    same_row('writes, 16 bytes', qw(vbroadcasti128 vinserti128 vextracti128)),
+    same_row('writes, 16 bytes', qw(vbroadcasti32x4 vinserti32x4 vextracti32x4)),
+    same_row('writes, 32 bytes', qw(vinserti64x4 vextracti64x4)),
     vpbroadcastb => 'writes, 1 byte',
     vpbroadcastd => 'writes, 4 bytes',
     vpbroadcastq => 'writes, 8 bytes',
@@ -112,8 +108,7 @@ sub _row_for ($mnemonic, $row, @operands) {
 }
 
 sub effects_of ($mnemonic, @operands) {
-    my $row = $ROW{$mnemonic}
-        // confess "'$mnemonic' has no row: add one to perlasm/cpu/x86_64/Machine/Effects.pm";
+    my $row = row_of(\%ROW, $mnemonic);
     return effects_from_row(_row_for($mnemonic, $row, @operands), @operands);
 }
 

@@ -9,10 +9,10 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use cpu::Flow        qw(repeat_while);
 use Exporter         qw(import);
 use List::Util       qw(max);
 use Machine::Operand qw(aligned_at gpr_name instruction named);
-use Machine::Scalar  qw(repeat_while);
 use Machine::Target  qw(target);
 use Perlasm::Routine qw(build_routine stack_slot);
 use Perlasm::Unit    qw(directive);

@@ -117,12 +117,8 @@ sub instruction ($mnemonic, $operands, %option) {
     $texts[0] .= '{' . _text($option{mask}) . '}' . ($option{zeroing} ? '{z}' : q{})
         if $option{mask};
     my $text = Perlasm::Instruction->spell($mnemonic, @texts);
-
-    # The text decides the effects, but for the slot that an address on the stack belongs to.
-    state %known;
-    my $effects = index($text, 'rsp') < 0 ? \$known{$text} : \my $fresh;
-    return Perlasm::Instruction->new($mnemonic, $text,
-        $effects->$* //= _effects($mnemonic, $operands, %option));
+    return Perlasm::Instruction->cached($mnemonic, $text, qr/rsp/xms,
+        sub () { _effects($mnemonic, $operands, %option) });
 }
 
 1;

@@ -1,6 +1,6 @@
 package Machine::Scalar;
 
-# General-purpose registers, and the control flow of Perlasm::Flow.
+# General registers and jumps.
 
 use v5.26;
 use strict;
@@ -8,18 +8,15 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter qw(import);
-use Perlasm::Flow;
+use Exporter         qw(import);
 use Perlasm::Scope   qw(allocate);
 use Machine::Operand qw(instruction);
 
 our @EXPORT_OK = qw(
-    gpr mov movzx lea add subtract and_bits shift_left shift_right negate multiply compare test_bits
-    jump jump_if only_if either repeat_while
+    gpr mov movzx lea add subtract and_bits shift_left shift_right multiply compare test_bits
+    jump branch jump_if_zero
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
-
-my $flow = Perlasm::Flow->new(\&instruction, 'jmp', sub ($condition) { "j$condition" });
 
 sub gpr ($role) { return allocate('gpr', $role, 8) }
 
@@ -35,7 +32,6 @@ sub subtract    ($from, $term)      { return _arithmetic('sub',  $from,  $term) 
 sub and_bits    ($value, $mask)     { return _arithmetic('and',  $value, $mask) }
 sub shift_left  ($value, $bits)     { return _arithmetic('shl',  $value, $bits) }
 sub shift_right ($value, $bits)     { return _arithmetic('shr',  $value, $bits) }
-sub negate      ($value)            { return _arithmetic('neg',  $value) }
 sub multiply    ($value, $constant) { return _arithmetic('imul', $value, $value, $constant) }
 
 sub compare ($value, $bound) {
@@ -46,10 +42,8 @@ sub test_bits ($value, $mask) {
     return instruction('test', [$value, $mask]);
 }
 
-sub jump         (@arguments) { return $flow->jump(@arguments) }
-sub jump_if      (@arguments) { return $flow->jump_if(@arguments) }
-sub only_if      (@arguments) { return $flow->only_if(@arguments) }
-sub either       (@arguments) { return $flow->either(@arguments) }
-sub repeat_while (@arguments) { return $flow->repeat_while(@arguments) }
+sub jump   ($label)             { return instruction('jmp',         [$label]) }
+sub branch ($condition, $label) { return instruction("j$condition", [$label]) }
+sub jump_if_zero ($value, $label) { return (test_bits($value, $value), branch('z', $label)) }
 
 1;

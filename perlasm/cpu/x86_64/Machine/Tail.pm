@@ -11,6 +11,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use cpu::Flow        qw(either only_if);
 use List::Util       qw(first);
 use Perlasm::Scope   qw(allocate scope);
 use Perlasm::Unit    qw(pooled_bytes);

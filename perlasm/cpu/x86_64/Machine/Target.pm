@@ -18,7 +18,7 @@ our @EXPORT_OK = qw(target with_target);
 my %FEATURE_FOR_WIDTH = (16 => 'sse2', 32 => 'avx2', 64 => 'avx512');
 
 # Features: ssse3 sse41 avx avx2 avx512 aes pclmul vaes vpclmul. Every target has sse2.
-sub new ($class, $width, @features) {
+sub new ($class, $width = 16, @features) {
     my $self = $class->SUPER::new($width, 'sse2', @features);
     $self->need($FEATURE_FOR_WIDTH{$width} // confess("no vector has $width bytes"),
         "a width of $width");

@@ -13,7 +13,6 @@ use Carp             qw(confess);
 use Exporter         qw(import);
 use List::Util       qw(any);
 use Symbol           qw(qualify_to_ref);
-use Perlasm::Scope   qw(allocate);
 use Perlasm::Unit    qw(pooled_bytes);
 use Machine::Operand qw(at_symbol is_memory instruction);
 use Machine::Target  qw(target);
@@ -33,18 +32,12 @@ my @SHIFTS = qw(psllw pslld psllq pslldq psrlw psrld psrlq psrldq psrad);
 
 our @EXPORT_OK = (
     keys %BINARY, @SHIFTS, qw(
-        vector vectors vector_constant lane_constant
+        vector_constant lane_constant
         load store copy clear broadcast broadcast_half pshufd xor3 movd movq load_high_half store_high_half pextrw
         aesimc insert_lane extract_upper_half xor_lanes_together
     )
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
-
-sub vector ($role) { return allocate('vector', $role, target->width) }
-
-sub vectors (@roles) {
-    return map { vector($_) } @roles;
-}
 
 # These bytes, one vector long or more, as an operand.
 sub vector_constant ($name, $bytes) { return at_symbol(pooled_bytes($name, $bytes, target->width)) }

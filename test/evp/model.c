@@ -1,5 +1,7 @@
 #include "model.h"
 
+#include "tap.h"
+
 #include <string.h>
 
 typedef block seal_fn(const struct model_message *message, const struct reference_key *key,
@@ -242,6 +244,8 @@ block model_seal(const struct mode *mode, const struct model_message *message, u
     };
     struct reference_key key;
 
+    if (seals[mode - modes] == NULL)
+        tap_bail_out("test/evp/model.c has no formula for %s", mode->name);
     reference_expand_key(&key, message->key, message->aes_key_bytes);
     return seals[mode - modes](message, &key, ciphertext);
 }

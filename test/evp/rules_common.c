@@ -1,5 +1,6 @@
 /* What the modes have in common. */
 #include "rules.h"
+#include "tap.h"
 
 #include <openssl/objects.h>
 #include <sys/mman.h>
@@ -27,6 +28,8 @@ static void names_and_oids_come_in_order(void)
     size_t oid_step = mode_is(MODE_XTS) ? bits / 256 : 20 * (bits - 128) / 64;
     char names[80];
 
+    if (facts[the.mode - modes].names == NULL)
+        tap_bail_out("%s has no facts about %s", __FILE__, the.mode->name);
     (void)snprintf(names, sizeof names, facts[the.mode - modes].names, bits,
                    facts[the.mode - modes].first_oid + oid_step);
     HOLDS(strcmp(the.algorithm->algorithm_names, names) == 0);

@@ -6,9 +6,9 @@ package verify::Memory;
 #     constants     the read-only pool, which is public
 #     the stack     or one `slot` of it
 #
-# An address that is exact is checked byte by byte. One with a run-time index is assumed to stay
-# inside its area. If it is stored to, its fixed part must miss the public fields, and the whole is
-# assumed to.
+# An address that is known exactly is checked byte by byte. One with a run-time index is assumed to
+# stay inside its area. For a store through it, the check looks only at the address without the
+# index: if that is in no public field, the store is assumed to miss the public fields.
 
 use v5.26;
 use strict;

@@ -23,7 +23,8 @@ our @EXPORT_OK = qw(
     PUBLIC FOREIGN SECRET public foreign secret pointer pointer_within result_of moved sum_of join_values history
 );
 
-# As bytes, these join by OR.
+# verify::Stack keeps one level in each byte of a string. With these numbers, OR gives the higher of
+# two.
 sub PUBLIC : prototype()  { return 0 }
 sub FOREIGN : prototype() { return 1 }
 sub SECRET : prototype()  { return 3 }
@@ -44,7 +45,8 @@ sub _areas (@values) {
     return (areas => @pointers == 1 ? $pointers[0]{areas} : {map { $_->{areas}->%* } @pointers});
 }
 
-# Any function of these inputs. Of two secrets, it remembers the one with the shorter history.
+# The result of any function of these inputs: it is as secret as the most secret of them. For the
+# error message it remembers that input, or of two such the one with the shorter history.
 sub result_of ($instruction, @inputs) {
     my $worst = $PUBLIC;
     for (@inputs) {
@@ -63,7 +65,8 @@ sub result_of ($instruction, @inputs) {
     };
 }
 
-# A public value plus a number. A pointer that goes back may only be undoing its index.
+# A public value plus a number. Subtracting from a pointer that has a run-time index may only be
+# taking that index back, so its `near` offset is then forgotten.
 sub moved ($value, $distance) {
     return $value                                             if !$distance;
     return {$value->%*, exact => $value->{exact} + $distance} if defined $value->{exact};

@@ -61,7 +61,8 @@ sub _with_address ($address, $body) {
     return;
 }
 
-# Doubles the address until its low byte holds only the bits that must be zero.
+# Faults unless the address is aligned. It doubles the address, which leaves the flags alone, until
+# its low byte holds only the bits that must be zero.
 sub check_alignment ($address, $bytes) {
     return _with_address(
         $address,

@@ -1,3 +1,4 @@
+/* In the comments here and in quirks_gcm.c, "it" is OpenSSL's default provider. */
 #include "quirks.h"
 
 #include "library.h"

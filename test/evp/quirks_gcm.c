@@ -96,7 +96,10 @@ static enum repair record_parameters(struct history *history, const struct call 
         /* It stores a tag before it refuses it. */
         history->tag_is_overwritten |= tag != NULL;
 
-        /* It keeps a header whose length it refuses, and half a list leaves this record unsure. */
+        /*
+         * It keeps a TLS header although it refuses the length in it. And if a list fails halfway,
+         * the history cannot tell whether the fixed IV was taken.
+         */
         bool keeps_header = header != NULL && header->size == EVP_AEAD_TLS1_AAD_LEN;
 
         return keeps_header || (fixed != NULL && call->parameter_count > 1) ? REPAIR_NEW_CONTEXTS

@@ -15,8 +15,9 @@ struct known_parameter {
 };
 
 /*
- * Some releases take a list in their own order, and others as it comes. These tables are in the
- * former order, so that both agree. Each has a few entries that its mode must ignore.
+ * Some releases of OpenSSL apply a list of parameters in an order of their own, and others in the
+ * order of the list. These tables are in the former order, so that all releases agree. Each has a
+ * few entries that its mode must ignore.
  */
 static const struct known_parameter gcm_settable[] = {
     {"tag", 16, 0},     {"ivlen", 0, 12}, {"tlsaad", 13, 0},  {"tlsivfixed", 4, 0},

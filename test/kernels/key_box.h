@@ -8,7 +8,7 @@
 
 struct key_box {
     const struct kernel *kernel;
-    struct aes_key *aes;   /* box by box, at each alignment that the parts allow */
+    struct aes_key *aes;   /* successive boxes try each alignment that the parts allow */
     struct hash_key *hash; /* or NULL */
     uint8_t *memory, *end;
     uint8_t filler;

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The longest passes two of the slices in which an unstitched kernel takes a text. */
+/* A kernel with no stitch takes a text in slices. The longest text spans more than two of them. */
 enum { LONGEST_TEXT = 140 * 1024, LONGEST_AAD = 5000, LONGEST_IV = 128 };
 
 static uint64_t seed;

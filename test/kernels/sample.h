@@ -22,8 +22,9 @@ struct sample {
 };
 
 /*
- * Neighbours differ in key size. At CARRY_BLOCK the counters of the first three wrap their 32 bits,
- * the next carry out of 24 bits, and the last out of 16. A light run has only the first three.
+ * Consecutive samples differ in key size. At CARRY_BLOCK, the counters of the first three wrap
+ * their 32 bits. Those of the next ones carry out of 24 bits, and those of the last out of 16. A
+ * light run has only the first three.
  */
 const struct sample *sample_at(enum formula formula, size_t index);
 

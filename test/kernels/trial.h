@@ -24,7 +24,7 @@ struct trial {
     size_t lead;          /* if OUTPUT_BEFORE_INPUT: by how many bytes, up to MAX_LEAD */
 };
 
-/* Where the stitch can set both keys in one call, every other subject has it do so. */
+/* If the stitch can set both keys in one call, every second subject gets its keys that way. */
 struct subject subject_new(const struct route *route, const struct sample *sample);
 void subject_free(struct subject *subject);
 

@@ -84,7 +84,7 @@ sub store_word ($memory, $value) {
     return ref $value ? $store->($value) : _in_gpr($value, $store);
 }
 
-# An immediate has 12 bits. A larger one goes through the scratch register, which no wipe needs.
+# An immediate has 12 bits. A larger bound goes through x16, and being public needs no wiping.
 sub compare ($value, $bound) {
     return _in_gpr($value, sub ($register) { compare($register, $bound) }) if is_memory($value);
     return Machine::Scalar::compare($value, $bound) if ref $bound || $bound <= 4096;

@@ -42,7 +42,8 @@ sub _gate ($op, $result, @operands) {
     return neon($INSTRUCTION_FOR{$op}, $result, @operands);
 }
 
-# These cores reorder little, but a wider window would cost more in spills than it gains.
+# These cores reorder little, so they would gain from a wider window for scheduling. But with
+# sixteen registers, that costs more in spills.
 sub machine () {
     return {
         overwrites_operand => 0,

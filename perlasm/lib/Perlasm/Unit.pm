@@ -43,7 +43,8 @@ sub pooled_bytes ($name, $bytes, $alignment) {
     };
 }
 
-# For CPUs that reach every constant from the first. Theirs all have one alignment.
+# For CPUs that address every constant by its distance from the first. All their constants must have
+# the same alignment, or _pool would reorder them.
 sub pool_start () { return $pool[0]{label} }
 
 sub pool_offset ($label) {

@@ -21,8 +21,9 @@ use Perlasm::Unit    qw(directive);
 
 our @EXPORT_OK = qw(function stack_slot);
 
-# No general register has to be saved. The vectors are consecutive modulo 32, and those come last
-# whose lower halves belong to the caller.
+# x0 to x15 are free to use. Vectors are lent in the order 16 to 31, then 0 to 15. That keeps the
+# registers of a list consecutive, modulo 32, and leaves v8 to v15 for last, since their lower
+# halves must be saved for the caller.
 my @CALLEE_SAVED_VECTORS = (8 .. 15);
 my %REGISTER_FILES       = (gpr => [0 .. 15], vector => [16 .. 31, 0 .. 7, @CALLEE_SAVED_VECTORS]);
 my ($ARGUMENT_GPRS, $PAIR_BYTES, $WIPED_PER_TURN) = (8, 32, 128);

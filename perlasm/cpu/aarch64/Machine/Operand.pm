@@ -39,7 +39,8 @@ my %NAMED = map { _register_text($_) => $_ } Perlasm::Register->all('gpr', 32, 4
 # A register that no scope lends, such as named('sp'). As an operand, the name alone will do.
 sub named ($name) { return $NAMED{$name} // confess "no register is called '$name'" }
 
-# Never lent out. It holds an address, and only within one bundle.
+# Never lent out. It holds an address that is too complex for one load or store, and only until the
+# end of that `bundle`.
 my $SCRATCH = named('x16');
 
 sub _is_register ($operand) { return ref $operand eq 'Perlasm::Register' }
@@ -61,7 +62,8 @@ sub register_list (@vectors) {
     return {text => $text, vectors => \@vectors, arrangement => '16b'};
 }
 
-# The memory at $pointer, which moves on by $bytes after the access; or back, before it.
+# The memory at $pointer, with write-back. Positive $bytes are added to the pointer after the
+# access, and negative ones before it.
 sub stepping ($pointer, $bytes) {
     my $base = _text($pointer);
     return {text => "[$base], $bytes", memory => at($pointer), step => $bytes} if $bytes >= 0;

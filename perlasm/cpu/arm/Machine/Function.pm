@@ -49,7 +49,8 @@ sub _saving ($push, $pop, @names) {
     );
 }
 
-# Reading pc gives the address eight bytes on.
+# Adds the distance of the constants to pc. That reads as the address of the `add` plus 8, which is
+# 16 bytes after the `movw` and 12 after the `movt`.
 sub _point_at_constants () {
     my $pool = pool_start();
     my $distance =
@@ -85,7 +86,7 @@ sub _close_frame ($bytes, $wiped) {
     );
 }
 
-# Restoring a register wipes it.
+# The prologue and the epilogue. A register that gets the caller's value back needs no other wiping.
 sub _wrap ($body, %used) {
     $used{bytes} += ($used{bytes} - $used{wiped}) % $PAIR_BYTES;    # the wiping goes by pairs
     my @from_stack = $ARGUMENT_GPRS .. $used{arguments} - 1;

@@ -38,7 +38,8 @@ sub named ($name) { return $NAMED{$name} // confess "no register is called '$nam
 # Never lent out.
 my $SCRATCH = named('r12');
 
-# Each operand becomes a hash with its `text` and its fields for Perlasm::Effects.
+# The lower (0) or upper (1) half of a vector. Like every operand here, it is a hash with its `text`
+# and its fields for Perlasm::Effects.
 sub half ($vector, $which) {
     my $number = 2 * $vector->number + $which;
     return {text => "d$number", places => ["vector$number"], bytes => 8, shape => 'd'};

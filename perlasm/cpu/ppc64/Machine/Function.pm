@@ -21,8 +21,9 @@ use Perlasm::Unit     qw(directive pool_start);
 
 our @EXPORT_OK = qw(function stack_slot);
 
-# r14 to r31 and v20 to v31 belong to the caller. r0, r12 and v0 to v4 serve the words themselves,
-# and r11 points at the constants.
+# r14 to r31 and v20 to v31 must be saved for the caller. These are never lent: r0, r12, v0, v1 and
+# v4 are scratch, r11 points at the constants, v2 holds zeros, and v3 the shuffle that reverses a
+# vector.
 my %REGISTER_FILES = (gpr => [3 .. 10, 14 .. 31], vector => [5 .. 31]);
 my ($FIRST_SAVED_GPR, $FIRST_SAVED_VECTOR)        = (14, 20);
 my ($HEADER_BYTES, $PROBE_BYTES, $WIPED_PER_TURN) = (48, 4096, 64);
@@ -49,8 +50,8 @@ sub _point_at_constants () {
     );
 }
 
-# Touches each page on the way down, so that a large frame cannot step over a guard page. The stack
-# pointer always points at the caller's, as the ABI demands.
+# Touches each page on the way down, so that a large frame cannot step over a guard page. Each step
+# stores the old stack pointer where the new one points, as the ABI demands.
 sub _open_frame ($bytes) {
     my @steps =
         map { min $PROBE_BYTES, $bytes - $_ * $PROBE_BYTES } 0 .. ($bytes - 1) / $PROBE_BYTES;
@@ -89,7 +90,7 @@ sub _wipe_stack ($start, $end) {
     );
 }
 
-# Restoring a register wipes it.
+# The prologue and the epilogue. A register that gets the caller's value back needs no other wiping.
 sub _wrap ($body, %used) {
     my %is_read = map { $_ => 1 } map { $_->reads } $body->@*;
     my @vectors = (0, 1, 4, $used{vectors}->@*);

@@ -28,7 +28,8 @@ our @EXPORT_OK = qw(
 my ($SCRATCH, $CONSTANTS) = map { named($_) } qw(r0 r11);
 my ($UPPER,   $SELECTOR)  = map { named($_) } qw(v0 v1);
 
-# Machine::Function sets these two registers, and wipes this memory below the stack pointer.
+# Machine::Function fills these two registers on entry. `staging` is 16 bytes just below the stack
+# pointer, through which vectors pass to and from general registers; it is wiped on return.
 sub zeros ()    { return named('v2') }
 sub reversal () { return named('v3') }
 sub staging ()  { return aligned_at(named('r1'), -16) }

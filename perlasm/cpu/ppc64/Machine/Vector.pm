@@ -21,7 +21,8 @@ our @EXPORT_OK = qw(
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
-# An unaligned load overwrites the last two.
+# Loading from an unaligned address itself overwrites v0 and v1, so only the first source may need
+# that.
 my @SPARE = map { named($_) } qw(v4 v0 v1);
 
 sub copy ($to, $from) {
@@ -44,7 +45,8 @@ sub shift_bytes_in ($result, $x, $lower, $bytes) {
     return altivec('vsldoi', $result, $lower, $x, 16 - $bytes);
 }
 
-# vperm reads five bits of an index. Here the upper half of its table is zero.
+# vperm looks up in 32 bytes, and has no index that gives zero. So `lookup` makes the upper 16 bytes
+# zeros, and turns 0x80 in constant indexes into this index.
 sub zero_index () { return 0x10 }
 
 sub lookup ($result, $table, $indexes) {
@@ -56,7 +58,8 @@ sub lookup ($result, $table, $indexes) {
     return altivec('vperm', $result, $table, zeros(), $indexes);
 }
 
-# A shift reads only as many bits of its count as it needs, so a signed five-bit number serves all.
+# Puts the distance of a shift into every byte. vspltisb makes only -16 to 15, but a shift reads
+# five bits at most, so $bits - 32 serves as well as $bits.
 sub _count ($bits) { return line('vspltisb', $SPARE[1], $bits < 16 ? $bits : $bits - 32) }
 
 sub _shift_each_byte ($mnemonic, $result, $x, $bits) {
@@ -67,8 +70,9 @@ sub split_nibbles ($bytes, $high, $mask) {
     return (_shift_each_byte('vsrb', $high, $bytes, 4), altivec('vand', $bytes, $bytes, $mask));
 }
 
-# AltiVec's numbers are big-endian, and those of the vocabulary little-endian. So this turns round
-# each $size bytes of the sources, and of the result that $operate leaves in its first operand.
+# AltiVec's numbers are big-endian, and those of the vocabulary little-endian. So this reverses the
+# bytes of each $size-byte number in the sources, runs $operate on them, and reverses those of its
+# result.
 sub _swapped ($size, $result, $operate, @sources) {
     my @order = map { $_ ^ $size - 1 } 0 .. 15;
     my $swap  = sub ($to, $from) {

@@ -18,7 +18,7 @@ our @EXPORT_OK = qw(
     multiply_halves is_multiply fold_halves karatsuba_accumulate
 );
 
-# A round adds its key at the end.
+# Whether a round adds its key before the S-boxes, as on Arm. Here it adds it at the end.
 sub key_comes_first () { return 0 }
 
 sub aes_round ($direction, $state, $key) {
@@ -45,9 +45,9 @@ sub fold_halves ($result, $x, $y, $spare) {
         pxor($result, $result, $spare));
 }
 
-# With 32 registers, six multiplies stand side by side: Zen 5 dispatches nothing else in the same
-# cycle as one. Each loads only the half that it needs, since on Zen that takes no vector unit,
-# which a broadcast of whole blocks does.
+# For 32 registers. The six multiplies run back to back, because Zen 5 dispatches nothing else in
+# the same cycle as a multiply. Each loads only the half of its factor that it needs: on Zen,
+# broadcasting eight bytes takes no vector unit, while broadcasting a whole block does.
 sub _karatsuba_in_pairs ($sum, $x, $y, $factors) {
     my $folded = vector('folded');
     my @terms  = (
@@ -69,7 +69,8 @@ sub _karatsuba_in_pairs ($sum, $x, $y, $factors) {
         @loads, @multiplies, map { xor3($sum->{$_}, splice @products, 0, 2) } qw(low high middle));
 }
 
-# With 16 there is room for two products. They share one load, since loads are scarce on Zen 3.
+# For 16 registers, which leave room for two products at a time. Each pair shares one load, because
+# loads are scarce on Zen 3.
 sub _karatsuba_by_factor ($sum, $x, $y, $factors) {
     my ($low, $high) = vectors('product', 'factor');
     my $add = sub ($value, $name, $for_low, $for_high) {
@@ -89,8 +90,10 @@ sub _karatsuba_by_factor ($sum, $x, $y, $factors) {
     );
 }
 
-# Adds two products in three multiplies each, and destroys $x and $y. The factors are the blocks in
-# memory for `x` and `y`, and those two `folded`. The middle has yet to take in the low and high.
+# Adds $x times the factor `x`, and $y times the factor `y`, to the `low`, `high` and `middle` of
+# $sum, in three multiplies each. The factors are in memory, and `folded` is their fold_halves.
+# Karatsuba's last step, which XORs low and high into the middle, is left to the caller. Destroys $x
+# and $y.
 sub karatsuba_accumulate ($sum, $x, $y, %factors) {
     my $method = target->registers == 32 ? \&_karatsuba_in_pairs : \&_karatsuba_by_factor;
     return scope(sub { $method->($sum, $x, $y, \%factors) });

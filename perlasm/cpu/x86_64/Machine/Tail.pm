@@ -75,7 +75,8 @@ sub _piece_bytes ($count) {
     return first { $_ <= $count } 8, 4, 2, 1;
 }
 
-# The pieces lie at bytes 0 and 8 of a register. This joins them, and pads with zeros.
+# The shuffle that joins two pieces, loaded at bytes 0 and 8 of a register, into $count bytes
+# followed by zeros.
 sub _joining_row ($count) {
     my $piece = _piece_bytes($count);
     return map { $_ < $piece ? $_ : $_ < $count ? 8 + $_ - ($count - $piece) : $ZERO_BYTE } 0 .. 15;

@@ -17,7 +17,8 @@ use Perlasm::Unit    qw(pooled_bytes);
 use Machine::Operand qw(at_symbol is_memory instruction);
 use Machine::Target  qw(target);
 
-# `needs` is the feature for one lane, and `wide` for more. EVEX spells some with a `suffix`.
+# `needs` names the CPU feature that an instruction takes on one lane, and `wide` the one that it
+# takes on more. In their EVEX form, some mnemonics get a `suffix`.
 my %BINARY = (
     (map { $_ => {commutes => 1, suffix => 'd'} } qw(pxor pand por)),
     (map { $_ => {commutes => 1} } qw(paddb paddd paddq pmullw pmuludq pcmpeqb pcmpeqd)),

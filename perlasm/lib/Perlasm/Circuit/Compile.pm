@@ -71,8 +71,9 @@ sub _trace_chains ($self, @steps) {
     return;
 }
 
-# Takes the register that the wire's chain should end in or else, of those that no output wants
-# before the chain ends, the one that is wanted soonest.
+# Chooses a free register for a wire. Best is the output register in which the wire's chain must
+# end. Next comes one that no output needs until the chain has ended, and of those the one that is
+# needed soonest, which saves the others for longer chains.
 sub _take_register ($self, $wire) {
     my ($free, $wish) = ($self->{free}, $self->{wish}{$wire});
     my $wanted_from = sub ($register) { $self->{wanted_from}{$register->id} // $NEVER };

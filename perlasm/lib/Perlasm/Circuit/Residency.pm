@@ -45,7 +45,9 @@ sub _make_room ($self, @needed) {
     return _leave($self, $victim // confess 'too few registers are left for the circuit');
 }
 
-# With two operands, one may stay in memory and the other is loaded as the result's first value.
+# The operands that need a load of their own before this gate. If the CPU reads operands from
+# memory, one may stay there. If it also has two-operand instructions, the gate itself loads the
+# other into its result.
 sub _must_load ($self, $gate) {
     my $machine = $self->{machine};
     my %absent  = map       { $_ => !$self->{held}{$_} && !$_->{is_kept} } $gate->operands;

@@ -13,8 +13,9 @@ use List::Util qw(all max min reduce);
 
 our @EXPORT_OK = qw(schedule);
 
-# Takes each next gate from the first `window` that are left, so that 1 keeps the written order and
-# more needs more registers. `units` gates start in a cycle, and take `latency` cycles.
+# Picks the next gate from the first `window` of those that are left. A window of 1 keeps the
+# written order, and a wider one hides more latency but needs more registers. The CPU starts `units`
+# gates a cycle, and each takes `latency` cycles.
 sub schedule ($gates, %cpu) {
     my @waiting = $gates->@*;
     my (%ready, @order);

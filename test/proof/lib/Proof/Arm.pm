@@ -29,7 +29,8 @@ sub places ($class) {
     return ((map { ("vector$_" => 8) } 0 .. 31), map { ("gpr$_" => 4) } 0 .. 14);
 }
 
-# Every general register is an input, so the thread's spare system register keeps r0 for a moment.
+# The instruction may use any general register, so none is free to point at the state. To make one
+# free, r0 waits in the thread's spare ID register (c13).
 sub harness ($class, $offset) {
     my $point = sub ($register, $symbol) {
         ("movw $register, #:lower16:$symbol", "movt $register, #:upper16:$symbol");
@@ -73,7 +74,7 @@ sub harness ($class, $offset) {
     );
 }
 
-# A routine finds all of its constants from the first, by a distance that it builds in two halves.
+# A routine computes the address of the first constant once, and reaches the others from there.
 sub has_one_pool ($class) { return 1 }
 
 sub resolve_constants ($class, @code) {

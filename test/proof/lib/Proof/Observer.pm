@@ -63,8 +63,7 @@ sub mask ($self, $place) {
         : $self->span($self->{offset}{$place}, $self->{size}{$place});
 }
 
-# A number as wide as a pointer: its format for `pack`, its value in some bytes, and what is left of
-# one that is too wide.
+# These handle numbers that are as wide as a pointer. `wrapped` cuts a number down to that width.
 sub _format   ($self)                  { return $self->cpu->pointer_bytes == 4 ? 'l<' : 'q<' }
 sub number_at ($self, $state, $offset) { return unpack $self->_format, substr $state, $offset, 8 }
 sub wrapped   ($self, $number)         { return unpack $self->_format, pack 'q<', $number }

@@ -34,7 +34,7 @@ sub places ($class) {
     return ((map { ("vector$_" => 16) } 0 .. 31), map { ("gpr$_" => 8) } @GPRS);
 }
 
-# r2 points at the state throughout. The caller's registers wait in a second one.
+# r2 points at the state throughout. The caller's registers are kept in `callers_state`.
 sub harness ($class, $offset) {
     my $point = sub ($symbol) { ("lis 2, $symbol\@ha", "addi 2, 2, $symbol\@l") };
     my $gprs  = sub ($mnemonic) {
@@ -61,7 +61,7 @@ sub harness ($class, $offset) {
     );
 }
 
-# A routine finds all of its constants from the first, by its distance from the end of a bcl.
+# A routine computes the address of the first constant once, and reaches the others from there.
 sub has_one_pool ($class) { return 1 }
 
 sub resolve_constants ($class, @code) {

@@ -100,7 +100,8 @@ sub _outputs ($effects) {
     );
 }
 
-# For each input, the bits that must not change with it. Unless it is overwritten, its own do.
+# Returns masks over the state: the bits that the instruction must leave alone, and for each input
+# the bits that must stay the same when only that input changes.
 sub _unaffected ($self) {
     my $effects    = $self->{effects};
     my $everything = $self->_union(keys $self->{mask}->%*);

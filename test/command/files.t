@@ -105,6 +105,9 @@ subtest '--json' => sub {
     my $refusal = json_of([enable => '--config', new_config('[oops')]);
     ok $refusal->{exit} == 1 && !$refusal->{changed}, 'a refusal is JSON too';
     like $refusal->{error}, qr/cannot[ ]read[ ]it/x, 'with its cause';
+    like json_of([$_, qw(--config /nonexistent.cnf)])->{error}, qr/No[ ]such[ ]file/x,
+        "so is a missing config, for $_"
+        for qw(enable disable);
 };
 
 subtest '--output' => sub {

@@ -46,6 +46,10 @@ subtest 'a real program' => sub {
 
     is state_of(encrypting_under('aes-128-cbc', '--config', enabled($TEXT, [qw(--modes gcm)]))),
         'used', 'also where that has fastaes already';
+
+    local $ENV{FASTAES_MODES} = 'gcm';
+    is state_of(encrypting_under('aes-128-cbc', '--modes', 'cbc')), 'used',
+        '--modes outranks FASTAES_MODES';
 };
 
 subtest 'it is otherwise not there' => sub {

@@ -13,29 +13,36 @@ use Fastaes::Disable qw(disable);
 use Fastaes::Enable  qw(enable);
 use Fastaes::Probe;
 use Fastaes::ProcessStatus qw(machine_status process_status);
-use Fastaes::Profile       qw(profile profile_misuse);
+use Fastaes::Profile       qw(profile);
+use Fastaes::Program       qw(find_command);
 use Fastaes::Prometheus    qw(prometheus_status);
+use Fastaes::Report        qw(reporting);
 use Fastaes::Run           qw(run_command);
 use Fastaes::Status        qw(status);
 use Getopt::Long;
-use List::Util qw(first pairkeys);
+use List::Util   qw(first pairkeys);
+use Scalar::Util qw(looks_like_number);
 
 # So that a half-written file is removed. A signal that nohup ignores stays ignored.
 use sigtrap qw(die untrapped HUP INT QUIT TERM);
 
 my ($REFUSED, $BAD_USAGE, $CANNOT_TELL) = (1, 2, 3);
 
-# `run` is called with the tree, the options and the operands, and returns the exit status. If it
-# dies, the status is `failure`. `operands` is 'pid' for an optional PID, or 'command' for a command
-# line. `misuse` returns a complaint about arguments that do not go together. A command without
-# `options` reads its own.
+# Besides its `usage` and `summary`, a command has:
+#   options    in Getopt::Long's notation; without them, it reads its own
+#   operands   'pid' for an optional PID, or 'command' for a command line, which gains its
+#              program's path in front
+#   misuse     returns a complaint about arguments that do not go together
+#   run        takes the tree, the options and the operands, and returns the exit status
+#   reports    whether `run` returns an outcome for Fastaes::Report instead
+#   failure    the exit status if `run` dies
 my @COMMANDS = (
     profile => {
         usage    => ['[--seconds N] [--json] [--output FILE] -- COMMAND...'],
         summary  => 'run a command as it is, and tell what fastaes would save it',
         options  => [qw(seconds=f json output=s)],
         operands => 'command',
-        misuse   => \&profile_misuse,
+        misuse   => \&_profile_misuse,
         run      => \&profile,
     },
     run => {
@@ -55,12 +62,15 @@ my @COMMANDS = (
         options => [qw(config=s service=s output=s module=s modes=s min-gain=f dry-run json)],
         misuse  => \&_enable_misuse,
         run     => \&enable,
+        reports => 1,
     },
     disable => {
         usage   => ['[--config FILE | --service UNIT] [--dry-run] [--json]'],
         summary => 'take out exactly what enable added',
         options => [qw(config=s service=s dry-run json)],
+        misuse  => \&_disable_misuse,
         run     => \&disable,
+        reports => 1,
     },
     status => {
         usage    => ['[--config FILE] [--json]', 'PID [--json]', '--all [--json]', '--prometheus'],
@@ -134,13 +144,24 @@ sub _dispatch ($name, $command, $tree, @operands) {
     $complaint ||= $command->{misuse}->(\%options, @operands)  if $command->{misuse};
     return _bad_usage($complaint) if $complaint;
 
-    return eval {
+    my $action = sub { _run($command, $tree, \%options, @operands) };
+    return
+        eval { $command->{reports} ? reporting(\%options, $action) : $action->() }
+        // _fail($command->{failure} // $REFUSED, $@);
+}
 
-        # A config that OpenSSL would read may be missing. One that the user names is a mistake.
-        die "cannot read $options{config}: $!\n"
-            if defined $options{config} && !-e $options{config};
-        $command->{run}->($tree, \%options, @operands);
-    } // _fail($command->{failure} // $REFUSED, $@);
+sub _run ($command, $tree, $options, @operands) {
+
+    # A config that OpenSSL would read may be missing. One that the user names is a mistake.
+    die "cannot read $options->{config}: $!\n"
+        if defined $options->{config} && !-e $options->{config};
+
+    if (($command->{operands} // q{}) eq 'command') {
+        my $program = find_command($operands[0]);
+        return _fail($program->{exit}, "$program->{error}\n") if $program->{error};
+        unshift @operands, $program->{path};
+    }
+    return $command->{run}->($tree, $options, @operands);
 }
 
 # Moves the options out of $arguments, and returns the first complaint. The options of a command
@@ -151,6 +172,11 @@ sub _take_options ($command, $arguments, $options) {
     my $complaint;
     local $SIG{__WARN__} = sub ($warning) { $complaint //= lcfirst $warning =~ s/\n//xr };
     $parser->getoptionsfromarray($arguments, $options, 'help|h', $command->{options}->@*);
+
+    # Getopt::Long lets a decimal comma through.
+    $complaint //= "--$_ needs a number, such as 1.5"
+        for grep { !looks_like_number($options->{$_} // 0) }
+        map { /(.+)=f\z/x } $command->{options}->@*;
     return $complaint;
 }
 
@@ -159,6 +185,16 @@ sub _operand_misuse ($name, $command, @operands) {
     return @operands ? undef : "$name needs a command to run" if $kind eq 'command';
     shift @operands if $kind eq 'pid' && @operands && $operands[0] =~ /\A\d+\z/xa;
     return @operands ? "$name does not take \"$operands[0]\"" : undef;
+}
+
+sub _profile_misuse ($options, @) {
+    return ($options->{seconds} // 1) > 0 ? undef : '--seconds must be above 0';
+}
+
+sub _disable_misuse ($options) {
+    return '--service and --config do not go together'
+        if defined $options->{service} && defined $options->{config};
+    return;
 }
 
 sub _enable_misuse ($options, @) {

@@ -13,7 +13,6 @@ use Exporter qw(import);
 use Fastaes::Diversion;
 use Fastaes::Edits   qw(apply_edits effective);
 use Fastaes::File    qw(has_hard_links lock_folder_of);
-use Fastaes::Report  qw(reporting);
 use Fastaes::Restart qw(find_restarts);
 use Fastaes::Service;
 use Fastaes::Settings;
@@ -28,13 +27,13 @@ my $PATIENCE_SECONDS = 10;
 # Where Debian, Red Hat and most others keep the config, for when the probe cannot be asked.
 my @USUAL_CONFIGS = qw(/usr/lib/ssl/openssl.cnf /etc/pki/tls/openssl.cnf /etc/ssl/openssl.cnf);
 
+# Returns an outcome for Fastaes::Report.
 sub disable ($tree, $options) {
-    my $action = defined $options->{service} ? \&_disable_service : \&_disable_config;
-    return reporting($options,
-        sub { $action->($tree->{probe}->afresh($PATIENCE_SECONDS), $options) });
+    return _disable_service($options) if defined $options->{service};
+    return _disable_config($tree->{probe}->afresh($PATIENCE_SECONDS), $options);
 }
 
-sub _disable_service ($, $options) {
+sub _disable_service ($options) {
     my $service = Fastaes::Service->new($options->{service}, may_be_gone => 1);
     my @edits   = effective($service->removal);
     if (@edits && !$options->{'dry-run'}) {

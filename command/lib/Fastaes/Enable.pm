@@ -14,7 +14,6 @@ use Fastaes::Copy     qw(copy_holder existing_copy);
 use Fastaes::Edits    qw(apply_edits effective);
 use Fastaes::File     qw(has_hard_links is_same_file lock_folder_of resolve);
 use Fastaes::Proposal qw(propose);
-use Fastaes::Report   qw(reporting);
 use Fastaes::Restart  qw(find_restarts);
 use Fastaes::Service;
 use Fastaes::Site;
@@ -22,11 +21,8 @@ use List::Util qw(first);
 
 our @EXPORT_OK = qw(enable);
 
+# Returns an outcome for Fastaes::Report.
 sub enable ($tree, $options) {
-    return reporting($options, sub { _enable($tree, $options) });
-}
-
-sub _enable ($tree, $options) {
     my $facts = $tree->{probe}->facts;
     my $site  = Fastaes::Site->new($options->{config} // $facts->{config}, $facts->{system_config});
     my $output  = defined $options->{output} ? resolve($options->{output}) : $site->path;
@@ -60,15 +56,16 @@ sub _enable ($tree, $options) {
         kernel   => $proposal->{load}{report} =~ s/\Akernel=|[ ].*//gxr,
         warnings => [warnings_about($proposal), $gains ? _losses($proposal, $gains) : ()],
         notes    => [@edits                            ? notes_on($proposal)        : ()],
-        restarts => $service ? $service->restarts(scalar @edits)
-        : find_restarts(
-            $outer ? $config : $site->entrance,
-            $facts->{system_config},
-            @edits
-                && $proposal->{probe}->settings($proposal->{present})->fastaes_provider ? 'change'
-            : 'enable'
-        ),
+        restarts => $service ? $service->restarts(scalar @edits) : _restarts($proposal, @edits),
     };
+}
+
+# Where the config had fastaes before, the programs that have loaded it are out of date too.
+sub _restarts ($proposal, @edits) {
+    my ($probe, $outer) = ($proposal->{probe}, $proposal->{options}{outer});
+    my $config    = $outer ? $outer->path : $proposal->{site}->entrance;
+    my $is_change = @edits && $probe->settings($proposal->{present})->fastaes_provider;
+    return find_restarts($config, $probe->facts->{system_config}, $is_change ? 'change' : 'enable');
 }
 
 # Refuses if they fall short of --min-gain.
@@ -77,11 +74,13 @@ sub _gains ($proposal, $least) {
     return $gains if !defined $least;
 
     my $mode = first { defined(($gains->{$_} // {})->{gain}) } $proposal->{modes}->@*;
-    delete $proposal->{plan} if !$mode || $gains->{$mode}{gain} < $least;
-    _refuse($proposal, 'the gain could not be measured, so --min-gain is not met') if !$mode;
-    _refuse($proposal, "the gain in $mode is $gains->{$mode}{gain}, below --min-gain $least")
-        if $gains->{$mode}{gain} < $least;
-    return $gains;
+    return $gains if $mode && $gains->{$mode}{gain} >= $least;
+
+    delete $proposal->{plan};    # adding its lines by hand would not help
+    return _refuse($proposal,
+        $mode
+        ? "the gain in $mode is $gains->{$mode}{gain}, below --min-gain $least"
+        : 'the gain could not be measured, so --min-gain is not met');
 }
 
 sub _losses ($proposal, $gains) {

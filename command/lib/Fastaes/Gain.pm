@@ -9,8 +9,8 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Fastaes::Probe;
-use JSON::PP   qw(decode_json);
-use List::Util qw(max min product);
+use Fastaes::Race qw(race);
+use List::Util    qw(max min product);
 
 # A full TLS record both ways, a packet, and a short message under a new key.
 my @WORKLOAD        = qw(encrypt:16384 decrypt:16384 encrypt:1500 fresh:576);
@@ -66,15 +66,8 @@ sub _measure ($self, @modes) {
     for my $cipher (grep { defined } @cipher_of{@modes}) {
         push @rows, map { "$cipher:$_" } @WORKLOAD;
     }
-    return if !@rows || !-x $tree->{bench};
-
-    my @options =
-        ('--json', '--trial=' . join(q{,}, @rows), '--seconds=' . @rows * $SECONDS_FOR_ROW);
-    push @options, "--module=$module" if $module =~ m{\A/}x;
-    open my $pipe, q{-|}, $tree->{bench}, @options or return;
-    my $json = join q{}, readline $pipe;
-    close $pipe or return;
-    return (eval { decode_json($json)->{results} } // [])->@*;
+    my $report = @rows && eval { race($tree->{bench}, $module, $SECONDS_FOR_ROW, @rows) };
+    return $report ? $report->{results}->@* : ();
 }
 
 1;

@@ -19,28 +19,18 @@ use Fastaes::Profile::Counts;
 use Fastaes::Profile::Job    qw(run_job);
 use Fastaes::Profile::Saving qw(data_rows predict_saving);
 use Fastaes::Profile::Table  qw(profile_text);
-use Fastaes::Program         qw(find_command);
 
-our @EXPORT_OK = qw(profile profile_misuse);
-
-sub profile_misuse ($options, @) {
-    return ($options->{seconds} // 1) > 0 ? undef : '--seconds must be above 0';
-}
+our @EXPORT_OK = qw(profile);
 
 # Returns the command's exit status.
-sub profile ($tree, $options, @command) {
-    my $program = find_command($command[0]);
-    if ($program->{error}) {
-        print {*STDERR} "fastaes: $program->{error}\n";
-        return $program->{exit};
-    }
+sub profile ($tree, $options, $program, @command) {
 
     # Whatever can fail does so before the command has run for an hour.
     -r or die "its helper $_ is missing\n" for $tree->@{qw(reaper preload bench)};
     my $offer  = _ask_module($tree);
     my $output = _open_output($options->{output});
 
-    my $run    = _observe($tree, $options, $program->{path}, @command);
+    my $run    = _observe($tree, $options, $program, @command);
     my $report = {_assess($tree, $offer, $run), command => \@command};
     {
         my $selected = SelectSaver->new($output);

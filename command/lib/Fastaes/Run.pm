@@ -14,7 +14,6 @@ use Exporter       qw(import);
 use Fastaes::Edits qw(apply_edits);
 use Fastaes::File  qw(lock_folder_of);
 use Fastaes::Holder;
-use Fastaes::Program  qw(find_command);
 use Fastaes::Proposal qw(propose);
 use Fastaes::Site;
 use Cwd        qw(abs_path);
@@ -27,22 +26,25 @@ our @EXPORT_OK = qw(run_command);
 
 my $CANNOT_RUN = 126;
 
-sub run_command ($tree, $options, @command) {
-    my $program = find_command($command[0]);
-    return _fail($program->@{qw(exit error)}) if $program->{error};
-
+sub run_command ($tree, $options, $program, @command) {
     local $ENV{OPENSSL_CONF} = _write_config($tree, $options);
+
+    # The variable would override the option.
+    delete local $ENV{FASTAES_MODES} if defined $options->{modes};
     no warnings qw(exec);    ## no critic (ProhibitNoWarnings)
-    exec {$program->{path}} @command or return _fail($CANNOT_RUN, "cannot run $command[0]: $!");
+    exec {$program} @command or print {*STDERR} "fastaes: cannot run $command[0]: $!\n";
+    return $CANNOT_RUN;
 }
 
-# The copy stays, for a daemon outlives its command and may start others. Like runs share one.
+# The copy stays, for a daemon outlives its command and may start others. Runs with the same config
+# and options share one.
 sub _write_config ($tree, $options) {
     my $facts = $tree->{probe}->facts;
     my $site  = Fastaes::Site->new($options->{config} // $facts->{config}, $facts->{system_config});
     my $text  = $site->own_text;
-    my $key   = join "\0", $text, $options->{module} // $tree->{module}, $options->{modes} // q{};
-    my $path  = sprintf '%s/run-%.16s.cnf', _private_folder(), sha256_hex($key);
+    my $module = File::Spec->rel2abs($options->{module} // $tree->{module});
+    my $key    = join "\0", $text, $module, $options->{modes} // q{};
+    my $path   = sprintf '%s/run-%.16s.cnf', _private_folder(), sha256_hex($key);
 
     my $lock     = lock_folder_of($path);
     my $proposal = propose(
@@ -74,11 +76,6 @@ sub _make_private_folder ($folder) {
     make_path($folder, {error => \my $errors});
     my $mode = (lstat $folder)[2] // return 0;
     return -d _ && -o _ && -w _ && !($mode & (S_IWGRP | S_IWOTH));
-}
-
-sub _fail ($status, $message) {
-    print {*STDERR} "fastaes: $message\n";
-    return $status;
 }
 
 1;

@@ -10,7 +10,7 @@ no warnings qw(experimental::signatures);
 
 use Exporter qw(import);
 
-our @EXPORT_OK = qw(assignment included_path last_pragma quoted recorded unquoted);
+our @EXPORT_OK = qw(assignment included_path last_pragma quoted recorded);
 
 # The short form leaves the current section as it is, but takes only plain names.
 sub assignment ($section, $name, $value) {
@@ -27,7 +27,7 @@ sub quoted ($path) {
 }
 
 # A value without its comment, quotes and escapes. Variables stay as they are.
-sub unquoted ($value) {
+sub _unquoted ($value) {
     my $quotation = qr/ " (?:\\.|[^"\\])* " | ' (?:\\.|[^'\\])* ' /x;
     my ($code)    = $value =~ /\A \s* ((?: $quotation | \\. | [^#] )*)/x;
     $code =~ s/\s+\z//xa;
@@ -38,7 +38,7 @@ sub unquoted ($value) {
 sub included_path ($line) {
     my ($value) = $line =~ /\A (?:\xef\xbb\xbf)? \s* (?:\w+::)? [.]include (?:\s*=|\s) (.*)/xa
         or return;
-    return unquoted($value);
+    return _unquoted($value);
 }
 
 sub last_pragma ($text, $name) {
@@ -49,7 +49,7 @@ sub last_pragma ($text, $name) {
 # What `enable` noted for itself in the section [fastaes_enable].
 sub recorded ($text, $name) {
     my ($value) = ($text // q{}) =~ /^ \s* fastaes_enable::\Q$name\E \s*= (.*)/xm;
-    return defined $value ? unquoted($value) : undef;
+    return defined $value ? _unquoted($value) : undef;
 }
 
 1;

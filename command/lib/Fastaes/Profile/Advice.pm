@@ -11,13 +11,13 @@ no warnings qw(experimental::signatures);
 use Exporter   qw(import);
 use List::Util qw(any sum0 uniq);
 
-our @EXPORT_OK = qw(advice is_worthwhile percent verdict);
+our @EXPORT_OK = qw(advice percent verdict);
 
 # Less than this share of the CPU time is lost in the noise of any real service.
 my $WORTHWHILE = 0.02;
 
 # Settings of other programs. The first whose patterns match a cipher's name and one of its programs
-# applies. `served` says that the advice is moot once fastaes serves the cipher as it is.
+# applies.
 my @SETTINGS = (
     {
         cipher  => qr/\ACHACHA20\z/x,
@@ -52,7 +52,7 @@ sub percent ($share) {
     return sprintf '%.1f%%', 100 * $share;
 }
 
-sub is_worthwhile ($share) {
+sub _is_worthwhile ($share) {
     return $share >= $WORTHWHILE;
 }
 
@@ -67,7 +67,7 @@ sub advice ($report) {
 # A cipher matters if it takes a noticeable part of the time, or carries much of the data.
 sub _matters ($cipher, $report) {
     my $all_bytes = sum0 map { $_->{bytes} } $report->{ciphers}->@*;
-    return is_worthwhile($cipher->{share}) || $cipher->{bytes} > $all_bytes / 10;
+    return _is_worthwhile($cipher->{share}) || $cipher->{bytes} > $all_bytes / 10;
 }
 
 sub _program_setting ($cipher) {
@@ -81,7 +81,7 @@ sub _program_setting ($cipher) {
 sub _modes_setting ($report) {
     my @ciphers = grep { $_->{fastaes} eq 'optional' && $_->{saving} > 0 } $report->{ciphers}->@*;
     my $saving  = sum0 map { $_->{saving} } @ciphers;
-    return if !is_worthwhile($saving);
+    return if !_is_worthwhile($saving);
 
     my $modes = join q{,}, uniq $report->{modes}->@*, map { $_->{mode} } @ciphers;
     return sprintf 'The module serves %2$s only when asked to, and that saves %1$s. '
@@ -91,16 +91,16 @@ sub _modes_setting ($report) {
 
 sub _losses (@ciphers) {
     return map { "fastaes is slower than OpenSSL on $_->{cipher} at these sizes." }
-        grep { is_worthwhile(-($_->{saving} // 0)) } @ciphers;
+        grep { _is_worthwhile(-($_->{saving} // 0)) } @ciphers;
 }
 
 sub verdict ($report) {
     my ($saving, $most) = $report->@{qw(saving saving_with_modes)};
     return sprintf "fastaes would save about %s of this command's CPU time, with the modes below.",
         percent($most)
-        if is_worthwhile($most - $saving);
+        if _is_worthwhile($most - $saving);
     return sprintf "fastaes would save about %s of this command's CPU time.", percent($saving)
-        if is_worthwhile($saving);
+        if _is_worthwhile($saving);
 
     my @untimed = grep { $_->{fastaes} eq 'unknown' } $report->{ciphers}->@*;
     return 'The saving on ' . _names(@untimed) . ' is unknown.' if @untimed;

@@ -9,9 +9,9 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter   qw(import);
-use JSON::PP   qw(decode_json);
-use List::Util qw(max min sum0 uniq);
+use Exporter      qw(import);
+use Fastaes::Race qw(race);
+use List::Util    qw(max min sum0 uniq);
 
 our @EXPORT_OK = qw(data_rows predict_saving);
 
@@ -34,9 +34,11 @@ sub data_rows ($cipher) {
 # Takes a cipher of Fastaes::Profile::Counts. Returns {mode, kernel, seconds, openssl}, where a loss
 # is negative and `openssl` is the release that was raced, or dies.
 sub predict_saving ($tree, $cipher) {
-    my %work   = (messages => [_message_work($cipher)], 'set-up' => [_set_up_work($cipher)]);
-    my @trials = uniq map { "$cipher->{cipher}:$_->{trial}" } map { $_->@* } values %work;
-    my ($openssl, @results) = _race($tree, sort @trials);
+    my %work    = (messages => [_message_work($cipher)], 'set-up' => [_set_up_work($cipher)]);
+    my @trials  = uniq map { "$cipher->{cipher}:$_->{trial}" } map { $_->@* } values %work;
+    my $race    = race($tree->@{qw(bench module)}, $SECONDS_A_TRIAL, sort @trials);
+    my @results = grep { $_->{default} } $race->{results}->@*
+        or die "this machine's OpenSSL lacks the cipher\n";
     my %result = map { ("$_->{operation}:$_->{size}" => $_) } @results;
 
     my ($saved, %spent) = (0);
@@ -47,7 +49,7 @@ sub predict_saving ($tree, $cipher) {
         next if $default <= 0;
         $saved += ($default - $fastaes) * min($MOST_SLOWDOWN{$part}, $spent{$part} / $default);
     }
-    return {$results[0]->%{qw(mode kernel)}, seconds => $saved, openssl => $openssl};
+    return {$results[0]->%{qw(mode kernel)}, seconds => $saved, openssl => $race->{openssl}};
 }
 
 # What this work would take one side of the race. The benchmark leaves out trials that a mode lacks.
@@ -79,23 +81,6 @@ sub _data_work ($row) {
     my $size = max(1, int $row->{bytes} / $row->{calls});
     return {trial => "$row->{operation}:$size", times => $row->{calls}} if $size <= $LARGEST_TRIAL;
     return {trial => "$row->{operation}:$LARGEST_TRIAL", times => $row->{bytes} / $LARGEST_TRIAL};
-}
-
-sub _race ($tree, @trials) {
-    my @options = (
-        "--module=$tree->{module}",
-        '--trial=' . join(q{,}, @trials),
-        '--seconds=' . $SECONDS_A_TRIAL * @trials
-    );
-    open my $pipe, q{-|}, $tree->{bench}, '--json', @options
-        or die "cannot run $tree->{bench}: $!\n";
-    my $json = join q{}, readline $pipe;
-    close $pipe or die "the benchmark failed\n";
-
-    my $race    = decode_json($json);
-    my @results = grep { $_->{default} } $race->{results}->@*;
-    die "this machine's OpenSSL lacks the cipher\n" if !@results;
-    return ($race->{openssl}, @results);
 }
 
 1;

@@ -115,10 +115,30 @@ new_unit('missing', 'ExecStart=/nonexistent --flag');
 new_unit('own',     qq{ExecStart=$openssl\nEnvironment=A=b \\\n "OPENSSL_CONF=/own.cnf"});
 new_unit('filed',
     "ExecStart=$openssl\nEnvironmentFile=-" . write_file("$units/vars", "OPENSSL_CONF=/a\n"));
-new_unit('rooted', "ExecStart=$openssl\nRootDirectory=/srv");
-new_unit($_) for qw(plain edited);
-make_path("$units/edited.service.d");
-write_file("$units/edited.service.d/fastaes.conf", "[Service]\nUser=mine\n");
+new_unit('rooted',   "ExecStart=$openssl\nRootDirectory=/srv");
+new_unit('searched', "ExecStart=static\nExecSearchPath=$units");
+write_file("$units/empty.service", q{});
+new_unit('returns', "ExecStart=$openssl\rEnvironment=OPENSSL_CONF=/cr");
+new_unit('unset',   "ExecStart=openssl\nUnsetEnvironment=OPENSSL_CONF");
+new_unit('wrapped', "ExecStart=/usr/bin/env OPENSSL_CONF=/a $openssl");
+new_unit('each@',   "ExecStart=$openssl\nEnvironmentFile=$units/%i.*");
+write_file("$units/one.vars", "OPENSSL_CONF = /one\r\n");
+succeeds([qw(enable --dry-run --modes gcm --service each@two)]);
+
+new_unit($_) for qw(plain edited site-a-b real);
+symlink 'real.service', "$units/alias.service" or die "cannot link: $!\n";
+for my $drop_in (
+    [edited  => 'fastaes.conf', 'User=mine'],
+    ['site-' => '10.conf',      'Environment=OPENSSL_CONF=/prefix'],
+    [alias   => '10.conf',      'Environment=OPENSSL_CONF=/alias'],
+    )
+{
+    my ($name, $file, $setting) = $drop_in->@*;
+    make_path("$units/$name.service.d");
+    write_file("$units/$name.service.d/$file", "[Service]\n$setting\n");
+}
+is_deeply [map { config_of($_) } qw(site-a-b real returns)], [qw(/prefix /alias /cr)],
+    'systemd reads the drop-ins of a prefix and of an alias, and ends a line at a carriage return';
 symlink '/dev/null', "$units/masked.service" or die "cannot link: $!\n";
 
 for my $case (
@@ -131,6 +151,14 @@ for my $case (
     [missing      => 'no program /nonexistent'],
     [own          => 'sets OPENSSL_CONF=/own.cnf itself'],
     [filed        => 'sets OPENSSL_CONF=/a itself'],
+    ['each@one'   => 'sets OPENSSL_CONF=/one itself'],
+    ['site-a-b'   => 'sets OPENSSL_CONF=/prefix itself'],
+    [real         => 'sets OPENSSL_CONF=/alias itself'],
+    [unset        => 'in its UnsetEnvironment'],
+    [wrapped      => 'in its ExecStart'],
+    [searched     => 'statically linked'],
+    [empty        => 'is masked'],
+    [returns      => 'sets OPENSSL_CONF=/cr itself'],
     [rooted       => 'a root of its own'],
     [edited       => 'did not write'],
     $> == 0 ? [plain => 'Permission denied', as_nobody()] : (),

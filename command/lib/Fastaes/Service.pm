@@ -16,7 +16,11 @@ use Fastaes::Program qw(find_command);
 use Fastaes::Syntax  qw(quoted recorded);
 use Fastaes::Unit    qw(find_unit unit_values variables_of);
 use File::Basename   qw(dirname);
+use List::Util       qw(any);
 use Text::ParseWords qw(shellwords);
+
+# Where systemd looks for a program that has no path.
+my $SEARCH_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 
 # With `may_be_gone`, a drop-in is enough: it can outlast its unit.
 sub new ($class, $name, %options) {
@@ -65,18 +69,24 @@ sub holder ($self, $site) {
 sub _check_unit ($self) {
     my $name  = $self->{name};
     my @files = ($self->{file}, grep { $_ ne $self->{drop_in} } $self->{drop_ins}->@*);
-    die "$name is masked\n" if !-f $self->{file};
+    die "$name is masked\n" if !-s $self->{file};
     die "$name has a root of its own: enable fastaes in there\n"
         if grep { unit_values($_, @files) } qw(RootDirectory RootImage);
 
-    my %variables = variables_of(@files);
+    my %variables = variables_of($name, @files);
     die "$name sets OPENSSL_CONF=$variables{OPENSSL_CONF} itself: give that file to --config, "
         . "without --service\n"
         if defined $variables{OPENSSL_CONF};
+    die "$name has OPENSSL_CONF in its $_, which would override the drop-in\n"
+        for grep {
+        any { /\bOPENSSL_CONF\b/x }
+            unit_values($_, @files)
+        } qw(ExecStart UnsetEnvironment);
 
-    # systemd has its own search path and specifiers, so only a plain path is checked.
+    # A path with a specifier is not checked.
     my ($start)   = shellwords((unit_values('ExecStart', @files))[-1] // q{});
-    my ($program) = ($start // q{}) =~ m{\A [-\@:+!]* (/[^%]*) \z}x or return;
+    my ($program) = ($start // q{}) =~ /\A [-\@:+!]* ([^%]+) \z/x or return;
+    local $ENV{PATH} = join q{:}, unit_values('ExecSearchPath', @files), $SEARCH_PATH;
     die "$name cannot use fastaes: $_\n" for find_command($program)->{error} // ();
     return;
 }
@@ -94,7 +104,7 @@ sub addition ($self, $config) {
 # Without its config a program would lose the system's policy. So the drop-in goes first, and while
 # the service runs and may start programs, the config stays as a bare include.
 sub removal ($self) {
-    my %variables = variables_of($self->{drop_in});
+    my %variables = variables_of($self->@{qw(name drop_in)});
     my $config    = $variables{OPENSSL_CONF} // return $self->_edit(undef);
     return $self->_edit(undef) if !-f $config || !defined recorded(read_file($config), 'service');
 

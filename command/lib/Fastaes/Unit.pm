@@ -37,8 +37,9 @@ sub find_unit ($given) {
     }
 
     # Of two drop-ins with one name, the one found first counts.
-    my %drop_ins = map { basename($_) => $_ } reverse map { bsd_glob(quotemeta($_) . '/*.conf') }
-        map { _in_each(\@folders, "$_.d") } _with_template($name), 'service';
+    my @names = uniq map { (_with_template($_), _prefixes($_)) } $name, _aliases(\@folders, $file);
+    my %drop_ins = map   { basename($_) => $_ } reverse map { bsd_glob(quotemeta($_) . '/*.conf') }
+        map { _in_each(\@folders, "$_.d") } @names, 'service';
     return {name => $name, file => $file, drop_ins => [@drop_ins{sort keys %drop_ins}]};
 }
 
@@ -50,22 +51,42 @@ sub _with_template ($name) {
     return uniq $name, $name =~ s/[@].*/\@.service/xr;
 }
 
+# A link with an "@" in its name is another instance of the template.
+sub _aliases ($folders, $file) {
+    return map { basename($_) }
+        grep   { !m{[@][^/]*\z}x && -l && (abs_path($_) // q{}) eq ($file // q{/}) }
+        map    { bsd_glob(quotemeta($_) . '/*.service') } $folders->@*;
+}
+
+# The drop-ins of a-b-.service and a-.service apply to a-b-c.service.
+sub _prefixes ($name) {
+    my @parts = $name =~ s/[@].*//xr =~ /([^-]*-)/gx;
+    return reverse map { join(q{}, @parts[0 .. $_]) . '.service' } keys @parts;
+}
+
 # The values that these files give to a key. An empty one discards those before it.
 sub unit_values ($key, @files) {
     my @values;
     for my $text (map { read_file($_) // q{} } @files) {
-        my $joined = $text =~ s/^\s*[#;].*\n//gxmr =~ s/\\\r?\n/ /gxr;
-        @values = length() ? (@values, $_) : () for $joined =~ /^\h*\Q$key\E\h*=\h*(.*?)\h*\r?$/gxm;
+        my $joined = $text =~ s/\r\n?/\n/gxr =~ s/^\s*[#;].*\n//gxmr =~ s/\\\n/ /gxr;
+        @values = length() ? (@values, $_) : () for $joined =~ /^\h*\Q$key\E\h*=\h*(.*?)\h*$/gxm;
     }
     return @values;
 }
 
-# The environment that these files set.
-sub variables_of (@files) {
+# The environment that these files set for the unit $name.
+sub variables_of ($name, @files) {
     my @assignments = map { s/%%/%/gxr } map { shellwords($_) } unit_values('Environment', @files);
-    push @assignments, map { split /\n/x, read_file($_) }
-        grep { -f && -r } map { s/\A-//xr } unit_values('EnvironmentFile', @files);
-    return map { /\A\s*(\w+)=(.*)/xs } @assignments;
+    my @paths = map { bsd_glob(_as_pattern($name, $_)) } unit_values('EnvironmentFile', @files);
+    push @assignments, map { split /[\r\n]/x, read_file($_) } grep { -f && -r } @paths;
+    return map { /\A \s* (\w+) \s*=\s* (.*)/xs } @assignments;
+}
+
+# A specifier other than the instance's name may stand for anything.
+sub _as_pattern ($name, $path) {
+    my ($instance) = $name =~ /[@](.+)[.]service\z/x;
+    my %meaning = (q{%} => q{%}, i => $instance);
+    return $path =~ s/\A-//xr =~ s{%(.)}{$meaning{$1} // q{*}}gexr;
 }
 
 1;

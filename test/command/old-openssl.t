@@ -115,6 +115,16 @@ subtest 'under `fastaes run`' => sub {
     is_deeply seen_with(new_config($POLICY), @run), $OBEYS, 'they see no change';
 };
 
+subtest 'a copy by --output, which cannot hide its lines' => sub {
+    my $copy = scratch_folder() . '/copy.cnf';
+    like succeeds([enable => '--config', new_config($POLICY), '--output', $copy]),
+        qr/^Note:.*OpenSSL[ ]1[.]x/xm, 'comes with a note';
+    is state_of(encrypting($copy)), 'used', 'OpenSSL 3 gets fastaes';
+    is_deeply seen_with($copy),
+        {$OBEYS->%*, '1.1.1' => '7 suites, an error queued', 'Node 16' => 103},
+        'the others keep the policy, or do not start';
+};
+
 subtest 'the block of 0.1.0' => sub {
     my $fixture = read_file(source_folder() . '/test/command/format-1/plain.enabled');
     my $config  = new_config($fixture . $POLICY =~ s/\A\Q$STOCK\E//xr);

@@ -53,7 +53,8 @@ sub _unlike_services ($text) {
 sub notes_on ($proposal) {
     my $holder = $proposal->{holder};
     my @notes  = $proposal->{passed_over} // ();
-    push @notes, 'this file is for OpenSSL 3 and later: OpenSSL 1.x fails on it'
+    push @notes,
+        'this file is for OpenSSL 3 and later: OpenSSL 1.x finds an error in it, and some programs then exit'
         if $holder->is_inline;
     push @notes,
           $proposal->{site}->path

@@ -38,6 +38,7 @@ my %NEW_SECTION = (alg_section => 'fastaes_algorithms', random => 'fastaes_rando
 #   overrides       whether those modes count even if an included config has others
 #   needs_default   for each entry, whether programs get the provider `default`
 #   moves_random    for each entry, whether the random generator must be kept off fastaes
+#   is_inline       whether OpenSSL 1.x reads the lines too
 #   is_included     whether the lines are read from within one of the config's sections
 sub plan_merge ($settings, %wishes) {
     my $plan =
@@ -67,8 +68,8 @@ sub _step ($plan, $half, @assignments) {
 
 # Another config may have made this setting before it included ours. A variable that a section lacks
 # is looked up in [default], so this assigns the value only where there is none.
-sub _set_unless_set ($plan, $section, $name, $value) {
-    return _step($plan, first => ['default', $name, $value], [$section, $name, "\${$name}"]);
+sub _set_unless_set ($plan, $half, $section, $name, $value) {
+    return _step($plan, $half => ['default', $name, $value], [$section, $name, "\${$name}"]);
 }
 
 # Gives the entry a new section for one of OpenSSL's configuration modules.
@@ -80,7 +81,9 @@ sub _new_section ($plan, $entry, $module, $section) {
         $start = 'fastaes_init';
         push $plan->{first}->@*, ($plan->{is_included} ? 'default::' : q{}) . "$entry = $start";
     }
-    _set_unless_set($plan, $start, $module, $section);
+
+    # OpenSSL 1.x stops at the first module that it does not know, so the TLS policy must come before.
+    _set_unless_set($plan, $plan->{is_inline} ? 'last' : 'first', $start, $module, $section);
     return $section;
 }
 
@@ -135,7 +138,7 @@ sub _add_property ($plan, $entry, $module, $name, $alone, $among_others) {
         return _extend($plan, $section, $key, $alone, $among_others);
     }
     my $section = $sections[-1] // _new_section($plan, $entry, $module, $NEW_SECTION{$module});
-    return _set_unless_set($plan, $section, $name, $alone);
+    return _set_unless_set($plan, first => $section, $name, $alone);
 }
 
 sub _extend ($plan, $section, $name, $alone, $among_others) {

@@ -182,6 +182,7 @@ sub _plan ($job, $holder, $modes) {
     my %wishes = (
         module      => $job->{module},
         is_included => $holder->is_included,
+        is_inline   => $holder->is_inline,
         overrides   => !!$job->{options}{outer},
         $job->{judged} ? (modes => $modes, judged => $job->{judged}) : (),
     );

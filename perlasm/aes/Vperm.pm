@@ -119,7 +119,10 @@ sub inner_round ($self, $states, $round_key, $lag, $loop) {
             update($states, $rounds),
         );
     };
-    my $overlapping = 2 + int(machine()->{window} / $GATES_PER_ROUND);
+    
+    # With a window of one gate, each vector's round ends before the next one starts.
+    my $window      = machine()->{window};
+    my $overlapping = $window == 1 ? 1 : 2 + int($window / $GATES_PER_ROUND);
     return hold_in_registers(\@tables, $overlapping * $TEMPORARIES, $build);
 }
 

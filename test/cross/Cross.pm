@@ -43,6 +43,10 @@ my %PORTS = (
         max     => '970',
         triplet => 'powerpc64-linux-gnu',
         borrows => 'ppc64le',
+
+        # QEMU's G5 zeros a quarter of each cache line that glibc asks it to. So calloc fails to
+        # clear memory that meson has had malloc fill with junk, and dlopen crashes.
+        env => {MALLOC_PERTURB_ => 0},
     },
     s390x => {debian => 's390x', endian => 'big', max => 'max'},
 );
@@ -143,7 +147,7 @@ sub environment ($self, %option) {
         QEMU_LD_PREFIX  => $self->_runtime,
         OPENSSL_CONF    => '/dev/null',
         OPENSSL_MODULES => dirname($self->module),
-        ($option{env} // {})->%*,
+        map { ($_ // {})->%* } $self->{env}, $option{env},
     );
     if ($option{features}) {
         $option{hwcap} |= 1 << ($HWCAP_BIT{$_} // die "no feature $_\n")

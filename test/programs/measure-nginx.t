@@ -26,13 +26,15 @@ plan skip_all => "no permission to read nginx's memory"
 plan skip_all => 'this kernel keeps no scheduler statistics' if $result->{errors} =~ /schedstat/x;
 
 is $result->{status}, 0, 'one round runs' or diag $result->{errors};
-for my $row ('GB', 'request', 'handshake', 'connection', 'start-up') {
+for my $row ('GB', 'request', 'in turn', 'handshake', 'connection', 'start-up') {
     like $result->{output}, qr/\Q$row\E,[ ]\w+(?:[ ]+(?!0[.]00[ ])\d+[.]\d+){3}/x,
         "it has figures for $row";
 }
 
 like run([@one_round, qw(--tls 1.2 --bits 128)], env => {FASTAES_KERNEL => 'none-such'})->{errors},
     qr/fastaes[ ]should[ ]be[ ]used/x, 'it notices when OpenSSL falls back to default';
+like run([@one_round, qw(--nginx /nonexistent/nginx)])->{errors}, qr{/nonexistent/nginx}x,
+    'it runs the nginx that it is given';
 is run([@one_round, qw(--bits 192)])->{status} >> 8, 2, 'it refuses a key size that TLS lacks';
 
 done_testing;

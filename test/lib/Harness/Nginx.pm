@@ -19,8 +19,8 @@ sub example_port () {
     return 8443;
 }
 
-# Options: `env`, as for Harness::Process; `files`, the names and contents to serve; `port`; and
-# `edit`, a sub that returns a changed configuration.
+# Options: `env`, as for Harness::Process; `files`, the names and contents to serve; `port`;
+# `program`, another nginx than the system's; and `edit`, a sub that returns a changed configuration.
 sub new ($class, %options) {
     my $folder  = scratch_folder();
     my $self    = bless {port => free_port(), %options, folder => $folder, masters => []}, $class;
@@ -50,7 +50,11 @@ sub start ($self) {
 }
 
 sub command ($self) {
-    return (find_program('nginx'), -p => $self->{folder}, qw(-c nginx.conf -e error.log));
+    return (
+        $self->{program} // find_program('nginx'),
+        -p => $self->{folder},
+        qw(-c nginx.conf -e error.log)
+    );
 }
 
 # Follows the nginx that has just been started, also by someone else.

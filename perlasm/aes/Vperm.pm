@@ -119,7 +119,7 @@ sub inner_round ($self, $states, $round_key, $lag, $loop) {
             update($states, $rounds),
         );
     };
-    
+
     # With a window of one gate, each vector's round ends before the next one starts.
     my $window      = machine()->{window};
     my $overlapping = $window == 1 ? 1 : 2 + int($window / $GATES_PER_ROUND);

@@ -98,6 +98,11 @@ my %MEANING = (
         '(x, y, high): their bytes in turns, the first 16 into x and the rest into high',
     split_nibbles  => '(bytes, high, mask): leaves the low ones in place; mask has 15 in each byte',
     spread_nibbles => '([vectors], memory, mask): a lane of low nibbles, then one of high nibbles',
+
+    # Needed only where a vector has four lanes
+    shift_each_half_left  => '(result, x, distances): each half by its own; 64 bits give zero',
+    shift_each_half_right => '(result, x, distances)',
+    rotate_lanes_down     => '(result, x): the second lane becomes the first',
 );
 
 # `machine` returns the traits that Perlasm::Circuit::Compile lists. The methods also read these, of

@@ -13,6 +13,7 @@ use Exporter qw(import);
 use Machine  qw(compare jump_if);
 use modes::OcbBetweenSteps;
 use modes::Operations qw(block_operations block_routine);
+use modes::XtsInRegisters;
 
 our @EXPORT_OK = qw(block_routines);
 
@@ -44,6 +45,7 @@ sub _singly_if_short ($operation, %spec) {
 # A short unit is not worth the full table of tweaks.
 sub _xts ($operation, %spec) {
     my $bytes = $HALF_SIZES[-1] * $spec{target}->width;
+    $spec{mode} = 'modes::XtsInRegisters' if $spec{target}->lanes == 4;
     return _short_and_long($operation, $bytes, {sizes => \@HALF_SIZES, is_short => 1}, %spec);
 }
 

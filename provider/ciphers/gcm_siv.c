@@ -89,7 +89,7 @@ static bool finish(struct gcm_siv_cipher *siv)
     return tags_match(&tag, &siv->senders_tag, BLOCK_BYTES);
 }
 
-static int evp_update(void *context, uint8_t *out, size_t *written, size_t room, const uint8_t *in,
+static int evp_cipher(void *context, uint8_t *out, size_t *written, size_t room, const uint8_t *in,
                       size_t bytes)
 {
     struct gcm_siv_cipher *siv = context;
@@ -103,15 +103,19 @@ static int evp_update(void *context, uint8_t *out, size_t *written, size_t room,
     return succeeded;
 }
 
-static int evp_cipher(void *context, uint8_t *out, size_t *written, size_t room, const uint8_t *in,
+/* No input means final, except where callers pass the AAD that they do not have. */
+static int evp_update(void *context, uint8_t *out, size_t *written, size_t room, const uint8_t *in,
                       size_t bytes)
 {
-    return evp_update(context, out, written, room, in, bytes);
+    const struct gcm_siv_cipher *siv = context;
+    bool is_empty_aad = out == NULL && bytes == 0 && !siv->has_text;
+
+    return evp_cipher(context, out, written, room, is_empty_aad ? (const uint8_t *)"" : in, bytes);
 }
 
 static int evp_final(void *context, uint8_t *out, size_t *written, size_t room)
 {
-    return evp_update(context, out, written, room, NULL, 0);
+    return evp_cipher(context, out, written, room, NULL, 0);
 }
 
 static inline bool get_tag(struct cipher *cipher, OSSL_PARAM *param)

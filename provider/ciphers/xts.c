@@ -5,6 +5,7 @@
 struct xts_cipher {
     struct chained_cipher chained;
     bool halves_are_equal; /* such a key is weak, and may only decrypt what it once wrote */
+    bool iv_is_lent;       /* the caller has a pointer to it, and may write there at any time */
 };
 
 static const struct descriptor descriptor = {
@@ -39,7 +40,7 @@ ALWAYS_INLINE bool evp_init(struct xts_cipher *xts, enum direction direction, co
         !chained_init(&descriptor, &xts->chained, direction, key, key_bytes, iv, iv_bytes))
         return false;
     xts->halves_are_equal = are_equal;
-    if (iv != NULL && cipher->has_key)
+    if (iv != NULL && cipher->has_key && !xts->iv_is_lent)
         xts_prepare_tweak(&xts->chained.chain, &cipher->keys);
     return true;
 }
@@ -85,6 +86,17 @@ static int evp_final(void *context ossl_unused, uint8_t *out ossl_unused, size_t
     return true;
 }
 
+static bool get_updated_iv(struct cipher *cipher, OSSL_PARAM *param)
+{
+    struct xts_cipher *xts = (struct xts_cipher *)cipher;
+
+    if (param->data_type == OSSL_PARAM_OCTET_PTR) {
+        xts->iv_is_lent = true;
+        chain_leave_block(&xts->chained.chain); /* drops a tweak that was encrypted early */
+    }
+    return chained_get_updated_iv(cipher, param);
+}
+
 /* Only the present length is taken, and any other fails silently. */
 static bool set_key_length(struct cipher *cipher, OSSL_PARAM *param)
 {
@@ -96,7 +108,7 @@ static bool set_key_length(struct cipher *cipher, OSSL_PARAM *param)
 #define NAMES(CIPHER)                                                                              \
     CIPHER(256, "AES-128-XTS:1.3.111.2.1619.0.1.1")                                                \
     CIPHER(512, "AES-256-XTS:1.3.111.2.1619.0.1.2")
-#define GETTABLE(PARAM) CHAINED_GETTABLE(PARAM, NULL)
+#define GETTABLE(PARAM) CHAINED_GETTABLE(PARAM, get_updated_iv, NULL)
 #define SETTABLE(PARAM) PARAM(OSSL_CIPHER_PARAM_KEYLEN, SIZE, set_key_length(cipher, param))
 
 DEFINE_CIPHERS(xts_ciphers, "xts");

@@ -18,7 +18,7 @@ static inline const uint8_t *block_tls_mac(struct cipher *cipher)
     return as_chained(cipher)->has_tls_mac ? ((struct block_cipher *)cipher)->tls_mac : NULL;
 }
 
-#define BLOCK_GETTABLE(PARAM) CHAINED_GETTABLE(PARAM, block_tls_mac(cipher))
+#define BLOCK_GETTABLE(PARAM) CHAINED_GETTABLE(PARAM, chained_get_updated_iv, block_tls_mac(cipher))
 
 bool block_update_any(const struct descriptor *mode, struct chained_cipher *chained, uint8_t *out,
                       size_t *written, size_t room, const uint8_t *in, size_t bytes);

@@ -20,6 +20,11 @@ static inline struct chained_cipher *as_chained(struct cipher *cipher)
     return (struct chained_cipher *)cipher;
 }
 
+static inline bool chained_get_updated_iv(struct cipher *cipher, OSSL_PARAM *param)
+{
+    return WRITE_OCTETS(as_chained(cipher)->chain.state.chain.bytes, cipher->iv_bytes);
+}
+
 /* Never a copy: the MAC may lie in a buffer of the caller's that is gone. */
 static inline bool chained_get_tls_mac(struct cipher *cipher, OSSL_PARAM *param, const uint8_t *mac)
 {
@@ -59,13 +64,12 @@ static inline bool chained_set_num(struct cipher *cipher, OSSL_PARAM *param)
     return true;
 }
 
-#define CHAINED_GETTABLE(PARAM, tls_mac)                                                           \
+#define CHAINED_GETTABLE(PARAM, get_updated_iv, tls_mac)                                           \
     PARAM(OSSL_CIPHER_PARAM_IVLEN, SIZE, WRITE_NUMBER(cipher->iv_bytes))                           \
     PARAM(OSSL_CIPHER_PARAM_KEYLEN, SIZE, WRITE_NUMBER(cipher->key_bytes))                         \
     PARAM(OSSL_CIPHER_PARAM_PADDING, UNSIGNED, WRITE_NUMBER(!as_chained(cipher)->padding_is_off))  \
     PARAM(OSSL_CIPHER_PARAM_IV, OCTETS, WRITE_OCTETS(cipher->iv.bytes, cipher->iv_bytes))          \
-    PARAM(OSSL_CIPHER_PARAM_UPDATED_IV, OCTETS,                                                    \
-          WRITE_OCTETS(as_chained(cipher)->chain.state.chain.bytes, cipher->iv_bytes))             \
+    PARAM(OSSL_CIPHER_PARAM_UPDATED_IV, OCTETS, get_updated_iv(cipher, param))                     \
     PARAM(OSSL_CIPHER_PARAM_NUM, UNSIGNED, WRITE_NUMBER(as_chained(cipher)->chain.used))           \
     PARAM(OSSL_CIPHER_PARAM_TLS_MAC, POINTER, chained_get_tls_mac(cipher, param, tls_mac))
 

@@ -9,7 +9,8 @@ struct stream_cipher {
     const uint8_t *tls_mac; /* in the caller's last output */
 };
 
-#define STREAM_GETTABLE(PARAM) CHAINED_GETTABLE(PARAM, ((struct stream_cipher *)cipher)->tls_mac)
+#define STREAM_GETTABLE(PARAM)                                                                     \
+    CHAINED_GETTABLE(PARAM, chained_get_updated_iv, ((struct stream_cipher *)cipher)->tls_mac)
 
 ALWAYS_INLINE bool stream_cipher(const struct descriptor *mode, struct chained_cipher *chained,
                                  uint8_t *out, size_t *written, size_t room, const uint8_t *in,

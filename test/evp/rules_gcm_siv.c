@@ -66,6 +66,16 @@ static void each_init_starts_with_no_aad_and_empty_aad_changes_nothing(void)
     WORKS(update(the.out, the.plaintext, TEXT_BYTES) && has_tag(the.tag));
 }
 
+static void empty_aad_may_be_a_null_pointer(void)
+{
+    work_out_message(0, TEXT_BYTES);
+    WORKS(init(ENCRYPTING, the.key, the.iv) && update(NULL, NULL, 0));
+    WORKS(update(the.out, the.plaintext, TEXT_BYTES) && final() && has_tag(the.tag));
+    WORKS(init(DECRYPTING, NULL, NULL) && set_octets("tag", the.tag, TAG_BYTES));
+    WORKS(update(NULL, NULL, 0) && update(the.out, the.ciphertext, TEXT_BYTES) && final());
+    HOLDS(same(the.out, the.plaintext, TEXT_BYTES));
+}
+
 static void a_message_needs_a_nonce_and_sane_lengths(void)
 {
     WORKS(init(ENCRYPTING, the.key, NULL));
@@ -94,6 +104,7 @@ const struct rule gcm_siv_rules[] = {
     RULE(every_byte_of_the_tag_counts, IN_GCM_SIV),
     RULE(final_alone_is_an_empty_message, IN_GCM_SIV | OURS_ONLY),
     RULE(each_init_starts_with_no_aad_and_empty_aad_changes_nothing, IN_GCM_SIV | OURS_ONLY),
+    RULE(empty_aad_may_be_a_null_pointer, IN_GCM_SIV | OURS_ONLY),
     RULE(a_message_needs_a_nonce_and_sane_lengths, IN_GCM_SIV | OURS_ONLY),
     RULE(a_tag_with_no_data_is_only_a_length, IN_GCM_SIV | OURS_ONLY),
     {NULL, NULL, 0},

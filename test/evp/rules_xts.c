@@ -40,6 +40,19 @@ static void the_tweak_never_advances(void)
     WORKS(reads_as("updated-iv", the.iv, BLOCK_BYTES) && reads_as("iv", the.iv, BLOCK_BYTES));
 }
 
+/* As through EVP_CIPHER_CTX_iv_noconst. The pointer outlasts an init. */
+static void a_tweak_written_in_place_counts(void)
+{
+    uint8_t *tweak = NULL;
+
+    WORKS(init(ENCRYPTING, the.key, the.aad));
+    WORKS(get_typed("updated-iv", OSSL_PARAM_OCTET_PTR, &tweak, BLOCK_BYTES));
+    for (int turn = 0; turn < 2 && tweak != NULL; turn++) {
+        memcpy(tweak, the.iv, BLOCK_BYTES);
+        WORKS(message_comes_out_right(ENCRYPTING) && init(ENCRYPTING, NULL, the.aad));
+    }
+}
+
 static void expect_refusal(uint8_t *out, const uint8_t *in, size_t bytes)
 {
     FAILS(update(out, in, bytes), PROV_R_CIPHER_OPERATION_FAILED);
@@ -89,6 +102,7 @@ const struct rule xts_rules[] = {
     RULE(equal_halves_only_decrypt, IN_XTS),
     RULE(equal_halves_cannot_be_turned_round, IN_XTS | OURS_ONLY),
     RULE(the_tweak_never_advances, IN_XTS),
+    RULE(a_tweak_written_in_place_counts, IN_XTS),
     RULE(a_unit_needs_a_key_an_iv_buffers_and_a_block, IN_XTS),
     RULE(a_unit_has_at_most_2_to_the_24_bytes, IN_XTS),
     RULE(padding_and_num_cannot_be_set, IN_XTS),

@@ -102,7 +102,7 @@ my %MEANING = (
     # Needed only where a vector has four lanes
     shift_each_half_left  => '(result, x, distances): each half by its own; 64 bits give zero',
     shift_each_half_right => '(result, x, distances)',
-    rotate_lanes_down     => '(result, x): the second lane becomes the first',
+    rotate_lanes_down     => '(result, x, lanes)',
 );
 
 # `machine` returns the traits that Perlasm::Circuit::Compile lists. The methods also read these, of

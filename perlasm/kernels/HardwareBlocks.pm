@@ -14,39 +14,51 @@ use Machine  qw(compare jump_if);
 use modes::OcbBetweenSteps;
 use modes::Operations qw(block_operations block_routine);
 use modes::XtsInRegisters;
+use modes::XtsSingly;
 
 our @EXPORT_OK = qw(block_routines);
 
 # Eight vectors cover the latency of AES.
 my @SIZES      = (1, 2, 4, 8);
 my @HALF_SIZES = (1, 2, 4);
-my $FEW_BLOCKS = 4;
 
 sub _plain ($operation, %spec) { return block_routine($operation, %spec, sizes => \@SIZES) }
 
-# The entry point is the version that %$short describes, and hands on `bytes` or more.
-sub _short_and_long ($operation, $bytes, $short, %spec) {
-    my $long    = "$spec{name}_long";
-    my $if_long = sub (@arguments) { (compare($arguments[-1], $bytes), jump_if('ae', $long)) };
-    return (block_routine($operation, %spec, $short->%*, dispatch => $if_long),
-        _plain($operation, %spec, name => $long));
+# Each of @shorter is [bytes, what sets it apart]: a version for data of less than so many bytes. The
+# first is the entry point, and hands longer data to the version that suits it.
+sub _by_length ($operation, $spec, @shorter) {
+    my @limits   = map { $_->[0] } @shorter;
+    my @names    = map { "$spec->{name}_from_$_" } @limits;
+    my $dispatch = sub (@arguments) {
+        map { (compare($arguments[-1], $limits[$_]), jump_if('ae', $names[$_])) }
+            reverse keys @names;
+    };
+    my @versions = ((map { $_->[1] } @shorter), {sizes => \@SIZES});
+    return (
+        block_routine($operation, $spec->%*, shift(@versions)->%*, dispatch => $dispatch),
+        map { block_routine($operation, $spec->%*, $versions[$_]->%*, name => $names[$_]) }
+            keys @versions
+    );
 }
 
 # A few blocks go one by one. That leaves few registers to wipe, and a caller has often just written
 # them singly, which a wider load would have to wait for.
-sub _singly_if_short ($operation, %spec) {
-    return _short_and_long(
-        $operation,
-        $FEW_BLOCKS * 16,
-        {sizes => [1], target => $spec{target}->one_lane}, %spec
-    );
+sub _singly ($below_blocks, $target, %more) {
+    return [$below_blocks * 16, {sizes => [1], target => $target->one_lane, %more}];
 }
 
-# A short unit is not worth the full table of tweaks.
+sub _singly_if_short ($operation, %spec) {
+    return _by_length($operation, \%spec, _singly(4, $spec{target}));
+}
+
+# A short unit is not worth a full batch of tweaks.
 sub _xts ($operation, %spec) {
-    my $bytes = $HALF_SIZES[-1] * $spec{target}->width;
-    $spec{mode} = 'modes::XtsInRegisters' if $spec{target}->lanes == 4;
-    return _short_and_long($operation, $bytes, {sizes => \@HALF_SIZES, is_short => 1}, %spec);
+    my $target = $spec{target};
+    $spec{mode} = 'modes::XtsInRegisters' if $target->lanes == 4;
+    return _by_length($operation, \%spec, _singly(6, $target, mode => 'modes::XtsSingly'),
+        $target->lanes > 1
+        ? [$HALF_SIZES[-1] * $target->width, {sizes => \@HALF_SIZES, is_short => 1}]
+        : ());
 }
 
 sub _ocb ($operation, %spec) {

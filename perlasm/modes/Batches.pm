@@ -81,22 +81,31 @@ sub _while_a_batch_is_left ($self, $vectors) {
     return (@enough, only_if('ae', repeat_while('ae', @turn, @enough)));
 }
 
+sub _if_it_fits ($self, $vectors) {
+    my @turn = ($self->generate($vectors), $self->deliver($vectors));
+    return (compare($self->{bytes}, $vectors * target->width), only_if('ae', @turn));
+}
+
+# Less than one vector is left: half of one may fit, then half of that, down to a block.
+sub _in_narrower_vectors ($self) {
+    my ($narrower, @code) = (target);
+    while ($narrower->lanes > 1) {
+        $narrower = $narrower->halved;
+        push @code, with_target($narrower, sub { $self->_if_it_fits(1) });
+    }
+    return @code;
+}
+
 # For modes that take whole blocks. After the full batches comes one of each smaller size that
-# fits, and then single blocks. None waits for another, so the CPU overlaps them. Data that
-# `is_short` is less than a full batch.
+# fits. None waits for another, so the CPU overlaps them. Data that `is_short` is less than a full
+# batch.
 sub run_on_blocks ($self) {
     my ($full, @smaller) = reverse $self->{sizes}->@*;
-    my $if_it_fits = sub ($vectors) {
-        my @turn = ($self->generate($vectors, compactly => $vectors > 1), $self->deliver($vectors));
-        return (compare($self->{bytes}, $vectors * target->width), only_if('ae', @turn));
-    };
     return (
         $self->start,
         $self->{is_short} ? () : $self->_while_a_batch_is_left($full),
-        (map { $if_it_fits->($_) } @smaller),
-        target->lanes > 1 && @smaller
-        ? with_target(target->one_lane, sub { $self->_while_a_batch_is_left(1) })
-        : (),
+        (map { $self->_if_it_fits($_) } @smaller),
+        @smaller ? $self->_in_narrower_vectors : (),
         $self->{mode}->stop,
     );
 }

@@ -3,7 +3,7 @@ package modes::Xts;
 # XTS on whole blocks: C(i) = AES(P(i) ^ T(i)) ^ T(i), where the tweak T(i + 1) is T(i) times x,
 # modulo x^128 + x^7 + x^2 + x + 1.
 #
-# Two tables on the stack take turns. A full batch reads its tweaks from one, and fills the other
+# This is for one or two lanes. Two tables on the stack take turns. A full batch reads its tweaks from one, and fills the other
 # while its rounds run. What follows the full batches takes the tweaks of a table in their order.
 
 use v5.26;
@@ -13,9 +13,12 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use parent         qw(modes::Mode);
+use Exporter       qw(import);
 use List::Util     qw(first);
 use Machine        qw(:all);
 use Perlasm::Scope qw(scope);
+
+our @EXPORT_OK = qw(times_x);
 
 my $STEPS_PER_VECTOR = 4;
 
@@ -25,6 +28,18 @@ sub new ($class, %self) {
     $self{tweaks}               = vector('tweaks');
     @self{qw(next other_table)} = map { gpr($_) } 'next tweak', 'other table';
     return $class->SUPER::new(%self);
+}
+
+# Each word's top bit goes to the next word, and the last word's brings the modulus to the first.
+sub times_x ($result, $tweak) {
+    my $carries = vector('carries');
+    return (
+        spread_word_signs($carries, $tweak),
+        rotate_words_up($carries, $carries, 1),
+        and_bytes($carries, $carries, lane_constant('tweak_carries', pack 'V4', 0x87, 1, 1, 1)),
+        double_words($result, $tweak),
+        xor_bytes($result, $result, $carries),
+    );
 }
 
 # x^7 + x^2 + x + 1 as a sum of numbers, each of which multiplies $bits bits without a carry.
@@ -60,9 +75,10 @@ sub _find_carries ($carries, $tweaks, $bits, $first) {
     );
 }
 
-# Takes $count steps of x^$bits in every lane, and runs $before_step->(number) before each.
-sub _take_steps ($self, $count, $bits, $before_step) {
+# Stores a batch of tweaks at $pointer, and steps past them.
+sub _fill_table ($self, $pointer) {
     my ($tweaks, $carry) = ($self->{tweaks}, vector('carry'));
+    my ($count, $bits) = (scalar $self->{states}->@*, target->lanes);
     my @firsts  = grep { $_ % $STEPS_PER_VECTOR == 0 } 0 .. $count - 1;
     my @carries = map  { vector('carries') } @firsts;
     my $find    = sub ($index) {
@@ -72,7 +88,7 @@ sub _take_steps ($self, $count, $bits, $before_step) {
         my $short = 2 * ($number % $STEPS_PER_VECTOR);
         my $pick  = pack '(C2a6)2', map { ($_, $_ + 1, "\x80" x 6) } $short, $short + 8;
         return (
-            $before_step->($number),
+            store(aligned_at($pointer, $number * target->width), $tweaks),
             lookup($carry, $carries[$number / $STEPS_PER_VECTOR], lane_constant('one_step', $pick)),
             shift_halves_left($tweaks, $tweaks, $bits),
             xor_bytes($tweaks, $tweaks, $carry),
@@ -81,23 +97,11 @@ sub _take_steps ($self, $count, $bits, $before_step) {
     return ((map { $find->($_) } keys @firsts), map { $step->($_) } 0 .. $count - 1);
 }
 
-sub _fill_table ($self, $pointer) {
-    my $store =
-        sub ($number) { store(aligned_at($pointer, $number * target->width), $self->{tweaks}) };
-    return $self->_take_steps(scalar $self->{states}->@*, target->lanes, $store);
-}
-
-# Lane i starts with the tweak times x^i. The first state collects them.
+# The second lane starts one step on. The first state holds that tweak meanwhile.
 sub _spread_over_lanes ($self) {
-    my ($tweaks, $lanes, $top_lane) = ($self->{tweaks}, $self->{states}[0], target->lanes - 1);
-    my $collect =
-        sub ($lane) { $lane ? insert_lane($lanes, $lanes, $tweaks, $lane) : copy($lanes, $tweaks) };
-    return $top_lane
-        ? (
-        $self->_take_steps($top_lane, 1, $collect),
-        insert_lane($tweaks, $lanes, $tweaks, $top_lane)
-        )
-        : ();
+    return if target->lanes == 1;
+    my ($tweaks, $stepped) = ($self->{tweaks}, $self->{states}[0]);
+    return (times_x($stepped, $tweaks), insert_lane($tweaks, $tweaks, $stepped, 1));
 }
 
 sub start ($self) {

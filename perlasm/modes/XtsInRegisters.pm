@@ -114,8 +114,8 @@ sub drain ($self, @states) {
     my @tweaks = $self->{tweaks}->@*;
     return (
         $self->finish_and_store(\@states, $self->_tweaks(@states)),
-        target->lanes == 1
-        ? rotate_lanes_down(@tweaks[0, 0])
+        target->width < $tweaks[0]->bytes
+        ? rotate_lanes_down(@tweaks[0, 0], target->lanes)
         : map { copy(@tweaks[$_, $_ + @states]) } keys @states,
     );
 }

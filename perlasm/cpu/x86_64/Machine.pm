@@ -121,7 +121,9 @@ sub shift_halves_left ($result, $x, $bits) {
 sub shift_each_half_left  (@operands) { return instruction('vpsllvq', \@operands) }
 sub shift_each_half_right (@operands) { return instruction('vpsrlvq', \@operands) }
 
-sub rotate_lanes_down ($result, $x) { return instruction('valignq', [$result, $x, $x, 2]) }
+sub rotate_lanes_down ($result, $x, $lanes) {
+    return instruction('valignq', [$result, $x, $x, 2 * $lanes]);
+}
 
 sub split_nibbles ($bytes, $high, $mask) {
     return (psrlw($high, $bytes, 4), pand($bytes, $bytes, $mask), pand($high, $high, $mask));

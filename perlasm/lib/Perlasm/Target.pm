@@ -29,8 +29,9 @@ sub need ($self, $feature, $purpose) {
     return;
 }
 
-# The same CPU, working on single blocks.
+# The same CPU, working on single blocks, or on half as many as before.
 sub one_lane ($self) { return bless {$self->%*, width => 16}, ref $self }
+sub halved ($self) { return bless {$self->%*, width => $self->{width} / 2}, ref $self }
 
 sub target () { return $current{target} // confess 'there is no target outside a function' }
 

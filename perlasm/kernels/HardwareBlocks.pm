@@ -18,7 +18,8 @@ use modes::XtsSingly;
 
 our @EXPORT_OK = qw(block_routines);
 
-# Eight vectors cover the latency of AES.
+# Eight vectors just cover the latency of AES. With twelve, a late one leaves no unit idle.
+my $BULK_SIZE  = 12;
 my @SIZES      = (1, 2, 4, 8);
 my @HALF_SIZES = (1, 2, 4);
 
@@ -48,8 +49,14 @@ sub _singly ($below_blocks, $target, %more) {
 }
 
 sub _singly_if_short ($operation, %spec) {
-    return _by_length($operation, \%spec, _singly(4, $spec{target}));
+    return _by_length(
+        $operation,
+        {%spec, bulk_size => $BULK_SIZE},
+        _singly(4, $spec{target}, bulk_size => undef)
+    );
 }
+
+sub _with_bulk ($operation, %spec) { return _plain($operation, %spec, bulk_size => $BULK_SIZE) }
 
 # A short unit is not worth a full batch of tweaks.
 sub _xts ($operation, %spec) {
@@ -78,6 +85,7 @@ sub block_routines ($prefix, $target) {
     );
     my %makers = (
         (map { $_ => \&_singly_if_short } qw(ecb_encrypt ecb_decrypt cbc_decrypt)),
+        cfb_decrypt => \&_with_bulk,
         (map { $_ => \&_xts } qw(xts_encrypt xts_decrypt)),
         (map { $_ => \&_ocb } qw(ocb_encrypt ocb_decrypt)),
     );

@@ -29,8 +29,11 @@ use Perlasm::Unit       qw(new_label place);
 
 # Takes the registers `state`, `in`, `out` and `bytes`; the `method`; the class of the `mode`; and
 # the rising `sizes` of a batch, in vectors. The mode is given all of these, and any other options.
+# A `bulk_size` is one and a half full batches, for modes that take any size. Long data starts with
+# pairs of those, which leave the same tail as full batches do.
 sub new ($class, %self) {
-    $self{states}      = [vectors(map { "state $_" } 1 .. $self{sizes}[-1])];
+    $self{states}      = [vectors(map { "state $_" } 1 .. $self{bulk_size} // $self{sizes}[-1])];
+    $self{counter}     = gpr('batches') if $self{bulk_size};
     $self{batch_bytes} = $self{sizes}[-1] * target->width;
     $self{mode}        = $self{mode}->new(%self);
     return bless \%self, $class;
@@ -75,9 +78,11 @@ sub deliver ($self, $vectors) {
     );
 }
 
-sub _while_a_batch_is_left ($self, $vectors) {
-    my @enough = compare($self->{bytes}, $vectors * target->width);
+# Runs batches of this size, so many at a time.
+sub _while_they_fit ($self, $vectors, $at_a_time = 1) {
+    my @enough = compare($self->{bytes}, $at_a_time * $vectors * target->width);
     my @turn   = ($self->generate($vectors), $self->deliver($vectors));
+    @turn = repeat($self->{counter}, $at_a_time, @turn) if $at_a_time > 1;
     return (@enough, only_if('ae', repeat_while('ae', @turn, @enough)));
 }
 
@@ -103,9 +108,10 @@ sub run_on_blocks ($self) {
     my ($full, @smaller) = reverse $self->{sizes}->@*;
     return (
         $self->start,
-        $self->{is_short} ? () : $self->_while_a_batch_is_left($full),
+        $self->{bulk_size} ? $self->_while_they_fit($self->{bulk_size}, 2) : (),
+        $self->{is_short}  ? () : $self->_while_they_fit($full),
         (map { $self->_if_it_fits($_) } @smaller),
-        @smaller ? $self->_in_narrower_vectors : (),
+        @smaller ? $self->_in_narrower_vectors() : (),
         $self->{mode}->stop,
     );
 }

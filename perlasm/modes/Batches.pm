@@ -26,6 +26,10 @@ use Perlasm::Interleave qw(interleave even_pattern);
 use Perlasm::Scope      qw(scope);
 use Perlasm::Target     qw(with_target);
 use Perlasm::Unit       qw(new_label place);
+use POSIX               qw(ceil);
+
+# A mode's work beside the rounds delays them less in runs of this length than spread evenly.
+my $RUN_BESIDE = 8;
 
 # Takes the registers `state`, `in`, `out` and `bytes`; the `method`; the class of the `mode`; and
 # the rising `sizes` of a batch, in vectors. The mode is given all of these, and any other options.
@@ -54,7 +58,8 @@ sub generate ($self, $vectors, %option) {
     my $weave  = sub (@rounds) {
         return $option{weave}->([splice @feed], \@rounds) if $option{weave};
         return @rounds                                    if !@beside;
-        return interleave(even_pattern(scalar @rounds, scalar @beside), \@rounds, [splice @beside]);
+        my $pattern = even_pattern(scalar @rounds, ceil(@beside / $RUN_BESIDE));
+        return interleave($pattern =~ s/b/'b' x $RUN_BESIDE/gerxms, \@rounds, [splice @beside]);
     };
 
     # What the weaving takes is gone from @feed and @beside afterwards.

@@ -25,8 +25,8 @@ my @HALF_SIZES = (1, 2, 4);
 
 sub _plain ($operation, %spec) { return block_routine($operation, %spec, sizes => \@SIZES) }
 
-# Each of @shorter is [bytes, what sets it apart]: a version for data of less than so many bytes. The
-# first is the entry point, and hands longer data to the version that suits it.
+# Each of @shorter is [bytes, what sets it apart]: a version for data of less than so many bytes.
+# The first is the entry point, and hands longer data to the version that suits it.
 sub _by_length ($operation, $spec, @shorter) {
     my @limits   = map { $_->[0] } @shorter;
     my @names    = map { "$spec->{name}_from_$_" } @limits;

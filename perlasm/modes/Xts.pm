@@ -3,8 +3,9 @@ package modes::Xts;
 # XTS on whole blocks: C(i) = AES(P(i) ^ T(i)) ^ T(i), where the tweak T(i + 1) is T(i) times x,
 # modulo x^128 + x^7 + x^2 + x + 1.
 #
-# This is for one or two lanes. Two tables on the stack take turns. A full batch reads its tweaks from one, and fills the other
-# while its rounds run. What follows the full batches takes the tweaks of a table in their order.
+# This is for vectors of one or two lanes. Two tables on the stack take turns: a full batch reads its
+# tweaks from one, and fills the other while its rounds run. What follows the full batches takes the
+# tweaks of a table in their order.
 
 use v5.26;
 use strict;

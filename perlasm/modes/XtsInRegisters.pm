@@ -1,6 +1,6 @@
 package modes::XtsInRegisters;
 
-# XTS as in modes::Xts, for 32 vectors of four lanes.
+# XTS as in modes::Xts, for CPUs with 32 vector registers of four lanes.
 #
 # Two vectors hold eight tweaks, so each vector of tweaks is the last but one times x^8: a shift by
 # a whole byte. That matters on Intel's CPUs, where one unit does all 512-bit AES and bit shifts,

@@ -19,53 +19,47 @@ use modes::XtsSingly;
 our @EXPORT_OK = qw(block_routines);
 
 # Eight vectors just cover the latency of AES. With twelve, a late one leaves no unit idle.
-my $BULK_SIZE  = 12;
-my @SIZES      = (1, 2, 4, 8);
+my %PLAIN      = (sizes => [1, 2, 4, 8]);
+my %WITH_BULK  = (%PLAIN, bulk_size => 12);
 my @HALF_SIZES = (1, 2, 4);
 
-sub _plain ($operation, %spec) { return block_routine($operation, %spec, sizes => \@SIZES) }
+sub _plain     ($operation, %spec) { return block_routine($operation, %spec, %PLAIN) }
+sub _with_bulk ($operation, %spec) { return block_routine($operation, %spec, %WITH_BULK) }
 
-# Each of @shorter is [bytes, what sets it apart]: a version for data of less than so many bytes.
-# The first is the entry point, and hands longer data to the version that suits it.
-sub _by_length ($operation, $spec, @shorter) {
-    my @limits   = map { $_->[0] } @shorter;
-    my @names    = map { "$spec->{name}_from_$_" } @limits;
+# One operation in several versions, each given by what it adds to %$spec. The $shortest is the entry
+# point. It hands longer data on to %from, whose keys are the least bytes that each version takes.
+sub _by_length ($operation, $spec, $shortest, %from) {
+    my @lengths  = sort { $a <=> $b } keys %from;
+    my %name     = map  { $_ => "$spec->{name}_from_$_" } @lengths;
     my $dispatch = sub (@arguments) {
-        map { (compare($arguments[-1], $limits[$_]), jump_if('ae', $names[$_])) }
-            reverse keys @names;
+        map { (compare($arguments[-1], $_), jump_if('ae', $name{$_})) } reverse @lengths;
     };
-    my @versions = ((map { $_->[1] } @shorter), {sizes => \@SIZES});
     return (
-        block_routine($operation, $spec->%*, shift(@versions)->%*, dispatch => $dispatch),
-        map { block_routine($operation, $spec->%*, $versions[$_]->%*, name => $names[$_]) }
-            keys @versions
+        block_routine($operation, $spec->%*, $shortest->%*, dispatch => $dispatch),
+        map { block_routine($operation, $spec->%*, $from{$_}->%*, name => $name{$_}) } @lengths
     );
 }
 
 # A few blocks go one by one. That leaves few registers to wipe, and a caller has often just written
 # them singly, which a wider load would have to wait for.
-sub _singly ($below_blocks, $target, %more) {
-    return [$below_blocks * 16, {sizes => [1], target => $target->one_lane, %more}];
-}
+sub _singly ($target) { return (sizes => [1], target => $target->one_lane) }
 
 sub _singly_if_short ($operation, %spec) {
-    return _by_length(
-        $operation,
-        {%spec, bulk_size => $BULK_SIZE},
-        _singly(4, $spec{target}, bulk_size => undef)
-    );
+    return _by_length($operation, \%spec, {_singly($spec{target})}, 4 * 16 => \%WITH_BULK);
 }
-
-sub _with_bulk ($operation, %spec) { return _plain($operation, %spec, bulk_size => $BULK_SIZE) }
 
 # A short unit is not worth a full batch of tweaks.
 sub _xts ($operation, %spec) {
     my $target = $spec{target};
+    my $singly = {_singly($target), mode => 'modes::XtsSingly'};
+    return _by_length($operation, \%spec, $singly, 6 * 16 => \%PLAIN) if $target->lanes == 1;
+
     $spec{mode} = 'modes::XtsInRegisters' if $target->lanes == 4;
-    return _by_length($operation, \%spec, _singly(6, $target, mode => 'modes::XtsSingly'),
-        $target->lanes > 1
-        ? [$HALF_SIZES[-1] * $target->width, {sizes => \@HALF_SIZES, is_short => 1}]
-        : ());
+    return _by_length(
+        $operation, \%spec, $singly,
+        6 * 16                           => {sizes => \@HALF_SIZES, is_short => 1},
+        $HALF_SIZES[-1] * $target->width => \%PLAIN,
+    );
 }
 
 sub _ocb ($operation, %spec) {

@@ -37,7 +37,6 @@ my $RUN_BESIDE = 8;
 # pairs of those, which leave the same tail as full batches do.
 sub new ($class, %self) {
     $self{states}      = [vectors(map { "state $_" } 1 .. $self{bulk_size} // $self{sizes}[-1])];
-    $self{counter}     = gpr('batches') if $self{bulk_size};
     $self{batch_bytes} = $self{sizes}[-1] * target->width;
     $self{mode}        = $self{mode}->new(%self);
     return bless \%self, $class;
@@ -85,9 +84,10 @@ sub deliver ($self, $vectors) {
 
 # Runs batches of this size, so many at a time.
 sub _while_they_fit ($self, $vectors, $at_a_time = 1) {
-    my @enough = compare($self->{bytes}, $at_a_time * $vectors * target->width);
-    my @turn   = ($self->generate($vectors), $self->deliver($vectors));
-    @turn = repeat($self->{counter}, $at_a_time, @turn) if $at_a_time > 1;
+    my $counter = $at_a_time > 1 && gpr('batches');
+    my @enough  = compare($self->{bytes}, $at_a_time * $vectors * target->width);
+    my @turn    = ($self->generate($vectors), $self->deliver($vectors));
+    @turn = repeat($counter, $at_a_time, @turn) if $counter;
     return (@enough, only_if('ae', repeat_while('ae', @turn, @enough)));
 }
 

@@ -9,8 +9,7 @@
 enum {
     SERIAL_BYTES = 5 * BLOCK_BYTES,
     PARALLEL_BYTES = 3 * 512 + 7 * BLOCK_BYTES,
-    BULK_BYTES =
-        PARALLEL_BYTES + 512, /* where batches of twelve vectors come before those of eight */
+    BULK_BYTES = PARALLEL_BYTES + 512, /* a batch of eight vectors after those of twelve */
     CACHING_BYTES = 8192 + 512 + 2 * BLOCK_BYTES, /* also for all the powers of H */
     PARTIAL_BLOCK = 5,
     MAX_TEXT_BYTES = CACHING_BYTES + BLOCK_BYTES,

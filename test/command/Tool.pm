@@ -18,14 +18,12 @@ use Fastaes::Usage   qw(process_usage);
 use Harness::Files   qw(read_file scratch_folder write_file);
 use Harness::OpenSSL qw(build_folder source_folder);
 use Harness::Process qw(find_program must_run run start);
-use SubtestComments;
+use Harness::SubtestComments;
 
 our @EXPORT_OK = qw(
     as_nobody built_module command_with compiled config_with enabled encrypting fastaes files_beside
     generating isolate json_of loaded_providers new_config real_command script state_of succeeds
 );
-
-binmode Test::More->builder->output, ':via(SubtestComments)' or die "cannot filter TAP: $!\n";
 
 # Starts the test again with its own processes and mounts, if it may, so that lists of processes
 # are exact and nothing outlives it. Returns whether that is so.

@@ -14,7 +14,8 @@ use Test::More;
 use Harness::Files   qw(fingerprint read_file scratch_folder write_file);
 use Harness::OpenSSL qw(build_folder source_folder);
 use Harness::Process qw(find_program must_run run);
-use Packages         qw(build_packages version);
+use Harness::SubtestComments;
+use Packages qw(build_packages version);
 
 plan skip_all => "$_ is not installed" for grep { !find_program($_) } qw(dpkg-gencontrol rpmbuild);
 

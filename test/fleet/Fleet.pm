@@ -15,6 +15,7 @@ use Test::More;
 use Harness::Files   qw(read_file scratch_folder);
 use Harness::OpenSSL qw(build_folder source_folder);
 use Harness::Process qw(find_program must_run run start);
+use Harness::SubtestComments;
 
 our @EXPORT_OK = qw(command compile finish_profile needed profile_of start_profile status_of);
 

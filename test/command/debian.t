@@ -163,6 +163,23 @@ for my $case (['a comment', "$STOCK# new\n"], ['a list of providers', $STOCK . $
     };
 }
 
+subtest 'a byte-order mark, saved into the conffile' => sub {
+    my $text = read_file($CONFFILE);
+    write_file($CONFFILE, "\xef\xbb\xbf$text");
+    like run($root->command(qw(fastaes status)))->{output}, qr/byte-order[ ]mark/x, 'is named';
+    inside(@ENABLE);
+    is providers(), 'default fastaes', 'enable then edits the conffile itself';
+    inside(qw(fastaes disable));
+    write_file($CONFFILE, $text);
+    inside(@ENABLE);
+};
+
+subtest 'the link under another name' => sub {
+    inside(qw(fastaes disable --config /usr/lib/../lib/ssl/openssl.cnf));
+    check_gone();
+    inside(@ENABLE);
+};
+
 subtest 'disable' => sub {
     inside(qw(fastaes disable --config /etc/ssl/openssl.cnf));
     check_gone();

@@ -8,15 +8,16 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use POSIX qw(mkfifo);
+use File::Basename qw(dirname);
+use POSIX          qw(mkfifo);
 use Test::More;
 
 use Harness::Files   qw(read_file scratch_folder write_file);
 use Harness::OpenSSL qw(for_each_release);
 use Harness::Process qw(find_program must_run run);
 use Tool             qw(
-    command_with config_with enabled encrypting files_beside isolate loaded_providers new_config
-    script state_of succeeds
+    command_with config_with enabled encrypting fastaes files_beside isolate loaded_providers
+    new_config script state_of succeeds
 );
 
 my $is_isolated = isolate();
@@ -121,6 +122,69 @@ subtest 'a copy of an enabled config' => sub {
     my $config = enabled($EXTENDED);
     check_disables(new_config(read_file($config)), $EXTENDED);
     is state_of(encrypting($config)), 'used', 'the original keeps fastaes';
+};
+
+subtest 'a comment that mentions the command' => sub {
+    my $text = "# Run `fastaes disable` before the audit, and then `fastaes enable`.\n$EXTENDED";
+    check_disables(enabled($text), $text);
+};
+
+sub disabling ($config) {
+    my $result = fastaes([disable => '--config', $config]);
+    return "$result->{exit} $result->{errors}$result->{output}";
+}
+
+my $POLICY = "ssl_conf = s\n[s]\nsystem_default = p\n[p]\nCipherString = ECDHE+AESGCM\n";
+
+sub suites ($config) {
+    my $list = must_run([find_program('openssl'), 'ciphers'], env => {OPENSSL_CONF => $config});
+    return scalar split /:/x, $list;
+}
+
+subtest 'a copy whose lines have lost their tags' => sub {
+    my $copy = scratch_folder() . '/copy.cnf';
+    succeeds(
+        [enable => '--config', new_config("openssl_conf = i\n[i]\n$POLICY"), '--output', $copy]);
+    write_file($copy, read_file($copy) =~ s/[ ]*[#].*//gxr);
+    like disabling($copy), qr/\A1[ ].*by[ ]hand/x, 'must be edited by hand';
+    is suites($copy), 7, 'and keeps its policy meanwhile';
+};
+
+subtest 'a line that needs one of ours' => sub {
+    my $config = enabled("openssl_conf = i\n[i]\n$POLICY");
+    my $text   = read_file($config) . "[mine]\npath = \$fastaes_provider::module\n";
+    like disabling(write_file($config, $text)), qr/\A1[ ].*variable[ ]has[ ]no[ ]value/x,
+        'is named';
+    is_deeply [read_file($config), suites($config)], [$text, 7], 'and the config stays readable';
+};
+
+subtest 'a line that names a section of ours' => sub {
+    my $config = enabled("openssl_conf = i\n[i]\n");
+    write_file($config, read_file($config) . "[i]\nproviders = fastaes_providers\n");
+    like disabling($config), qr/\A0[ ].*^Warning:[^\n]*finds[ ]an[ ]error/xms, 'gets a warning';
+};
+
+subtest 'a policy in a section of ours' => sub {
+    my $config = enabled("HOME = .\n");
+    is suites(write_file($config, read_file($config) . "[fastaes_init]\n$POLICY")), 7, 'counts';
+    like disabling($config), qr/^Warning:.*\[fastaes_init\][ ]no[ ]longer/xm, 'so its end is told';
+};
+
+subtest 'a drop-in whose folder is now named by a variable' => sub {
+    my $folder = scratch_folder();
+    my $config = enabled("$UPSTREAM.include $folder\n");
+    write_file($config, "d = $folder\n$UPSTREAM.include \$d\n");
+    like disabling($config), qr{\A1[ ].*includes[ ]\Q$folder\E/fastaes[.]cnf}x, 'is named';
+    succeeds([disable => '--config', "$folder/fastaes.cnf"]);
+    is_deeply files_beside("$folder/none"), [], 'and goes as the message says';
+};
+
+subtest q{a link with the drop-in's name} => sub {
+    my $link = scratch_folder() . '/fastaes.cnf';
+    symlink new_config("# mine\n"), $link or die "cannot link: $!\n";
+    my $text = "$UPSTREAM.include " . dirname($link) . "\n";
+    check_disables(enabled($text), $text);
+    ok -l $link, 'stays a link';
 };
 
 done_testing;

@@ -17,7 +17,7 @@ use Tool             qw(
     as_nobody config_with enabled fastaes files_beside isolate new_config state_of succeeds
 );
 
-isolate();
+my $is_isolated = isolate();
 
 local $ENV{XDG_CACHE_HOME} = scratch_folder();
 my $TEXT = config_with(
@@ -71,6 +71,16 @@ subtest 'a daemon' => sub {
     my $later = succeeds([qw(run printenv OPENSSL_CONF)]) =~ s/\n//xr;
     like must_run([$openssl, qw(list -providers)], env => {OPENSSL_CONF => $later}), qr/fastaes/x,
         'finds the config after the command has ended';
+};
+
+subtest 'a child that gives up root' => sub {
+    plan skip_all => 'changing user takes root' if !$is_isolated || $> != 0;
+    must_run([qw(mount -t tmpfs -o mode=755 none /run)]);
+    my $closed = scratch_folder();
+    chmod 0700, $closed;
+    my @child = (qw(setpriv --reuid=65534), $openssl, qw(dgst -md4 /dev/null));
+    like succeeds([qw(run --), @child], env => {XDG_CACHE_HOME => $closed}), qr/31d6cfe0/x,
+        q{keeps the config, though root's cache is closed to it};
 };
 
 subtest 'without root' => sub {

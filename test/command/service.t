@@ -94,6 +94,51 @@ subtest 'disable' => sub {
     ok !json_of([qw(disable --service web)])->{changed}, 'twice is the same as once';
 };
 
+subtest q{lines added to the service's config} => sub {
+    succeeds([qw(enable --service web)]);
+    my $mine = "config_diagnostics = 1\n.include = /dev/null\n";
+    my $text = read_file($config) =~ s/^(?=[.]include)/$mine/xmr;
+    write_file($config, $text);
+    succeeds([qw(enable --service web)]);
+    is read_file($config), $text, 'stay where they are';
+
+    my $other = write_file("$folder/other.cnf", $TEXT);
+    succeeds([qw(enable --service web --config), $other]);
+    like read_file($config), qr/^\Q$mine\E[.]include.*other[.]cnf"\n(?![.])/xm,
+        'also when it follows another config';
+    like succeeds([qw(disable --service web)]), qr/^Warning:.*you[ ]added/xm, 'disable warns';
+    like read_file($config),                    qr/\Q$mine\E/x,               'and keeps them';
+    unlink $config, $other;
+};
+
+subtest 'a system without a config' => sub {
+    my $later = scratch_folder() . '/openssl.cnf';
+    my $own =
+        json_of([qw(enable --modes ctr --service web)], env => {OPENSSL_CONF => $later})->{config};
+    is state_of(encrypting($own)), 'used', 'the service gets fastaes';
+
+    my $text = read_file($system);
+    write_file($later, $text);
+    my $suites = must_run([$openssl, 'ciphers'], env => {OPENSSL_CONF => $own});
+    is scalar(split /:/x, $suites), 7, 'and the policy, once there is one';
+
+    write_file($later, "\xef\xbb\xbf$text");
+    like json_of([status => '--config', $own])->{reason}, qr/byte-order[ ]mark/x,
+        'status names a mark that it cannot include';
+    like json_of([qw(enable --service web --config), $later])->{error}, qr/byte-order[ ]mark/x,
+        'and so does enable';
+    succeeds([qw(disable --service web)]);
+};
+
+subtest 'a whole template' => sub {
+    new_unit('all@');
+    succeeds([qw(enable --modes gcm --service all@)]);
+    like fastaes([$_, qw(--service all@one)])->{errors}, qr/give[ ]all[@][.]service/x,
+        "$_ of an instance names it"
+        for qw(enable disable);
+    succeeds([qw(disable --service all@)]);
+};
+
 subtest 'other names' => sub {
     new_unit('pool@');
     symlink 'web.service', "$units/www.service" or die "cannot link: $!\n";
@@ -125,12 +170,14 @@ new_unit('each@',   "ExecStart=$openssl\nEnvironmentFile=$units/%i.*");
 write_file("$units/one.vars", "OPENSSL_CONF = /one\r\n");
 succeeds([qw(enable --dry-run --modes gcm --service each@two)]);
 
-new_unit($_) for qw(plain edited site-a-b real);
+new_unit($_) for qw(plain edited by-hand more site-a-b real);
 symlink 'real.service', "$units/alias.service" or die "cannot link: $!\n";
 for my $drop_in (
-    [edited  => 'fastaes.conf', 'User=mine'],
-    ['site-' => '10.conf',      'Environment=OPENSSL_CONF=/prefix'],
-    [alias   => '10.conf',      'Environment=OPENSSL_CONF=/alias'],
+    [edited    => 'fastaes.conf', 'User=mine'],
+    ['by-hand' => 'fastaes.conf', 'Environment=OPENSSL_CONF=/etc/ssl/fastaes.cnf'],
+    [more      => 'fastaes.conf', 'Environment=OPENSSL_CONF=/fastaes-more.service.cnf LANG=C'],
+    ['site-'   => '10.conf',      'Environment=OPENSSL_CONF=/prefix'],
+    [alias     => '10.conf',      'Environment=OPENSSL_CONF=/alias'],
     )
 {
     my ($name, $file, $setting) = $drop_in->@*;
@@ -161,6 +208,8 @@ for my $case (
     [returns      => 'sets OPENSSL_CONF=/cr itself'],
     [rooted       => 'a root of its own'],
     [edited       => 'did not write'],
+    ['by-hand'    => 'sets OPENSSL_CONF=/etc/ssl/fastaes.cnf'],
+    [more         => 'did not write'],
     $> == 0 ? [plain => 'Permission denied', as_nobody()] : (),
     )
 {

@@ -32,15 +32,20 @@ my ($CREATED, $NEWLINE) = (', created the file', ', added a newline');
 my $BEGIN = qr/\A \s* [#] [ ]BEGIN[ ]fastaes[ ] [(] format[ ] (\d+) ([^)]*) [)]/x;
 my $END   = qr/\A \s* [#] [ ]END[ ]fastaes \s* \z/x;
 
-my $OUR_COMMENT    = qr/\A \s* [#] .* `fastaes[ ] (?: enable`[.,] | disable`[ ]before )/x;
 my $FORMAT_2_LINE  = qr/\A \s* (?: fastaes_enable:: | [^#\s] .* \Q$TAG\E \s* \z )/x;
 my $FORMAT_1_PROOF = qr/^ [^#\n]* properties \s*= [^#\n]* fastaes[.]preferred=no \s* $/xm;
+
+# Only format 2 assigns like this. Without their tags, its lines count as written by hand.
+my $UNTAGGED_FORMAT_2 = qr/^ \s* default:: [^#\n]* fastaes [^#\n]* $/xm;
 
 my @TOP_COMMENT = (
     '# Written by `fastaes enable`. Whatever the rest of this file sets overrides these lines.',
     '# Run `fastaes disable` before you change the providers or turn on FIPS mode.',
 );
 my @END_COMMENT = ('# Written by `fastaes enable`, to extend what is set above.');
+
+my %IS_OUR_COMMENT = map { $_ => 1 } @TOP_COMMENT, @END_COMMENT,
+    '# Written by `fastaes enable`, to extend values that are set above.';
 
 # $text is undef for a file that does not exist.
 sub add_blocks ($text, $top_lines, $end_lines) {
@@ -94,10 +99,11 @@ sub _lines_of_file ($text) {
 
 # {text, format} for each line. It is 0 if `enable` did not write it, and 2 for all of our comments.
 sub _classified_lines ($body) {
-    my @lines              = split /^/xm, $body;
-    my $marks              = _marks(@lines);
-    my $has_lost_marks     = $marks                   !~ /\A(?:[12]E)*\z/x || $marks eq q{};
-    my $has_loose_format_1 = $has_lost_marks && $body =~ $FORMAT_1_PROOF;
+    my @lines          = split /^/xm, $body;
+    my $marks          = _marks(@lines);
+    my $has_lost_marks = $marks !~ /\A(?:[12]E)*\z/x || $marks eq q{};
+    my $has_loose_format_1 =
+        $has_lost_marks && $body =~ $FORMAT_1_PROOF && $body !~ $UNTAGGED_FORMAT_2;
 
     my ($block, $is_in_our_section, @classified) = (0, 0);
     for my $text (@lines) {
@@ -106,8 +112,10 @@ sub _classified_lines ($body) {
               $has_loose_format_1 ? _is_loose_format_1($text, $is_in_our_section)
             : $has_lost_marks     ? 0
             :                       $block == 1 && _is_marked_format_1($text);
-        my $is_ours = any { $text =~ $_ } $FORMAT_2_LINE, $OUR_COMMENT, $BEGIN, $END;
-        my $format  = $is_ours ? $FORMAT : $is_format_1 ? 1 : 0;
+        my $is_ours =
+            $IS_OUR_COMMENT{$text =~ s/\A\s+|\s+\z//gxr} || any { $text =~ $_ } $FORMAT_2_LINE,
+            $BEGIN, $END;
+        my $format = $is_ours ? $FORMAT : $is_format_1 ? 1 : 0;
 
         $block = 0 if $text =~ $END;
         $is_in_our_section = $is_format_1 && $text !~ /\[default\]/x if $text =~ /\A\s*\[/x;

@@ -10,11 +10,10 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Exporter      qw(import);
-use Fastaes::File qw(read_file);
+use Fastaes::File qw(read_file with_parents);
 use Fastaes::Settings;
-use File::Basename qw(dirname);
-use Fcntl          qw(S_IROTH S_ISVTX S_IWOTH S_IXOTH);
-use List::Util     qw(all any first);
+use Fcntl      qw(S_IROTH S_ISVTX S_IWOTH S_IXOTH);
+use List::Util qw(all any first);
 
 our @EXPORT_OK = qw(
     fips_config fips_host module_problem module_risks serves_all why_not_chosen
@@ -91,12 +90,10 @@ sub why_not_chosen ($probe, $settings, $entry, $trial) {
 # What the place of the module means for the programs of other users.
 sub module_risks ($module, $config) {
     return if $module !~ m{\A/}x;
-    my @paths = ($module);
-    push @paths, dirname($paths[-1]) while $paths[-1] ne q{/};
 
     my $config_owner = (stat $config)[4] // $>;
     my ($closed, $open);
-    for my $path (@paths) {
+    for my $path (with_parents($module)) {
         my ($mode, $owner) = (stat $path)[2, 4] or return;
         $closed //= $path if !($mode & (-d _ ? S_IXOTH : S_IROTH));
         $open   //= $path

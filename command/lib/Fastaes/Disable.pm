@@ -9,11 +9,13 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter qw(import);
+use Exporter        qw(import);
+use Fastaes::Blocks qw(has_format);
 use Fastaes::Diversion;
-use Fastaes::Edits   qw(apply_edits effective);
-use Fastaes::File    qw(has_hard_links lock_folder_of);
-use Fastaes::Restart qw(find_restarts);
+use Fastaes::Edits    qw(apply_edits effective);
+use Fastaes::File     qw(has_hard_links lock_folder_of read_file);
+use Fastaes::Includes qw(included_files);
+use Fastaes::Restart  qw(find_restarts);
 use Fastaes::Service;
 use Fastaes::Settings;
 use Fastaes::Site;
@@ -27,6 +29,8 @@ my $PATIENCE_SECONDS = 10;
 # Where Debian, Red Hat and most others keep the config, for when the probe cannot be asked.
 my @USUAL_CONFIGS = qw(/usr/lib/ssl/openssl.cnf /etc/pki/tls/openssl.cnf /etc/ssl/openssl.cnf);
 
+my @OUR_SECTIONS = qw(fastaes_init fastaes_providers fastaes_algorithms fastaes_random);
+
 # Returns an outcome for Fastaes::Report.
 sub disable ($tree, $options) {
     return _disable_service($options) if defined $options->{service};
@@ -35,7 +39,8 @@ sub disable ($tree, $options) {
 
 sub _disable_service ($options) {
     my $service = Fastaes::Service->new($options->{service}, may_be_gone => 1);
-    my @edits   = effective($service->removal);
+    my %removal = $service->removal;
+    my @edits   = effective($removal{edits}->@*);
     if (@edits && !$options->{'dry-run'}) {
         apply_edits(\@edits);
         $service->reload;
@@ -44,12 +49,7 @@ sub _disable_service ($options) {
         config  => $service->drop_in,
         edits   => \@edits,
         summary => 'fastaes is ' . (@edits ? 'disabled' : 'not enabled') . ' for ' . $service->name,
-        notes   => [
-            map {
-                "$_->{path} stays, since the running service reads it: delete it after the restart"
-                }
-                grep { defined $_->{new} } @edits
-        ],
+        %removal{qw(notes warnings)},
         restarts => @edits ? $service->restarts(1) : undef,
     };
 }
@@ -62,12 +62,12 @@ sub _disable_config ($probe, $options) {
     my $entrance = $site->entrance;
     my $outcome  = {config => $entrance, warnings => []};
 
-    $outcome->{edits} = eval { [$site->removal] } // die "cannot disable fastaes in $entrance: ",
-        $@ =~ s/\n\z//xr, ".\nNothing changed.\n";
+    $outcome->{edits} = eval { [$site->removal] } // _refuse($entrance, $@);
     eval { _try($probe, $site, $outcome); 1 }
         or push $outcome->{warnings}->@*,
         'the result could not be tried, because ' . $@ =~
         s/\n\z//xr . '. Check that `openssl rand -hex 8` works before you restart anything';
+    _refuse($entrance, $outcome->{refusal}) if $outcome->{refusal};
 
     my @edits = effective($outcome->{edits}->@*);
     push $outcome->{warnings}->@*, _leftovers($site, @edits);
@@ -80,21 +80,59 @@ sub _disable_config ($probe, $options) {
     return $outcome;
 }
 
+sub _refuse ($config, $cause) {
+    chomp $cause;
+    die "cannot disable fastaes in $config: $cause.\nNothing changed.\n";
+}
+
 sub _try ($probe, $site, $outcome) {
     my $text     = $site->text_after($outcome->{edits});
     my $settings = $probe->settings($text);
     my $provider = $settings->fastaes_provider;
-    $outcome->{error} =
-          "lines written by hand, in ${\ $site->path} or in a file that it includes, still "
-        . 'activate fastaes: remove them by hand'
+    $outcome->{error} = _what_remains($site, $text, $settings)
         if $provider && $provider->{is_active};
     return if !effective($outcome->{edits}->@*);
 
+    # Programs would go on without any config, and so without their TLS policy.
     my $present = $site->text_after([]);
-    my @locked_out =
-        grep { !$probe->trial($text, $_)->{random} && $probe->trial($present, $_)->{random} }
-        Fastaes::Settings::entries();
-    my @lists = uniq map { ($settings->sections_of($_, 'providers'))[-1] } @locked_out or return;
+    if ($settings->error && !$probe->settings($present)->error) {
+        $outcome->{refusal} =
+              'a line of your own needs those of fastaes, and OpenSSL could not read '
+            . 'the config without them: '
+            . $settings->error;
+        return;
+    }
+
+    my @trials = map {
+        {entry => $_, before => $probe->trial($present, $_), after => $probe->trial($text, $_)}
+    } Fastaes::Settings::entries();
+    push $outcome->{warnings}->@*, _orphans($settings),
+        map { "OpenSSL now finds an error in the config: $_" }
+        uniq map { $_->{before}{error} ? () : $_->{after}{error} // () } @trials;
+
+    my @locked_out = grep { $_->{before}{random} && !$_->{after}{random} } @trials;
+    my @lists = uniq map  { ($settings->sections_of($_->{entry}, 'providers'))[-1] } @locked_out;
+    return _keep_default($site, $outcome, @lists);
+}
+
+sub _what_remains ($site, $text, $settings) {
+    my $enabled = first { has_format(read_file($_), 2) } included_files($text, $settings);
+    return "it includes $enabled, which still activates fastaes: give that file to --config"
+        if $enabled;
+    return "lines written by hand, in ${\ $site->path} or in a file that it includes, still "
+        . 'activate fastaes: remove them by hand';
+}
+
+# Someone may have taken the sections of `enable` for the config's own, and added to them.
+sub _orphans ($settings) {
+    my @starts  = map { $settings->value('default', $_) // () } Fastaes::Settings::entries();
+    my %is_read = map { $_ => 1 } @starts, map { $settings->section($_) } @starts;
+    return map { "your settings in [$_] no longer count: move them to a section of your own" }
+        grep { !$is_read{$_} && $settings->section($_) > 0 } @OUR_SECTIONS;
+}
+
+sub _keep_default ($site, $outcome, @lists) {
+    return if !@lists;
 
     # First, so that there is no moment without `default`.
     my ($keeping) = $site->config->removal(_with_default($site->config->own // q{}, @lists));

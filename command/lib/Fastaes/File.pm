@@ -17,7 +17,7 @@ use File::Temp;
 
 our @EXPORT_OK = qw(
     check_size diff has_hard_links is_same_file lock_folder_of output_of read_file replace_file
-    resolve
+    resolve with_parents
 );
 
 my $MOST_MEBIBYTES = 16;
@@ -30,6 +30,11 @@ sub resolve ($path) {
     length $path or die "the name of the config is empty\n";
     die "$path is a pipe: save the config to a file first\n" if -p $path || -S _;
     return abs_path($path) // die "cannot reach $path: $!\n";
+}
+
+# An absolute path, and each folder above it.
+sub with_parents ($path) {
+    return $path, $path eq dirname($path) ? () : with_parents(dirname($path));
 }
 
 # Its bytes, or undef if it does not exist.

@@ -15,7 +15,7 @@ use Fastaes::Syntax qw(included_path last_pragma quoted);
 use File::Basename  qw(dirname);
 use List::Util      qw(any uniq);
 
-our @EXPORT_OK = qw(included_folders preview would_include);
+our @EXPORT_OK = qw(included_files included_folders preview would_include);
 
 # The folders that the text itself includes, by absolute paths.
 sub included_folders ($text) {
@@ -59,18 +59,28 @@ sub _files_of_folder ($folder) {
 # Whether OpenSSL would come to the file $target, existing or not, from this text. $settings are the
 # text's, and give the values of variables.
 sub would_include ($text, $settings, $target) {
-    my (@texts, %seen, $base) = ($text);
+    return any { $_ eq $target || _is_read_with($target, $_) } _reached($text, $settings);
+}
+
+# The files that OpenSSL reads from this text, however indirectly.
+sub included_files ($text, $settings) {
+    return grep { -f && -r } _reached($text, $settings);
+}
+
+sub _reached ($text, $settings) {
+    my @texts = ($text);
+    my (@paths, %seen, $base);
     while (defined(my $next = shift @texts)) {
         $base = $ENV{OPENSSL_CONF_INCLUDE} // last_pragma($next, 'includedir') // $base;
         for my $written (map { included_path($_) } split /^/xm, $next) {
             my $path = _expanded($written, $settings);
             $path = abs_path($path =~ m{\A/}x ? $path : ($base // q{.}) . "/$path") // next;
             my @files = -d $path ? map { abs_path($_) // () } _files_of_folder($path) : $path;
-            return 1 if _is_read_with($target, $path) || any { $_ eq $target } @files;
+            push @paths, $path, @files;
             push @texts, map { read_file($_) } grep { -f && -r && !$seen{$_}++ } @files;
         }
     }
-    return 0;
+    return uniq @paths;
 }
 
 sub _expanded ($path, $settings) {

@@ -169,6 +169,9 @@ sub _group ($answers, $group) {
 
 sub _error ($answers) {
     my (undef, $error) = _group($answers, q{=});
+    return 'an included file starts with a byte-order mark, which OpenSSL takes only in the first '
+        . 'file that it reads: save it as UTF-8 without one'
+        if ($error // q{}) =~ /HERE-->\xef\xbb\xbf/x;
     return $error && $error =~ tr/\0-\x1f/?/r;
 }
 

@@ -12,15 +12,15 @@ no warnings qw(experimental::signatures);
 use Digest::SHA    qw(sha256_hex);
 use Exporter       qw(import);
 use Fastaes::Edits qw(apply_edits);
-use Fastaes::File  qw(lock_folder_of);
+use Fastaes::File  qw(lock_folder_of with_parents);
 use Fastaes::Holder;
 use Fastaes::Proposal qw(propose);
 use Fastaes::Site;
 use Cwd        qw(abs_path);
-use Fcntl      qw(S_IWGRP S_IWOTH);
+use Fcntl      qw(S_IWGRP S_IWOTH S_IXOTH);
 use File::Path qw(make_path);
 use File::Spec;
-use List::Util qw(first);
+use List::Util qw(all first);
 
 our @EXPORT_OK = qw(run_command);
 
@@ -67,9 +67,14 @@ sub _private_folder () {
         File::Spec->tmpdir . "/fastaes-$>",
     );
     my $umask  = umask 022;
-    my $folder = first { _make_private_folder($_) } @folders;
+    my $folder = first { ($> != 0 || _is_open($_)) && _make_private_folder($_) } @folders;
     umask $umask;
     return abs_path($folder // die "there is no permission to keep a config in $folders[-1]\n");
+}
+
+sub _is_open ($folder) {
+    return all { (stat)[2] & S_IXOTH }
+        map { with_parents(abs_path($_)) } grep { -d } with_parents($folder);
 }
 
 sub _make_private_folder ($folder) {

@@ -9,14 +9,14 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Fastaes::File qw(output_of read_file replace_file);
+use Fastaes::File qw(is_same_file output_of read_file replace_file);
 use Fastaes::Holder;
 use Fastaes::Process qw(all_processes environment_value service_of);
 use Fastaes::Program qw(find_command);
-use Fastaes::Syntax  qw(quoted recorded);
+use Fastaes::Syntax  qw(included_path quoted recorded);
 use Fastaes::Unit    qw(find_unit unit_values variables_of);
-use File::Basename   qw(dirname);
-use List::Util       qw(any);
+use File::Basename   qw(basename dirname);
+use List::Util       qw(any first);
 use Text::ParseWords qw(shellwords);
 
 # Where systemd looks for a program that has no path.
@@ -34,10 +34,31 @@ sub new ($class, $name, %options) {
         if !$self->{file} && !($options{may_be_gone} && -e $self->{drop_in});
 
     $self->{old} = read_file($self->{drop_in});
-    die "$self->{drop_in} has settings that fastaes did not write: move them to another file\n"
-        if grep { !/\A \s* (?: [#;] | \[Service\] | Environment="?OPENSSL_CONF= | \z )/x }
-        split /\n/x, $self->{old} // q{};
+    $self->_check_drop_in;
     return $self;
+}
+
+# A drop-in that was installed by hand has the same name, and its config may have a policy of its own.
+sub _check_drop_in ($self) {
+    my ($name, $drop_in) = $self->@{qw(name drop_in)};
+    my %variables = variables_of($name, $drop_in);
+    my $config    = $self->{config} = delete $variables{OPENSSL_CONF};
+    die "$drop_in sets OPENSSL_CONF=$config, and `fastaes enable --service` did not write it: "
+        . "remove it first, or give that config to --config without --service\n"
+        if defined $config && basename($config) ne $self->_config_name;
+    die "$drop_in has settings that fastaes did not write: move them to another file\n"
+        if %variables || grep { !/\A \s* (?: [#;] | \[Service\] | Environment= | \z )/x }
+        split /\n/x, $self->{old} // q{};
+
+    my $template = $name =~ s/[@].+/\@.service/xr;
+    die "$name gets fastaes from its template: give $template to --service\n"
+        if $template ne $name && any { m{/\Q$template\E[.]d/fastaes[.]conf\z}x }
+        $self->{drop_ins}->@*;
+    return;
+}
+
+sub _config_name ($self) {
+    return "fastaes-$self->{name}.cnf";
 }
 
 sub name ($self) {
@@ -51,19 +72,26 @@ sub drop_in ($self) {
 # The service's config. It lies beside the system's, where the service may read.
 sub holder ($self, $site) {
     $self->_check_unit;
-    my $path = dirname($site->path) . "/fastaes-$self->{name}.cnf";
+    my $path = dirname($site->path) . q{/} . $self->_config_name;
     my $old  = read_file($path);
     die "$path exists, and `fastaes enable --service` did not write it: remove it first\n"
         if defined $old && !defined recorded($old, 'service');
 
-    # Settings that were added to it stay.
-    my $inclusion = '.include = ' . quoted($site->name) . "\n";
-    my $own       = (Fastaes::Holder->new($path)->own // q{}) =~ s/^[.]include[ ]=[ ].*\n//xmr;
+    # Lines that were added to it stay where they are. A config that is missing may come later.
+    my @lines = split /^/xm, Fastaes::Holder->new($path)->own // q{};
+    my $index =
+        first { _includes($lines[$_], $site->name, recorded($old, 'includes') // ()) } keys @lines;
+    splice @lines, $index // 0, defined $index ? 1 : 0, '.include = ' . quoted($site->name) . "\n";
     return Fastaes::Holder->new(
         $path,
-        own     => (-e $site->name ? $inclusion : q{}) . $own,
-        records => [$self->_record],
+        own     => join(q{}, @lines),
+        records => [$self->_records($site->name)]
     );
+}
+
+sub _includes ($line, @paths) {
+    my ($included) = included_path($line) or return 0;
+    return any { is_same_file($included, $_) } @paths;
 }
 
 sub _check_unit ($self) {
@@ -101,16 +129,28 @@ sub addition ($self, $config) {
         END
 }
 
-# Without its config a program would lose the system's policy. So the drop-in goes first, and while
-# the service runs and may start programs, the config stays as a bare include.
+# Returns `edits`, and perhaps `notes` or `warnings`. Without its config a program would lose the
+# system's policy. So the drop-in goes first, and while the service runs and may start programs, the
+# config stays without fastaes.
 sub removal ($self) {
-    my %variables = variables_of($self->@{qw(name drop_in)});
-    my $config    = $variables{OPENSSL_CONF} // return $self->_edit(undef);
-    return $self->_edit(undef) if !-f $config || !defined recorded(read_file($config), 'service');
+    my $config = $self->{config};
+    return (edits => [$self->_edit(undef)])
+        if !defined $config || !-f $config || !defined recorded(read_file($config), 'service');
 
     my $holder = Fastaes::Holder->new($config);
-    my $rest   = $self->_is_running($config) ? $self->_record . "\n" . $holder->own : undef;
-    return ($self->_edit(undef), $holder->removal($rest));
+    my %reason = $self->_reason_to_keep($holder);
+    my $rest   = join "\n", $self->_records(recorded($holder->old, 'includes')), $holder->own;
+    return (%reason, edits => [$self->_edit(undef), $holder->removal(%reason ? $rest : undef)]);
+}
+
+sub _reason_to_keep ($self, $holder) {
+    my $config   = $holder->path;
+    my @settings = $holder->own =~ /^\h*[^#\s]/gxm;
+    return (warnings => ["$config stays, but the lines that you added no longer reach the service"])
+        if @settings > 1;
+    return if !$self->_is_running($config);
+    my $note = "$config stays, since the running service reads it: delete it after the restart";
+    return (notes => [$note]);
 }
 
 sub _is_running ($self, $config) {
@@ -121,8 +161,9 @@ sub _is_running ($self, $config) {
     return 0;
 }
 
-sub _record ($self) {
-    return 'fastaes_enable::service = ' . quoted($self->{name});
+sub _records ($self, $included) {
+    return ('fastaes_enable::service = ' . quoted($self->{name}),
+        defined $included ? 'fastaes_enable::includes = ' . quoted($included) : ());
 }
 
 sub _edit ($self, $text) {

@@ -14,7 +14,7 @@ use Fastaes::Edits qw(new_texts);
 use Fastaes::File  qw(is_same_file read_file resolve);
 use Fastaes::Holder;
 use Fastaes::Includes qw(included_folders preview);
-use File::Basename    qw(dirname);
+use File::Basename    qw(basename dirname);
 use File::Spec;
 use List::Util qw(first);
 
@@ -22,7 +22,9 @@ use List::Util qw(first);
 sub new ($class, $name, $system) {
     my $self = bless {name => File::Spec->rel2abs($name), system => $system}, $class;
     my $link = Fastaes::Diversion::link_path();
-    $self->{is_named_by_link} = $self->{name} eq $link;
+    $self->{is_named_by_link} =
+        basename($name) eq basename($link) && is_same_file(dirname($name), dirname($link));
+    $self->{name} = $link if $self->{is_named_by_link};
     $self->{path} = resolve($self->{is_named_by_link} && Fastaes::Diversion::target() || $name);
     return $self;
 }
@@ -48,6 +50,7 @@ sub config ($self) {
 }
 
 # Another config may include the system's folder too, and must not change the whole machine.
+# A link with our name is someone's own, and writing would replace it.
 sub _drop_ins ($self) {
     my @folders = included_folders($self->config->own) or return;
     my $system  = $self->{system};
@@ -56,8 +59,8 @@ sub _drop_ins ($self) {
         map { $_ => 1 } is_same_file($self->{path}, $system) || !-r $system
         ? ()
         : included_folders(read_file($system));
-    return map { Fastaes::Holder->new("$_/fastaes.cnf", is_included => 1) }
-        grep { !$is_shared{$_} } reverse @folders;
+    return map { Fastaes::Holder->new($_, is_included => 1) }
+        grep { !-l } map { "$_/fastaes.cnf" } grep { !$is_shared{$_} } reverse @folders;
 }
 
 sub _wrapper ($self) {

@@ -2,12 +2,19 @@
 
 #include <string.h>
 
+/* Null unless the program runs on a shared glibc. */
+__attribute__((weak)) const char *gnu_get_libc_version(void);
+
 static int note_active(const OSSL_CORE_HANDLE *handle, void *context)
 {
     struct provider *provider = context;
+    const char *name = provider->core.provider_name(handle);
 
-    if (strcmp(provider->core.provider_name(handle), "fips") == 0)
+    if (strcmp(name, "fips") == 0)
         provider->fips.was_seen = true;
+    else if (handle != provider->handle && strcmp(name, "default") != 0 &&
+             strcmp(name, "base") != 0)
+        provider->fips.may_have_children = true;
     return true;
 }
 
@@ -23,6 +30,15 @@ static int note_inactive(const OSSL_CORE_HANDLE *handle, void *context)
 static int ignore_properties(const char *properties ossl_unused, void *context ossl_unused)
 {
     return true;
+}
+
+/*
+ * Another provider may make a child of the library context. If we go inactive during a fetch there,
+ * OpenSSL takes one lock twice. glibc refuses the second time, but musl would wait for ever.
+ */
+static bool is_safe_to_withdraw(const struct provider *provider)
+{
+    return !provider->fips.may_have_children || gnu_get_libc_version != NULL;
 }
 
 /*
@@ -55,7 +71,8 @@ static void look_for_fips(struct provider *provider)
         !core->register_child(provider->handle, note_active, note_inactive, ignore_properties,
                               provider))
         return;
-    if (provider->fips.was_seen && atomic_exchange(&provider->fips.ciphers_were_offered, false))
+    if (provider->fips.was_seen && is_safe_to_withdraw(provider) &&
+        atomic_exchange(&provider->fips.ciphers_were_offered, false))
         withdraw_ciphers(provider);
     core->deregister_child(provider->handle);
 }

@@ -29,6 +29,7 @@ struct upcalls {
 struct fips_watch {
     atomic_bool was_seen;
     atomic_bool ciphers_were_offered;
+    atomic_bool may_have_children;
     atomic_bool we_went_inactive;
 };
 

@@ -3,11 +3,13 @@
  *   load=NAME    loads a provider
  *   unload       unloads the latest
  *   fetch=QUERY  prints who serves AES-256-GCM
+ *   child        makes later fetches in the child library context of the provider `parent`
  *   encrypt      encrypts zeros under zeros with the first cipher fetched, and prints them
  *   race         fetches in many threads at once
  *   info         prints what fastaes says of itself
  *
- * No real FIPS provider is needed: `fips` and `other` are built in, and claim to have that cipher.
+ * No real FIPS provider is needed: `fips`, `other` and `parent` are built in, and claim to have
+ * that cipher.
  */
 #include <openssl/core_dispatch.h>
 #include <openssl/evp.h>
@@ -21,6 +23,20 @@ enum { MOST_LOADS = 8, THREADS = 8 };
 static OSSL_PROVIDER *loaded[MOST_LOADS];
 static size_t loads;
 static EVP_CIPHER *first_fetched;
+static OSSL_LIB_CTX *child_library, *library;
+
+#ifdef STRICT_LOCKS
+/* Fails where musl would hang: when a thread takes a lock that it holds. */
+int real_write_lock(pthread_rwlock_t *lock) __asm__("__real_pthread_rwlock_wrlock");
+int strict_write_lock(pthread_rwlock_t *lock) __asm__("__wrap_pthread_rwlock_wrlock");
+
+int strict_write_lock(pthread_rwlock_t *lock)
+{
+    if (real_write_lock(lock) != 0)
+        abort();
+    return 0;
+}
+#endif
 
 static int succeed(void)
 {
@@ -54,6 +70,13 @@ static int start(const OSSL_CORE_HANDLE *handle ossl_unused, const OSSL_DISPATCH
     return 1;
 }
 
+static int start_parent(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
+                        const OSSL_DISPATCH **out, void **context)
+{
+    child_library = OSSL_LIB_CTX_new_child(handle, in);
+    return child_library != NULL && start(handle, in, out, context);
+}
+
 static int print_info(OSSL_PROVIDER *provider, void *unused ossl_unused)
 {
     const char *info = NULL;
@@ -65,7 +88,7 @@ static int print_info(OSSL_PROVIDER *provider, void *unused ossl_unused)
 
 static int fetch(const char *query)
 {
-    EVP_CIPHER *cipher = EVP_CIPHER_fetch(NULL, "AES-256-GCM", query);
+    EVP_CIPHER *cipher = EVP_CIPHER_fetch(library, "AES-256-GCM", query);
 
     puts(cipher != NULL ? OSSL_PROVIDER_get0_name(EVP_CIPHER_get0_provider(cipher)) : "nobody");
     if (first_fetched == NULL)
@@ -120,6 +143,8 @@ static int take_step(const char *step)
         return loads > 0 && OSSL_PROVIDER_unload(loaded[--loads]);
     if (strncmp(step, "fetch=", strlen("fetch=")) == 0)
         return fetch(argument);
+    if (strcmp(step, "child") == 0)
+        return (library = child_library) != NULL;
     if (strcmp(step, "encrypt") == 0)
         return encrypt_zeros();
     if (strcmp(step, "race") == 0)
@@ -130,7 +155,8 @@ static int take_step(const char *step)
 int main(int count, char **steps)
 {
     int succeeded = OSSL_PROVIDER_add_builtin(NULL, "fips", start) &&
-                    OSSL_PROVIDER_add_builtin(NULL, "other", start);
+                    OSSL_PROVIDER_add_builtin(NULL, "other", start) &&
+                    OSSL_PROVIDER_add_builtin(NULL, "parent", start_parent);
 
     for (int i = 1; succeeded && i < count; i++)
         succeeded = take_step(steps[i]);

@@ -13,8 +13,9 @@ use lib "$FindBin::RealBin/../lib";
 use Test::More;
 
 use Harness::Build   qw(compile_for_release);
+use Harness::Files   qw(scratch_folder);
 use Harness::OpenSSL qw(for_each_release with_fastaes without_fastaes);
-use Harness::Process qw(must_run);
+use Harness::Process qw(must_run run);
 
 my @FETCHES = ('fetch=', 'fetch=?fips=yes', 'fetch=provider=fastaes');
 
@@ -30,6 +31,8 @@ my @CASES = (
     ['what the program holds outlasts that', 0,
         [qw(load=fastaes load=fastaes fetch= load=fips fetch= encrypt unload unload unload)],
         'fastaes fips cea7403d4d606b6e'],
+    ['a provider with a child context does not prevent that', 1,
+        [qw(load=parent fetch= load=fips fetch=provider=fastaes)], 'fastaes nobody'],
     ['racing threads come to no harm', 1, [qw(fetch= load=fips race fetch=fips=yes encrypt)],
         'fastaes fips cea7403d4d606b6e'],
 );
@@ -50,5 +53,19 @@ sub check ($prefix, $release) {
 
 check('/usr', 'system');
 for_each_release('3.0', \&check);
+
+# To the module, a static program looks like one on any other C library.
+my $strict = scratch_folder() . '/strict';
+must_run(
+    [
+        qw(cc -static -DSTRICT_LOCKS -o), $strict,
+        "$FindBin::RealBin/fips.c",       '-Wl,--wrap=pthread_rwlock_wrlock',
+        '-lcrypto'
+    ]
+);
+is must_run([$strict, qw(fetch= load=fips fetch=)], with_fastaes()), "fastaes\ndefault\n",
+    'static: fips after a fetch';
+is run([$strict, qw(load=parent child fetch= load=fips fetch=)], with_fastaes())->{status}, 0,
+    'static: a fetch in a child context takes no lock twice';
 
 done_testing;

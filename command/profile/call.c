@@ -18,11 +18,13 @@ __attribute__((constructor)) static void start_profiling(void)
     errno = saved_errno;
 }
 
-static int64_t now(void)
+/* A long call is often interrupted, so it is worth the slower clock that stops meanwhile. */
+static int64_t now(const struct call *call)
 {
+    bool is_long = call->bytes >= ALWAYS_TIMED_BYTES;
     struct timespec time = {0};
 
-    (void)clock_gettime(CLOCK_MONOTONIC, &time);
+    (void)clock_gettime(is_long ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC, &time);
     return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
@@ -39,8 +41,8 @@ static bool is_sampled(int64_t bytes)
 void call_restart(struct call *call)
 {
     if (call->is_timed) {
-        int64_t first = now();
-        int64_t second = now();
+        int64_t first = now(call);
+        int64_t second = now(call);
 
         call->nanoseconds = -(second + (second - first));
     }
@@ -63,7 +65,7 @@ struct call call_enter(const void *caller, unsigned major, int64_t bytes)
 void call_return(struct call *call)
 {
     if (call->is_timed)
-        call->nanoseconds += now();
+        call->nanoseconds += now(call);
     is_inside = !call->is_outermost;
 }
 

@@ -1,6 +1,6 @@
 /*
- * Counts and times one call into libcrypto. Once the program has started, this takes no lock and
- * makes no system call but to read the clock, so it is safe after fork and in a sandbox.
+ * Counts and times one call into libcrypto. But for a plug-in's first call, this takes no lock and
+ * makes no system call but to read a clock, so it is safe after fork and in a sandbox.
  */
 #ifndef FASTAES_PROFILE_CALL_H
 #define FASTAES_PROFILE_CALL_H

@@ -3,11 +3,13 @@
  * behind. As their reaper it sees a daemon that has gone into the background, and its CPU time.
  *
  * usage: fastaes-reaper DESCRIPTOR PRELOAD PATH NAME [ARGUMENT...]
- * Writes lines to DESCRIPTOR: "started PID", "ended WAIT_STATUS", and "cpu MICROSECONDS" so far.
+ * Writes lines to DESCRIPTOR: "started PID", "failed ERRNO", "ended WAIT_STATUS", and
+ * "cpu MICROSECONDS" so far. The signal SIGRTMAX - N makes it forget a pending signal N.
  */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,17 +25,37 @@ static long long microseconds(struct timeval time)
     return time.tv_sec * 1000000LL + time.tv_usec;
 }
 
-static void reap(pid_t command, int news)
+/* Returns whether any child is still alive. */
+static bool reap(pid_t command, int news)
 {
     int status;
     pid_t child;
     struct rusage usage;
 
-    while ((child = wait(&status)) > 0) {
+    while ((child = waitpid(-1, &status, WNOHANG)) > 0) {
         (void)getrusage(RUSAGE_CHILDREN, &usage);
         dprintf(news, "cpu %lld\n", microseconds(usage.ru_utime) + microseconds(usage.ru_stime));
         if (child == command)
             dprintf(news, "ended %d\n", status);
+    }
+    return child == 0;
+}
+
+static void wait_for_news(void)
+{
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    for (int number = SIGRTMIN; number < SIGRTMAX; number++)
+        sigaddset(&signals, number);
+
+    int number = sigwaitinfo(&signals, NULL);
+
+    if (number >= SIGRTMIN) {
+        sigemptyset(&signals);
+        sigaddset(&signals, SIGRTMAX - number);
+        (void)sigtimedwait(&signals, NULL, &(struct timespec){0});
     }
 }
 
@@ -63,9 +85,13 @@ int main(int argc, char **argv)
             execvp(argv[3], argv + 4);
     }
     if (command <= 0) {
-        (void)fprintf(stderr, "fastaes: cannot run %s: %s\n", argv[3], strerror(errno));
+        int cause = errno;
+
+        dprintf(news, "failed %d\n", cause);
+        (void)fprintf(stderr, "fastaes: cannot run %s: %s\n", argv[3], strerror(cause));
         return CANNOT_RUN;
     }
-    reap(command, news);
+    while (reap(command, news))
+        wait_for_news();
     return 0;
 }

@@ -8,9 +8,10 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use POSIX qw(SIGINT);
 use Test::More;
 
-use Fleet            qw(command finish_profile start_profile);
+use Fleet            qw(command finish_profile profile_of start_profile);
 use Harness::Process qw(is_running run start);
 
 # Names each signal that it gets, and exits a moment after the first INT or TERM.
@@ -19,7 +20,7 @@ use Time::HiRes 'sleep';
 $| = 1;
 exit if @ARGV && fork;
 require POSIX, POSIX::setsid() if @ARGV;
-$SIG{$_} = sub { print "got $_[0]\n"; $stop ||= $_[0] ne 'HUP' } for qw(HUP INT TERM);
+$SIG{$_} = sub { print "got $_[0]\n"; $stop ||= $_[0] =~ /INT|TERM/ } for qw(HUP ALRM INT TERM);
 print "ready $$\n";
 sleep 0.05 until $stop or time > $^T + 200;
 sleep 0.1 for 1 .. 6;
@@ -51,6 +52,25 @@ subtest 'Ctrl-C' => sub {
     my $result = $profile->finish;
     is signals_in($result->{output}), 'INT', 'arrives once';
     like $result->{errors}, qr/Nothing[ ]to[ ]gain/x, 'and is followed by the report';
+};
+
+subtest 'a signal to the group, and then to fastaes alone' => sub {
+    my $profile = start(['setsid', command(profile => @SERVER)->@*]);
+    $profile->await_message(qr/ready/x);
+    kill 'HUP', -$profile->pid;
+    $profile->await_message(qr/got[ ]HUP/x);
+
+    # This one comes back only once the first has been dealt with.
+    kill 'ALRM', $profile->pid;
+    $profile->await_message(qr/got[ ]ALRM/x);
+    kill $_, $profile->pid for qw(HUP TERM);
+    is signals_in($profile->finish->{output}), 'HUP ALRM HUP TERM', 'each arrives once';
+};
+
+subtest 'a command that dies of Ctrl-C' => sub {
+    my $report = profile_of([qw(sh -c), 'kill -INT $$']);
+    is_deeply [$report->@{qw(status exit)}], [SIGINT, 128 + SIGINT],
+        'takes fastaes along after the report, so that a script stops too';
 };
 
 subtest 'a daemon' => sub {

@@ -63,6 +63,7 @@ subtest 'no key or data is recorded' => sub {
     my $counts = profile_of([qw(sh -c), $script, $workload])->{output};
     like $counts,   qr/chacha20/ix,           'the file of counts has the name';
     unlike $counts, qr/a[ ]key|data[ ]that/x, 'and neither of those';
+    is_deeply profile_of([qw(true -K 0011)])->{command}, ['true'], 'the report has no argument';
 };
 
 subtest 'a program with no OpenSSL' => sub {
@@ -81,6 +82,20 @@ subtest 'a program with no OpenSSL' => sub {
         'death by a signal shows as in the shell';
     like profile_of([qw(sh -c), 'echo $LD_PRELOAD'], env => {LD_PRELOAD => 'libm.so.6'})->{output},
         qr/\Alibm[.]so[.]6:/x, 'an earlier LD_PRELOAD stays';
+};
+
+subtest 'a program with AddressSanitizer' => sub {
+    my $report = profile_of([compile('plain', '-fsanitize=address')],
+        env => {ASAN_OPTIONS => 'detect_leaks=0'});
+    is "$report->{status} $report->{output}$report->{errors}", "0 plain\n", 'runs';
+};
+
+subtest 'more processes than cores' => sub {
+    my ($core) = read_file('/proc/self/status') =~ /^Cpus_allowed_list:\s*(\d+)/xm;
+    my @speed  = (needed('openssl'), qw(speed -multi 4 -seconds 1 -bytes 1048576 -evp aes-256-gcm));
+    my $report = profile_of([qw(taskset -c), $core, @speed]);
+    cmp_ok $report->{of}{'AES-256-GCM'}{seconds}, '<=', $report->{seconds},
+        'one core gives no more CPU time than has passed';
 };
 
 subtest 'a child on musl' => sub {
@@ -167,14 +182,18 @@ subtest 'refusals' => sub {
     chmod 04755, "$folder/setuid";
     chmod 0644,  "$folder/locked";
 
-    refuses(['no-such-program'],                      127, 'there is no program');
-    refuses([compile('plain', '-static')],            126, 'statically linked');
-    refuses(["$folder/setuid"],                       126, 'is setuid');
-    refuses(["$folder/locked"],                       126, 'no permission');
-    refuses([q{--}],                                  2,   'needs a command');
-    refuses([qw(--seconds 0 true)],                   2,   'above 0');
-    refuses([qw(--seconds soon true)],                2,   'invalid for option seconds');
-    refuses(["--output=$folder/a/b", qw(echo early)], 1,   'cannot write');
+    refuses(['no-such-program'],           127, 'there is no program');
+    refuses([compile('plain', '-static')], 126, 'statically linked');
+    refuses(["$folder/setuid"],            126, 'is setuid');
+    refuses(["$folder/locked"],            126, 'no permission');
+    open my $busy, '>>', $workload or die "cannot open $workload: $!\n";
+    like run(command(profile => $workload))->{errors}, qr/\Afastaes:[ ]cannot[ ]run.*\n\z/x,
+        'a program that fails to start gets no report';
+    close $busy;
+    refuses([q{--}],                                  2, 'needs a command');
+    refuses([qw(--seconds 0 true)],                   2, 'above 0');
+    refuses([qw(--seconds soon true)],                2, 'invalid for option seconds');
+    refuses(["--output=$folder/a/b", qw(echo early)], 1, 'cannot write');
 };
 
 done_testing;

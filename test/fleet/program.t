@@ -19,6 +19,7 @@ my ($early, $late) = (scratch_folder(), scratch_folder());
 my $dynamic = compile('plain');
 my $static  = compile('plain', '-static');
 my $pie     = compile('plain', '-static-pie');
+my $foreign = compile('plain', '-Wl,--dynamic-linker=/lib/ld-other.so');
 
 sub copy_as ($path, $mode) {
     cp($dynamic, $path) or die "cannot create $path: $!\n";
@@ -65,5 +66,6 @@ is_refused(copy_as("$early/group", '2755'),  126, 'is setgid');
 is_refused(script(wrapped => "#!$static\n"), 126, "(the interpreter of $early/wrapped) is static");
 is_refused(script(windows => "#!/bin/sh\r\n"), 127, 'no program /bin/sh\r');
 is_refused(script(loop => "#!$early/loop\n"),  126, 'chain of interpreters');
+is_refused($foreign,                           126, 'there is no /lib/ld-other.so');
 
 done_testing;

@@ -113,7 +113,7 @@ sub service_of ($pid) {
 
 # The innermost unit on a cgroup's path owns the process, and that may be a login's scope.
 sub service_in ($cgroups) {
-    my ($unit) = $cgroups =~ m{.* / ([\w@.:\\-]+ [.] (?:service|scope)) (?:/|$)}xm;
+    my ($unit) = $cgroups =~ m{.* / ([\w@.:\\-]+ [.] (?:service|scope)) (?:/|$)}xma;
     return ($unit // q{}) =~ /[.]service\z/x ? $unit : undef;
 }
 

@@ -96,10 +96,10 @@ sub _label ($process) {
 }
 
 sub _tree_row ($process) {
+    my $module = ($process->{module} // q{}) =~ tr/\0-\x1f\x7f/?/r;
     return [
         q{  } x $process->{depth} . "$process->{pid} $process->{name}",
-        _label($process)
-            . ($process->{module} ? " (kernel $process->{kernel}, $process->{module})" : q{})
+        _label($process) . ($module ? " (kernel $process->{kernel}, $module)" : q{})
     ];
 }
 

@@ -11,6 +11,7 @@ no warnings qw(experimental::signatures);
 use Cwd        qw(abs_path);
 use Exporter   qw(import);
 use List::Util qw(max reduce sum0 uniq);
+use POSIX      qw(SIGINT);
 use SelectSaver;
 
 use Fastaes::Json            qw(print_json);
@@ -30,13 +31,20 @@ sub profile ($tree, $options, $program, @command) {
     my $offer  = _ask_module($tree);
     my $output = _open_output($options->{output});
 
-    my $run    = _observe($tree, $options, $program, @command);
-    my $report = {_assess($tree, $offer, $run), command => \@command};
+    # The arguments stay out of the report, since they may hold a key.
+    my $run = _observe($tree, $options, $program, @command);
+    return $run->{exit} if $run->{failed};
+
+    my $report = {_assess($tree, $offer, $run), command => [$command[0]]};
     {
         my $selected = SelectSaver->new($output);
         $options->{json} ? print_json($report) : print profile_text($report);
     }
     close $output or die "cannot write the report: $!\n";
+
+    # A shell leaves its loop after Ctrl-C only if the command died of it.
+    local $SIG{INT} = 'DEFAULT';
+    kill 'INT', $$ if $run->{signal} == SIGINT;
     return $run->{exit};
 }
 
@@ -68,6 +76,8 @@ sub _observe ($tree, $options, $path, @command) {
         $library = $link;
     }
 
+    # A program built with AddressSanitizer would exit on finding a library before its own.
+    local $ENV{ASAN_OPTIONS}    = join q{:}, 'verify_asan_link_order=0', $ENV{ASAN_OPTIONS} // ();
     local $ENV{FASTAES_PROFILE} = $counts->path;
     my $outcome = run_job(
         reaper    => $tree->{reaper},

@@ -10,9 +10,10 @@ no warnings qw(experimental::signatures);
 
 use Exporter   qw(import);
 use Fcntl      qw(S_ISGID S_ISUID S_IXGRP);
-use List::Util qw(any first);
+use List::Util qw(first min);
+use POSIX      qw(PATH_MAX);
 
-use Fastaes::Elf qw(segments);
+use Fastaes::Elf qw(read_at segments);
 
 our @EXPORT_OK = qw(find_command);
 
@@ -34,12 +35,11 @@ sub find_command ($name) {
 
         # A program may be executable without being readable.
         open my $content, '<:raw', $file or return {path => $path};
-        my ($interpreter, $is_static) = (scalar _interpreter($content), _is_static($content));
+        my $interpreter = _interpreter($content);
+        $refusal = _check_linker($content, $title);
         close $content;
-        return _refusal($CANNOT_RUN,
-            "$title is statically linked, so it does not use this machine's OpenSSL")
-            if $is_static;
-        return _check_privilege($file, $title) // {path => $path} if !defined $interpreter;
+        return $refusal // _check_privilege($file, $title) // {path => $path}
+            if !defined $interpreter;
 
         $file  = $interpreter;
         $title = sprintf '%s (the interpreter of %s)', $file =~ s/\r/\\r/xr, $path;
@@ -82,9 +82,17 @@ sub _interpreter ($content) {
     return $start =~ /\A[#]! [ \t]* ([^ \t\n\0]+)/x ? $1 : undef;
 }
 
-sub _is_static ($content) {
-    my @segments = segments($content, 0);
-    return @segments > 0 && !any { $_->{type} eq 'interpreter' } @segments;
+sub _check_linker ($content, $title) {
+    my @segments = segments($content, 0) or return;
+    my $segment  = first { $_->{type} eq 'interpreter' } @segments
+        or return _refusal($CANNOT_RUN,
+        "$title is statically linked, so it does not use this machine's OpenSSL");
+
+    my $linker = unpack 'Z*',
+        read_at($content, $segment->{offset}, min($segment->{size}, PATH_MAX)) // return;
+    return if -e $linker;
+    return _refusal($CANNOT_RUN,
+        "$title is built for another system: there is no " . $linker =~ tr/ -~/?/cr);
 }
 
 sub _refusal ($exit, $error) {

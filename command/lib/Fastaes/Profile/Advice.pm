@@ -104,16 +104,17 @@ sub verdict ($report) {
 
     my @untimed = grep { $_->{fastaes} eq 'unknown' } $report->{ciphers}->@*;
     return 'The saving on ' . _names(@untimed) . ' is unknown.' if @untimed;
+    return 'The saving is unknown, because the command did not load the profiling library, '
+        . 'as happens with file capabilities or another architecture.'
+        if !$report->{ciphers}->@* && !$report->{programs_followed};
     return 'Nothing to gain, because ' . _obstacle($report) . q{.};
 }
 
 sub _obstacle ($report) {
     my @ciphers = $report->{ciphers}->@*;
     if (!@ciphers) {
-        return 'the command made no cipher call that can be seen: it did not load the profiling '
-            . 'library, as happens with file capabilities or another architecture'
-            if !$report->{programs_followed};
-        return 'the command made no cipher call through a shared libcrypto of OpenSSL 3 or later'
+        return 'the command made no cipher call through a shared libcrypto of OpenSSL 3 or later. '
+            . 'If it has OpenSSL built in, as Node does, it may still gain: time it under `fastaes run`'
             if !$report->{programs_with_openssl};
         return 'the command has OpenSSL, but asked it for no cipher in this run';
     }

@@ -14,21 +14,21 @@ use Exporter qw(import);
 use Fcntl    qw(F_SETFD);
 use IO::Select;
 use List::Util  qw(sum0);
-use POSIX       qw(_exit);
-use Time::HiRes qw(CLOCK_MONOTONIC clock_gettime);
+use POSIX       qw(SIGRTMAX _exit);
+use Time::HiRes qw(CLOCK_MONOTONIC clock_gettime sleep);
 
 use Fastaes::Process qw(cpu_seconds is_signal_pending process_tree);
 
 our @EXPORT_OK = qw(run_job);
 
 my @STOPPING = qw(INT TERM QUIT);
-my @PASSING  = qw(HUP USR1 USR2);
+my @PASSING  = qw(HUP USR1 USR2 ALRM);
 
 # How long a command may take to shut down at its deadline. It is never killed outright.
 my $GRACE_SECONDS = 10;
 
-# Takes {reaper, preload, path, arguments, seconds}. Returns {exit, seconds, cpu_seconds,
-# left_running}.
+# Takes {reaper, preload, path, arguments, seconds}. Returns {exit, signal, seconds, cpu_seconds,
+# left_running}, and `failed` if the command could not be run.
 sub run_job (%job) {
     my $self = bless {%job, began => _now(), signals => []}, __PACKAGE__;
 
@@ -68,7 +68,7 @@ sub _read_news ($self) {
     IO::Select->new($self->{news})->can_read(0.2) or return 1;
     $self->{unread} //= q{};
     sysread $self->{news}, $self->{unread}, 65_536, length $self->{unread} or return 0;
-    while ($self->{unread} =~ s/\A(started|ended|cpu)[ ](\d+)\n//x) {
+    while ($self->{unread} =~ s/\A(started|failed|ended|cpu)[ ](\d+)\n//x) {
         $self->{$1} = $2;
     }
     $self->{ended_at} //= _now() if defined $self->{ended};
@@ -81,18 +81,28 @@ sub _targets ($self) {
     return map { $_->{pid} } grep { $_->{depth} == 1 } process_tree($self->{pid});
 }
 
+# Whether the whole process group got it, which shows in the reaper until that is told to forget it.
+sub _went_to_group ($self, $signal) {
+    my @names    = split q{ }, $Config{sig_name};
+    my ($number) = grep { $names[$_] eq $signal } keys @names;
+    return 0 if !is_signal_pending($self->{pid}, $number);
+
+    kill SIGRTMAX - $number, $self->{pid};
+    my $deadline = _now() + 1;
+    sleep 0.001 while is_signal_pending($self->{pid}, $number) && _now() < $deadline;
+    return 1;
+}
+
 sub _pass_on ($self, $signal) {
+    my $to_group = $self->_went_to_group($signal);
     if (grep { $_ eq $signal } @STOPPING) {
         $self->{has_given_up} = defined $self->{ended} && $self->{stopped};
         $self->{is_stopping}  = 1;
         return if defined $self->{ended};
     }
 
-    # Ctrl-C reaches the whole process group, which shows in the reaper. A second copy would make
-    # some servers skip their clean shutdown.
-    my @names    = split q{ }, $Config{sig_name};
-    my ($number) = grep { $names[$_] eq $signal } keys @names;
-    my $to_group = is_signal_pending($self->{pid}, $number);
+    # Ctrl-C has reached the group already. A second copy would make some servers skip their clean
+    # shutdown.
     kill $signal, grep { !$to_group || getpgrp($_) != getpgrp } $self->_targets;
     return;
 }
@@ -131,6 +141,8 @@ sub _outcome ($self) {
           exit => !$signal ? $status >> 8
         : $self->{is_overdue} && $signal == POSIX::SIGTERM ? 0
         : 128 + $signal,
+        signal       => $signal,
+        failed       => $self->{failed},
         seconds      => _now() - $self->{began},
         cpu_seconds  => $cpu,
         left_running => [map { $_->{pid} } @alive],

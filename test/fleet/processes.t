@@ -8,12 +8,14 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use File::Copy qw(cp);
+use File::Path qw(make_path);
 use Test::More;
 
 use Fastaes::Process qw(environment_value service_in);
 use Fleet            qw(command compile status_of);
-use Harness::Files   qw(read_file);
-use Harness::OpenSSL qw(with_fastaes without_fastaes);
+use Harness::Files   qw(read_file scratch_folder);
+use Harness::OpenSSL qw(build_folder with_fastaes without_fastaes);
 use Harness::Process qw(run start wait_until);
 
 my $headless = compile('headless', '-lcrypto');
@@ -28,6 +30,12 @@ my $with   = await_zombie(start([$headless], with_fastaes(COLOUR => 'green')));
 my $report = status_of($with->pid);
 is "$report->{state} $report->{exit}",             'used 0', 'a process outlives its main thread';
 is + (environment_value($with->pid, 'COLOUR'))[1], 'green',  'and so does its environment';
+
+my $modules = scratch_folder() . "/\e[31m";
+make_path($modules);
+cp(build_folder() . '/provider/fastaes.so', $modules) or die "cannot copy the module: $!\n";
+my $odd = await_zombie(start([$headless], with_fastaes(OPENSSL_MODULES => $modules)));
+like status_of($odd->pid)->{text}, qr{/[?]\[31m/fastaes[.]so}x, 'a path cannot steer the terminal';
 
 my $without = await_zombie(start([$headless], without_fastaes()));
 $report = status_of($without->pid);

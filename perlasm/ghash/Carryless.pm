@@ -4,9 +4,9 @@ package ghash::Carryless;
 #
 # Each lane sums its own blocks, so whole vectors need only powers of G = H^lanes, the same in every
 # lane. The newest vector is `held` back, not yet multiplied. A chunk is eight vectors: it multiplies
-# the held one and seven of its own, and holds its eighth. Products add up unreduced over a span of
-# two chunks (Gueron's aggregated reduction). Only at the end does each lane get its own power of H,
-# and then the lanes are added together.
+# the held one and seven of its own, and holds its eighth. Its products share one reduction
+# (Gueron's aggregation), and in a very long buffer two chunks do. Only at the end does each lane get
+# its own power of H, and then the lanes are added together.
 
 use v5.26;
 use strict;
@@ -17,18 +17,19 @@ no warnings qw(experimental::signatures);
 use ghash::CarrylessField qw(
     new_sum clear_sum reversal reverse_bytes montgomery_reduce schoolbook_accumulate schoolbook_multiply
 );
-use ghash::CarrylessPowers qw(group power_of_g power_of_h);
+use ghash::CarrylessPowers qw(copy_powers fold_powers power_of_g power_of_h raise_powers);
 use Machine                qw(:all);
 use Machine::Crypto        qw(karatsuba_accumulate);
-use Perlasm::Layout        qw(layout_constant offset_of size_of);
+use Perlasm::Layout        qw(layout_constant);
 use Perlasm::Scope         qw(scope free_registers);
 
 # Takes the memory of the `key` and of the `hash`, and the register `bytes`. The buffer `is_short`
-# if the powers of a new key cover it. The data of POLYVAL `is_reversed` already.
+# if the powers of a new key cover it. The data of POLYVAL `is_reversed` already. With
+# `pairs_chunks`, two chunks share a reduction.
 sub new ($class, %self) { return bless {%self, held => vector('held')}, $class }
 
 sub is_short      ($self) { return $self->{is_short} }
-sub chunk_vectors ($self) { return layout_constant('CARRYLESS_GROUP_POWERS') }
+sub chunk_vectors ($self) { return layout_constant('CARRYLESS_VECTOR_POWERS') }
 sub chunk_bytes   ($self) { return $self->chunk_vectors * target->width }
 
 sub _log2 ($power_of_two) { return length(sprintf '%b', $power_of_two) - 1 }
@@ -54,8 +55,8 @@ sub start ($self) {
 }
 
 sub _multiply_chunk ($self, $data) {
-    my ($held, $group, $pairs) =
-        ($self->{held}, aligned_at($self->{group}), $self->chunk_vectors / 2);
+    my ($held, $powers, $folded) = $self->@{qw(held powers folded)};
+    my $pairs = $self->chunk_vectors / 2;
 
     # The held vector is best taken last, since its reduction may still be under way. Beside AES in
     # 16 registers it comes first, so that its register can serve the other pairs.
@@ -70,9 +71,10 @@ sub _multiply_chunk ($self, $data) {
             $fetch->($y, $place + $pairs),
             karatsuba_accumulate(
                 $self->{sum}, $place ? $x : $held, $y,
-                x      => $group->plus(16 * $place),
-                y      => $group->plus(16 * ($place + $pairs)),
-                folded => $group->plus(offset_of('carryless_group.folded') + 16 * $place),
+                x          => $powers->plus(16 * $place),
+                y          => $powers->plus(16 * ($place + $pairs)),
+                folded     => $folded->plus(16 * $place),
+                starts_sum => !$self->{pairs_chunks} && $place == $places[0],
             )
         );
     };
@@ -88,32 +90,57 @@ sub _reduce_into_held ($self, $sum) {
     return (montgomery_reduce($sum), xor_bytes($self->{held}, $self->{held}, $sum->{high}));
 }
 
-# Each chunk takes the next lower group of powers, and a span ends with group 0. The first span is
-# the short one, so that the loop's last chunk ends a span too.
+# The XOR is the last step of Karatsuba's method.
+sub _reduce_chunks ($self) {
+    my $sum = $self->{sum};
+    return (xor3($sum->@{qw(middle low high)}), $self->_reduce_into_held($sum));
+}
+
+# Each of the next two subs says where a chunk finds its `powers` and their `folded` halves. It
+# returns the code that prepares them, and a sub for the code that follows each chunk.
+sub _single_chunks ($self) {
+    $self->{powers} = power_of_g($self->{key}, $self->chunk_vectors);
+    $self->{folded} = stack_slot(8 * $self->chunk_vectors);
+    return ([fold_powers($self->@{qw(folded powers)})], sub () { $self->_reduce_chunks });
+}
+
+# The first chunk of a pair takes the upper of two rows, G^16 to G^9, and the second takes the lower.
+# An odd number of chunks starts with the lower row, so that the last chunk ends a pair too.
+sub _paired_chunks ($self) {
+    my ($powers_bytes, $row_bytes) = map { $_ * $self->chunk_vectors } 16, 24;
+    my ($lower, $row, $lower_row) = (stack_slot(2 * $row_bytes), gpr('row'), gpr('lower row'));
+    my $upper = $lower->plus($row_bytes);
+    $self->@{qw(powers folded)} = (aligned_at($row), aligned_at($row, $powers_bytes));
+    my @prepare = (
+        copy_powers($lower, $self->{key}),
+        raise_powers($upper, $self->{key}),
+        (map { fold_powers($_->plus($powers_bytes), $_) } $lower, $upper),
+        lea($lower_row, $lower),
+        lea($row,       at($self->{bytes}, -1 - $self->chunk_bytes)),
+        shift_right($row, _log2($self->chunk_bytes)),
+        and_bits($row, 1),
+        multiply($row, $row_bytes),
+        lea($row, at($lower_row, $row)),
+    );
+    my $after_chunk = sub () {
+        return (
+            subtract($row, $row_bytes),
+            compare($row, $lower_row),
+            only_if('b', $self->_reduce_chunks, clear_sum($self->{sum}), add($row, 2 * $row_bytes)),
+        );
+    };
+    return (\@prepare, $after_chunk);
+}
+
 sub _chunk_loop ($self, $turn, $rest_of_turn) {
-    my ($groups, $group_bytes) = (layout_constant('CARRYLESS_GROUPS'), size_of('carryless_group'));
-    my ($group, $group_0, $sum) = (gpr('group'), gpr('group 0'), new_sum());
-    local $self->@{qw(group sum)} = ($group, $sum);
+    my ($prepare, $after_chunk) =
+        $self->{pairs_chunks} ? _paired_chunks($self) : _single_chunks($self);
+    local $self->{sum} = new_sum();
     return (
-        clear_sum($sum),
-        lea($group_0, group($self->{key}, 0)),
-        lea($group,   at($self->{bytes}, -1 - $self->chunk_bytes)),
-        shift_right($group, _log2($self->chunk_bytes)),
-        and_bits($group, $groups - 1),
-        multiply($group, $group_bytes),
-        lea($group, at($group_0, $group)),
+        $prepare->@*,
+        $self->{pairs_chunks} ? clear_sum($self->{sum}) : (),
         repeat_while(
-            'a',
-            $turn->(),
-            subtract($group, $group_bytes),
-            compare($group, $group_0),
-            only_if(
-                'b',
-                xor3($sum->@{qw(middle low high)}),    # the last step of Karatsuba's method
-                $self->_reduce_into_held($sum),
-                clear_sum($sum),
-                add($group, $groups * $group_bytes),
-            ),
+            'a', $turn->(), $after_chunk->(),
             $rest_of_turn ? $rest_of_turn->() : (),
             compare($self->{bytes}, $self->chunk_bytes),
         ),
@@ -152,7 +179,7 @@ sub _hold_whole_vectors ($self, $sum, $data, $end) {
         mov($power->as(4), $self->chunk_bytes),
         subtract($power, $end),
         shift_right($power, _log2(target->lanes)),
-        lea($power, group($self->{key}, 0)->plus($power)),
+        lea($power, power_of_g($self->{key}, $self->chunk_vectors)->plus($power)),
         _for_each_vector($end, $take_vector),
         $self->_reduce_into_held($sum),
     );
@@ -163,7 +190,7 @@ sub _point_at_powers ($self, $pointer, $bytes_done) {
     my $h_to_the_0 =
         $self->{is_short} || target->lanes > 1
         ? power_of_h($self->{key}, 0)
-        : power_of_g(group($self->{key}, 0), 0);
+        : power_of_g($self->{key}, 0);
     return (
         mov($pointer, $bytes_done),
         subtract($pointer, $self->{bytes}),

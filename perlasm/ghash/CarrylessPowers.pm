@@ -1,6 +1,7 @@
 package ghash::CarrylessPowers;
 
-# Fills struct carryless_key with powers of H, each times x, only as far as messages need them.
+# The powers of H, each times x. Those in struct carryless_key last as long as the key. What only a
+# long message needs is worked out on the stack, which keeps a server's many contexts small.
 # G is H to the power of a vector's lanes: the factor between one vector and the next.
 # Each sub takes the key as the memory where it starts.
 
@@ -18,23 +19,25 @@ use Machine::Crypto       qw(fold_halves);
 use Perlasm::Layout       qw(layout_constant offset_of size_of);
 use Perlasm::Scope        qw(scope);
 
-our @EXPORT_OK = qw(set_hash_key extend_hash_key power_of_h power_of_g group short_bytes);
+our @EXPORT_OK = qw(
+    set_hash_key extend_hash_key power_of_h power_of_g short_bytes copy_powers raise_powers fold_powers
+);
 
-my $GROUP_POWERS = layout_constant('CARRYLESS_GROUP_POWERS');
+my $POWERS = layout_constant('CARRYLESS_VECTOR_POWERS');
 
 # Up to this length, data needs only the powers that a new key has.
 sub short_bytes () { return 64 }
 
-sub group ($key, $number) {
-    return $key->plus(offset_of('carryless_key.groups') + $number * size_of('carryless_group'));
+# Where a power lies. Both tables descend, so a vector loaded there goes on with lower powers.
+sub power_of_h ($key, $exponent) {
+    return $key->plus(offset_of('carryless_key.vector_powers') - 16 * ($exponent + 1));
 }
 
-# Where a power lies. Both tables descend, so a vector loaded there goes on with lower powers.
-sub power_of_h ($key, $exponent)   { return group($key, 0)->plus(-16 * ($exponent + 1)) }
-sub power_of_g ($group, $exponent) { return $group->plus(16 * ($GROUP_POWERS - $exponent)) }
+sub power_of_g ($key, $exponent) {
+    return $key->plus(offset_of('carryless_key.vector_powers') + 16 * ($POWERS - $exponent));
+}
 
-sub _set_header ($key, $groups, $max_input_bytes) {
-    my $bytes_used = offset_of('carryless_key.groups') + $groups * size_of('carryless_group');
+sub _set_header ($key, $bytes_used, $max_input_bytes) {
     return (
         store_word($key->plus(offset_of('hash_key.bytes_used')),      $bytes_used),
         store_word($key->plus(offset_of('hash_key.max_input_bytes')), $max_input_bytes),
@@ -56,7 +59,7 @@ sub set_hash_key ($key, $h) {
         store(power_of_h($key, 3), $result),
         load($result, field_one()),
         store(power_of_h($key, 0), $result),
-        _set_header($key, 0, short_bytes()),
+        _set_header($key, offset_of('carryless_key.vector_powers'), short_bytes()),
     );
 }
 
@@ -84,62 +87,71 @@ sub _multiply (@arguments) {
     return scope(sub { _multiply_powers(@arguments) });
 }
 
-sub _fold_group ($group) {
-    my ($x, $y, $spare) = vectors(qw(x y spare));
-    my $pairs = $GROUP_POWERS / 2;
-    my $fold  = sub ($index) {
-        return (
-            _gather($x, $group->plus(16 * $index),            target->lanes),
-            _gather($y, $group->plus(16 * ($index + $pairs)), target->lanes),
-            fold_halves($x, $x, $y, $spare),
-            store($group->plus(offset_of('carryless_group.folded') + 16 * $index)->unaligned, $x),
-        );
+# ghash_extend_fn. A new key has the first powers of G among those of H. Each step then doubles
+# their number.
+sub extend_hash_key ($key) {
+    my ($lanes, $copy) = (target->lanes, vector('power')->as(16));
+    my $known = short_bytes() / target->width;
+    my $take  = sub ($exponent) {
+        (
+            load($copy, power_of_h($key, $exponent * $lanes)),
+            store(power_of_g($key, $exponent), $copy)
+        )
     };
-    return map { $fold->($_) } grep { $_ % target->lanes == 0 } 0 .. $pairs - 1;
-}
-
-# A new key has the first powers of G among those of H. Each step then doubles their number.
-sub _first_group ($key) {
-    my ($group, $lanes, $copy) = (group($key, 0), target->lanes, vector('power')->as(16));
-    my $known  = short_bytes() / target->width;
     my $double = sub ($count) {
-        _multiply(
-            power_of_g($group, 2 * $count),
-            power_of_g($group, $count),
-            $count, power_of_g($group, $count)
-        );
+        my $highest = power_of_g($key, $count);
+        _multiply(power_of_g($key, 2 * $count), $highest, $count, $highest);
     };
     return (
-        (
-            map {
-                (load($copy, power_of_h($key, $_ * $lanes)), store(power_of_g($group, $_), $copy))
-            } 1 .. $known
-        ),
+        (map { $take->($_) } 1 .. $known),
         (map { $double->($_) } grep { $_ >= $known } 1, 2, 4),
 
         # Joining four lanes takes powers up to H^7.
         $lanes == 4
         ? _multiply(power_of_h($key, 7), power_of_h($key, 3), 4, power_of_h($key, 4))
         : (),
-        _fold_group($group),
+        _set_header($key, size_of('carryless_key'), -1),
     );
 }
 
-sub _second_group ($key) {
-    my ($first, $group) = map { group($key, $_) } 0, 1;
-    return (_multiply($group, $first, $GROUP_POWERS, power_of_g($first, $GROUP_POWERS)),
-        _fold_group($group));
+# The rest works on rows of eight powers.
+
+sub _offsets ($count) {
+    return map { 16 * $_ } grep { $_ % target->lanes == 0 } 0 .. $count - 1;
 }
 
-# ghash_extend_fn. One group serves one whole chunk and the last. Two are used over and over.
-sub extend_hash_key ($key, $bytes) {
-    my $two_chunks = 2 * $GROUP_POWERS * target->width;
-    return (
-        compare($key->plus(offset_of('hash_key.max_input_bytes'))->sized(4), short_bytes()),
-        only_if('e', scope(sub { _first_group($key) }), _set_header($key, 1, $two_chunks)),
-        compare($bytes, $two_chunks),
-        only_if('a', scope(sub { _second_group($key) }), _set_header($key, 2, -1)),
-    );
+# G^8 down to G^1.
+sub copy_powers ($row, $key) {
+    my $from = power_of_g($key, $POWERS)->unaligned;
+    my $copy = sub ($powers) {
+        map { (load($powers, $from->plus($_)), store($row->plus($_), $powers)) } _offsets($POWERS);
+    };
+    return scope(sub { $copy->(vector('powers')) });
+}
+
+# G^16 down to G^9.
+sub raise_powers ($row, $key) {
+    my $highest = power_of_g($key, $POWERS);
+    return _multiply($row, $highest, $POWERS, $highest);
+}
+
+sub _fold ($folded, $row) {
+    my ($x, $y, $spare) = vectors(qw(x y spare));
+    my $pairs = $POWERS / 2;
+    my $fold  = sub ($offset) {
+        return (
+            load($x, $row->plus($offset)->unaligned),
+            load($y, $row->plus($offset + 16 * $pairs)->unaligned),
+            fold_halves($x, $x, $y, $spare),
+            store($folded->plus($offset), $x),
+        );
+    };
+    return map { $fold->($_) } _offsets($pairs);
+}
+
+# Karatsuba's third factors: block i gets the XORed halves of a row's powers i and i + 4.
+sub fold_powers (@arguments) {
+    return scope(sub { _fold(@arguments) });
 }
 
 1;

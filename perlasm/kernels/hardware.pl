@@ -51,7 +51,7 @@ sub stitch ($direction) {
     );
 }
 
-sub extend ($key, $bytes) { return extend_hash_key(aligned_at($key), $bytes) }
+sub extend ($key, $) { return extend_hash_key(aligned_at($key)) }
 
 my $one_lane = $target->one_lane;
 

@@ -55,7 +55,7 @@ sub fold_halves ($result, $x, $y, $spare) {
 }
 
 sub _karatsuba ($sum, $x, $y, $factors) {
-    my @products = vectors(('product') x 4);
+    my ($add, @products) = ($factors->{starts_sum} ? \&eor : \&xor3, vectors(('product') x 4));
     my $multiply = sub ($value, $name, $low, $high) {
         return (
             load($high, $factors->{$name}),
@@ -66,11 +66,11 @@ sub _karatsuba ($sum, $x, $y, $factors) {
     return (
         $multiply->($x, 'x', @products[0, 1]),
         $multiply->($y, 'y', @products[2, 3]),
-        xor3($sum->{low}, @products[0, 2]),
+        $add->($sum->{low}, @products[0, 2]),
         fold_halves($x, $x, $y, $products[0]),
-        xor3($sum->{high}, @products[1, 3]),
+        $add->($sum->{high}, @products[1, 3]),
         $multiply->($x, 'folded', @products[0, 1]),
-        xor3($sum->{middle}, @products[0, 1]),
+        $add->($sum->{middle}, @products[0, 1]),
     );
 }
 

@@ -49,8 +49,8 @@ sub fold_halves ($result, $x, $y, $spare) {
 # the same cycle as a multiply. Each loads only the half of its factor that it needs: on Zen,
 # broadcasting eight bytes takes no vector unit, while broadcasting a whole block does.
 sub _karatsuba_in_pairs ($sum, $x, $y, $factors) {
-    my $folded = vector('folded');
-    my @terms  = (
+    my ($add, $folded) = ($factors->{starts_sum} ? \&pxor : \&xor3, vector('folded'));
+    my @terms = (
         [$x,      $factors->{x},      'low'],
         [$y,      $factors->{y},      'low'],
         [$x,      $factors->{x},      'high'],
@@ -66,34 +66,44 @@ sub _karatsuba_in_pairs ($sum, $x, $y, $factors) {
         push @multiplies, multiply_halves($products[$i], $value, $products[$i], $half, 'low');
     }
     return (fold_halves($folded, $x, $y, $products[0]),
-        @loads, @multiplies, map { xor3($sum->{$_}, splice @products, 0, 2) } qw(low high middle));
+        @loads, @multiplies,
+        map { $add->($sum->{$_}, splice @products, 0, 2) } qw(low high middle));
 }
 
 # For 16 registers, which leave room for two products at a time. Each pair shares one load, because
 # loads are scarce on Zen 3.
 sub _karatsuba_by_factor ($sum, $x, $y, $factors) {
     my ($low, $high) = vectors('product', 'factor');
+    my $multiply = sub ($value, $name, $low_product, $high_product) {
+        return (
+            broadcast($high_product, $factors->{$name}),
+            multiply_halves($low_product,  $high_product, $value, 'low',  'low'),
+            multiply_halves($high_product, $high_product, $value, 'high', 'high'),
+        );
+    };
     my $add = sub ($value, $name, $for_low, $for_high) {
         return (
-            broadcast($high, $factors->{$name}),
-            multiply_halves($low,  $high, $value, 'low',  'low'),
-            multiply_halves($high, $high, $value, 'high', 'high'),
+            $multiply->($value, $name, $low, $high),
             pxor($sum->{$for_low},  $sum->{$for_low},  $low),
             pxor($sum->{$for_high}, $sum->{$for_high}, $high),
         );
     };
+    my $middle = $sum->{middle};
     return (
-        $add->($x, 'x', qw(low high)),
+          $factors->{starts_sum} ? $multiply->($x, 'x', $sum->@{qw(low high)})
+        : $add->($x, 'x', qw(low high)),
         $add->($y, 'y', qw(low high)),
         fold_halves($x, $x, $y, $low),
-        $add->($x, 'folded', qw(middle middle)),
+        $factors->{starts_sum}
+        ? ($multiply->($x, 'folded', $middle, $high), pxor($middle, $middle, $high))
+        : $add->($x, 'folded', qw(middle middle)),
     );
 }
 
 # Adds $x times the factor `x`, and $y times the factor `y`, to the `low`, `high` and `middle` of
 # $sum, in three multiplies each. The factors are in memory, and `folded` is their fold_halves.
 # Karatsuba's last step, which XORs low and high into the middle, is left to the caller. Destroys $x
-# and $y.
+# and $y. With `starts_sum`, the sum is taken to be zero.
 sub karatsuba_accumulate ($sum, $x, $y, %factors) {
     my $method = target->registers == 32 ? \&_karatsuba_in_pairs : \&_karatsuba_by_factor;
     return scope(sub { $method->($sum, $x, $y, \%factors) });

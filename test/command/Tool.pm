@@ -14,10 +14,10 @@ use File::Basename qw(dirname);
 use JSON::PP       qw(decode_json);
 use Test::More;
 
-use Fastaes::Usage   qw(process_usage);
-use Harness::Files   qw(read_file scratch_folder write_file);
-use Harness::OpenSSL qw(build_folder source_folder);
-use Harness::Process qw(find_program must_run run start);
+use Fastaes::Process::Usage qw(process_usage);
+use Harness::Files          qw(read_file scratch_folder write_file);
+use Harness::OpenSSL        qw(build_folder source_folder);
+use Harness::Process        qw(find_program must_run run start);
 use Harness::SubtestComments;
 
 our @EXPORT_OK = qw(

@@ -15,7 +15,7 @@ use Harness::OpenSSL qw(build_folder source_folder);
 use Tool
     qw(as_nobody built_module command_with config_with enabled fastaes files_beside isolate new_config script);
 
-use Fastaes::Trial qw(harm);
+use Fastaes::Switch::Trial qw(harm);
 
 my $is_isolated = isolate();
 my $BY_HAND     = qr/by[ ]hand .* ::activate[ ]=[ ]1/xs;

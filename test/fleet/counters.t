@@ -12,10 +12,10 @@ use File::Copy qw(cp);
 use Test::More;
 
 use Fastaes::Probe;
-use Fastaes::Usage    qw(process_usage);
-use Fleet             qw(command compile needed);
-use Harness::Files    qw(read_file sample_bytes scratch_folder write_file);
-use Harness::Loopback qw(accepts_connections free_port);
+use Fastaes::Process::Usage qw(process_usage);
+use Fleet                   qw(command compile needed);
+use Harness::Files          qw(read_file sample_bytes scratch_folder write_file);
+use Harness::Loopback       qw(accepts_connections free_port);
 use Harness::Nginx;
 use Harness::OpenSSL qw(build_folder for_each_release source_folder with_fastaes);
 use Harness::Process qw(must_run run start wait_until);

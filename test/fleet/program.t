@@ -1,6 +1,6 @@
 #!/usr/bin/env perl
 
-# Fastaes::Program finds what the shell would run, and refuses what the environment cannot reach.
+# Fastaes::Process::Program finds what the shell would run, and refuses what the environment cannot reach.
 
 use v5.26;
 use strict;
@@ -11,9 +11,9 @@ no warnings qw(experimental::signatures);
 use File::Copy qw(cp);
 use Test::More;
 
-use Fastaes::Program qw(find_command);
-use Fleet            qw(compile);
-use Harness::Files   qw(scratch_folder write_file);
+use Fastaes::Process::Program qw(find_command);
+use Fleet                     qw(compile);
+use Harness::Files            qw(scratch_folder write_file);
 
 my ($early, $late) = (scratch_folder(), scratch_folder());
 my $dynamic = compile('plain');

@@ -8,10 +8,10 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Fastaes::Settings;
-use Fastaes::Usage qw(process_usage);
-use List::Util     qw(pairkeys pairs uniq);
-use POSIX          qw(SIGALRM _exit dup2);
+use Fastaes::Switch::Settings;
+use Fastaes::Process::Usage qw(process_usage);
+use List::Util              qw(pairkeys pairs uniq);
+use POSIX                   qw(SIGALRM _exit dup2);
 
 # An include may be a pipe, and another provider may wait for ever for its hardware.
 my $PATIENCE_SECONDS = 60;
@@ -49,7 +49,7 @@ sub settings ($self, $text) {
 
     # OpenSSL runs the number into the text before it.
     $error =~ s/:?[ ]?(line[ ]\d+)\z/, at $1 (included lines count too)/x if $error;
-    return Fastaes::Settings->new(
+    return Fastaes::Switch::Settings->new(
         $answers,
         error                  => $error,
         reads_activate_as_flag => $self->is_at_least(3, 3)
@@ -62,7 +62,7 @@ sub settings ($self, $text) {
 #   served      the provider of each algorithm, by names such as "digest SHA1"
 #   offered     the ciphers that fastaes offers
 #   random      the provider of the random generator, if that works
-#   use         the state of fastaes (see Fastaes::Usage) once the generator has run
+#   use         the state of fastaes (see Fastaes::Process::Usage) once the generator has run
 sub trial ($self, $text, $entry) {
     my ($use, $answers);
     $answers = $self->_converse($text, sub ($pid) { $use = process_usage($pid)->{state} },

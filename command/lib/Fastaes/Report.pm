@@ -8,10 +8,10 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter         qw(import);
-use Fastaes::Edits   qw(diff_of effective);
-use Fastaes::Json    qw(boolean print_json);
-use Fastaes::Restart qw(show_restarts);
+use Exporter                  qw(import);
+use Fastaes::Switch::Edits    qw(diff_of effective);
+use Fastaes::Json             qw(boolean print_json);
+use Fastaes::Process::Restart qw(show_restarts);
 
 our @EXPORT_OK = qw(reporting);
 
@@ -19,7 +19,7 @@ our @EXPORT_OK = qw(reporting);
 #   config, edits     the file that it concerns, and what was done or would be
 #   summary           a sentence for the state that results
 #   warnings, notes   sentences about what may need attention, and about limits
-#   restarts          as Fastaes::Restart::find_restarts gives them
+#   restarts          as Fastaes::Process::Restart::find_restarts gives them
 #   modes, gains, kernel   for `enable`
 #   error             why the command fails after all
 sub reporting ($options, $action) {

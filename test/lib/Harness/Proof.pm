@@ -16,7 +16,7 @@ use Harness::OpenSSL qw(source_folder);
 use Harness::Process qw(find_program start);
 
 use lib source_folder() . '/command/lib';
-use Fastaes::Usage qw(process_usage);
+use Fastaes::Process::Usage qw(process_usage);
 
 our @EXPORT_OK = qw(needed_program run_inspected usage_is usage_of);
 

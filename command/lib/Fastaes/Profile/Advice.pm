@@ -56,7 +56,7 @@ sub _is_worthwhile ($share) {
     return $share >= $WORTHWHILE;
 }
 
-# Both take the report of Fastaes::Profile.
+# Both take the report of Fastaes::Command::Profile.
 sub advice ($report) {
     my @ciphers = $report->{ciphers}->@*;
     my @weighty = grep { _matters($_, $report) } @ciphers;

@@ -1,4 +1,4 @@
-package Fastaes::Unit;
+package Fastaes::Switch::Unit;
 
 # Reads systemd's unit files. It needs no running systemd, so it also works while an image is built.
 

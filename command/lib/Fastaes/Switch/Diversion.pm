@@ -1,4 +1,4 @@
-package Fastaes::Diversion;
+package Fastaes::Switch::Diversion;
 
 # On Debian and its derivatives the system's config is a dpkg conffile, and an edit to it holds back
 # unattended updates of `openssl`. But OpenSSL reaches it through a link. So the link is diverted, and
@@ -10,9 +10,9 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Fastaes::File   qw(output_of read_file replace_file);
-use Fastaes::Syntax qw(included_path quoted);
-use File::Basename  qw(dirname);
+use Fastaes::File           qw(output_of read_file replace_file);
+use Fastaes::Switch::Syntax qw(included_path quoted);
+use File::Basename          qw(dirname);
 use File::Spec;
 
 my $LINK = '/usr/lib/ssl/openssl.cnf';

@@ -1,6 +1,6 @@
-package Fastaes::Caveats;
+package Fastaes::Switch::Caveats;
 
-# What the user should know about a proposal (Fastaes::Proposal) that passed its trial.
+# What the user should know about a proposal (Fastaes::Switch::Proposal) that passed its trial.
 
 use v5.26;
 use strict;
@@ -8,11 +8,11 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter           qw(import);
-use Fastaes::Diagnosis qw(module_risks);
-use Fastaes::Diversion;
-use Fastaes::Syntax qw(included_path last_pragma);
-use List::Util      qw(first);
+use Exporter                   qw(import);
+use Fastaes::Switch::Diagnosis qw(module_risks);
+use Fastaes::Switch::Diversion;
+use Fastaes::Switch::Syntax qw(included_path last_pragma);
+use List::Util              qw(first);
 
 our @EXPORT_OK = qw(notes_on warnings_about);
 
@@ -28,7 +28,7 @@ sub warnings_about ($proposal) {
     push @warnings, "the mode $_ failed its trial, and is left off" for $proposal->{failed}->@*;
     push @warnings,
         $holder->path . ' is a dpkg conffile: unattended-upgrade holds back updates that change it'
-        if !$proposal->{by_hand} && Fastaes::Diversion::is_conffile($holder->path);
+        if !$proposal->{by_hand} && Fastaes::Switch::Diversion::is_conffile($holder->path);
     return @warnings, _unlike_services($proposal->{site}->own_text);
 }
 
@@ -60,7 +60,7 @@ sub notes_on ($proposal) {
           $proposal->{site}->path
         . ' is unchanged, and is included. Programs that open it directly go without fastaes, '
         . 'and OpenSSL 1.1.0 and older do not follow the include'
-        if $holder->path eq Fastaes::Diversion::link_path();
+        if $holder->path eq Fastaes::Switch::Diversion::link_path();
     push @notes,
         q{OpenSSL's random generator would move to fastaes, so the config keeps it off. That }
         . 'replaces a query that a program gives to RAND_set_DRBG_type before it loads the config'

@@ -1,4 +1,4 @@
-package Fastaes::ProcessStatus;
+package Fastaes::Process::Status;
 
 # `fastaes status PID` and `status --all`: which running processes have used fastaes?
 
@@ -11,10 +11,10 @@ no warnings qw(experimental::signatures);
 use Exporter   qw(import);
 use List::Util qw(any first);
 
-use Fastaes::Columns qw(columns);
-use Fastaes::Json    qw(boolean print_json);
-use Fastaes::Process qw(all_processes service_of);
-use Fastaes::Usage   qw(tree_usage with_usage);
+use Fastaes::Columns        qw(columns);
+use Fastaes::Json           qw(boolean print_json);
+use Fastaes::Process        qw(all_processes service_of);
+use Fastaes::Process::Usage qw(tree_usage with_usage);
 
 our @EXPORT_OK = qw(machine_status process_status survey);
 

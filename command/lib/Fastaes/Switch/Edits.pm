@@ -1,4 +1,4 @@
-package Fastaes::Edits;
+package Fastaes::Switch::Edits;
 
 # Changes to files, kept as values so that they can be tried and shown before they are made.
 # An edit has:
@@ -28,7 +28,7 @@ sub effective (@edits) {
     return grep { _differ($_->@{qw(old new)}) } @edits;
 }
 
-# For Fastaes::Includes::preview.
+# For Fastaes::Switch::Includes::preview.
 sub new_texts (@edits) {
     return {map { $_->@{qw(path new)} } @edits};
 }

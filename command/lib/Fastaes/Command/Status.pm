@@ -1,4 +1,4 @@
-package Fastaes::Status;
+package Fastaes::Command::Status;
 
 # `fastaes status`: what does a program get that starts now, and if not fastaes, why not?
 
@@ -8,12 +8,12 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter           qw(import);
-use Fastaes::Blocks    qw(has_format);
-use Fastaes::Copy      qw(changed_source);
-use Fastaes::Diagnosis qw(fips_config fips_host module_problem module_risks why_not_chosen);
-use Fastaes::File      qw(read_file);
-use Fastaes::Gain;
+use Exporter                   qw(import);
+use Fastaes::Switch::Blocks    qw(has_format);
+use Fastaes::Switch::Copy      qw(changed_source);
+use Fastaes::Switch::Diagnosis qw(fips_config fips_host module_problem module_risks why_not_chosen);
+use Fastaes::File              qw(read_file);
+use Fastaes::Switch::Gain;
 use Fastaes::Json qw(boolean print_json);
 use Fastaes::Probe;
 
@@ -60,7 +60,9 @@ sub _examine ($tree, $config) {
         $fips && $listed ? "$fips, and fastaes is not FIPS-validated: run `fastaes disable`" : (),
         $listed          ? module_risks($module, $config)                                    : (),
         _outdated($text, $facts->{system_config}),
-        $reason ? () : _loss(Fastaes::Gain->new($tree, $module, %section), $load->{modes}[0]),
+        $reason
+        ? ()
+        : _loss(Fastaes::Switch::Gain->new($tree, $module, %section), $load->{modes}[0]),
     );
     return {
         version  => $tree->{version},

@@ -1,4 +1,4 @@
-package Fastaes::Service;
+package Fastaes::Switch::Service;
 
 # `--service UNIT`: a drop-in points one service at a config of its own. That includes the system's,
 # so that later changes there reach the service too.
@@ -10,14 +10,14 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Fastaes::File qw(is_same_file output_of read_file replace_file);
-use Fastaes::Holder;
-use Fastaes::Process qw(all_processes environment_value service_of);
-use Fastaes::Program qw(find_command);
-use Fastaes::Syntax  qw(included_path quoted recorded);
-use Fastaes::Unit    qw(find_unit unit_values variables_of);
-use File::Basename   qw(basename dirname);
-use List::Util       qw(any first);
-use Text::ParseWords qw(shellwords);
+use Fastaes::Switch::Holder;
+use Fastaes::Process          qw(all_processes environment_value service_of);
+use Fastaes::Process::Program qw(find_command);
+use Fastaes::Switch::Syntax   qw(included_path quoted recorded);
+use Fastaes::Switch::Unit     qw(find_unit unit_values variables_of);
+use File::Basename            qw(basename dirname);
+use List::Util                qw(any first);
+use Text::ParseWords          qw(shellwords);
 
 # Where systemd looks for a program that has no path.
 my $SEARCH_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
@@ -78,11 +78,11 @@ sub holder ($self, $site) {
         if defined $old && !defined recorded($old, 'service');
 
     # Lines that were added to it stay where they are. A config that is missing may come later.
-    my @lines = split /^/xm, Fastaes::Holder->new($path)->own // q{};
+    my @lines = split /^/xm, Fastaes::Switch::Holder->new($path)->own // q{};
     my $index =
         first { _includes($lines[$_], $site->name, recorded($old, 'includes') // ()) } keys @lines;
     splice @lines, $index // 0, defined $index ? 1 : 0, '.include = ' . quoted($site->name) . "\n";
-    return Fastaes::Holder->new(
+    return Fastaes::Switch::Holder->new(
         $path,
         own     => join(q{}, @lines),
         records => [$self->_records($site->name)]
@@ -137,7 +137,7 @@ sub removal ($self) {
     return (edits => [$self->_edit(undef)])
         if !defined $config || !-f $config || !defined recorded(read_file($config), 'service');
 
-    my $holder = Fastaes::Holder->new($config);
+    my $holder = Fastaes::Switch::Holder->new($config);
     my %reason = $self->_reason_to_keep($holder);
     my $rest   = join "\n", $self->_records(recorded($holder->old, 'includes')), $holder->own;
     return (%reason, edits => [$self->_edit(undef), $holder->removal(%reason ? $rest : undef)]);
@@ -196,7 +196,7 @@ sub reload ($self) {
     return;
 }
 
-# In the form of Fastaes::Restart::find_restarts.
+# In the form of Fastaes::Process::Restart::find_restarts.
 sub restarts ($self, $has_changed) {
     return {programs => [$has_changed ? {name => $self->{name}, unit => $self->{name}} : ()]};
 }

@@ -1,4 +1,4 @@
-package Fastaes::Site;
+package Fastaes::Switch::Site;
 
 # A config, and the files through which fastaes can be added to it: a drop-in for a folder that it
 # includes, Debian's wrapper, and the config itself.
@@ -9,23 +9,24 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Fastaes::Diversion;
-use Fastaes::Edits qw(new_texts);
-use Fastaes::File  qw(is_same_file read_file resolve);
-use Fastaes::Holder;
-use Fastaes::Includes qw(included_folders preview);
-use File::Basename    qw(basename dirname);
+use Fastaes::Switch::Diversion;
+use Fastaes::Switch::Edits qw(new_texts);
+use Fastaes::File          qw(is_same_file read_file resolve);
+use Fastaes::Switch::Holder;
+use Fastaes::Switch::Includes qw(included_folders preview);
+use File::Basename            qw(basename dirname);
 use File::Spec;
 use List::Util qw(first);
 
 # $name is the path that programs are given, and $system is the one that they open without it.
 sub new ($class, $name, $system) {
     my $self = bless {name => File::Spec->rel2abs($name), system => $system}, $class;
-    my $link = Fastaes::Diversion::link_path();
+    my $link = Fastaes::Switch::Diversion::link_path();
     $self->{is_named_by_link} =
         basename($name) eq basename($link) && is_same_file(dirname($name), dirname($link));
     $self->{name} = $link if $self->{is_named_by_link};
-    $self->{path} = resolve($self->{is_named_by_link} && Fastaes::Diversion::target() || $name);
+    $self->{path} =
+        resolve($self->{is_named_by_link} && Fastaes::Switch::Diversion::target() || $name);
     return $self;
 }
 
@@ -40,13 +41,13 @@ sub path ($self) {
 
 # The file that programs open, which may be the wrapper.
 sub entrance ($self) {
-    return $self->{is_named_by_link} && Fastaes::Diversion::is_in_force()
+    return $self->{is_named_by_link} && Fastaes::Switch::Diversion::is_in_force()
         ? $self->{name}
         : $self->{path};
 }
 
 sub config ($self) {
-    return $self->{config} //= Fastaes::Holder->new($self->{path});
+    return $self->{config} //= Fastaes::Switch::Holder->new($self->{path});
 }
 
 # Another config may include the system's folder too, and must not change the whole machine.
@@ -54,34 +55,38 @@ sub config ($self) {
 sub _drop_ins ($self) {
     my @folders = included_folders($self->config->own) or return;
     my $system  = $self->{system};
-    $system = Fastaes::Diversion::target() // $system if $system eq Fastaes::Diversion::link_path();
+    $system = Fastaes::Switch::Diversion::target() // $system
+        if $system eq Fastaes::Switch::Diversion::link_path();
     my %is_shared =
         map { $_ => 1 } is_same_file($self->{path}, $system) || !-r $system
         ? ()
         : included_folders(read_file($system));
-    return map { Fastaes::Holder->new($_, is_included => 1) }
+    return map { Fastaes::Switch::Holder->new($_, is_included => 1) }
         grep { !-l } map { "$_/fastaes.cnf" } grep { !$is_shared{$_} } reverse @folders;
 }
 
 sub _wrapper ($self) {
-    return Fastaes::Holder->new(
-        Fastaes::Diversion::link_path(),
-        old   => Fastaes::Diversion::wrapper(),
-        write => \&Fastaes::Diversion::write_wrapper,
-        Fastaes::Diversion::is_in_force() ? () : (own => Fastaes::Diversion::new_wrapper()),
+    return Fastaes::Switch::Holder->new(
+        Fastaes::Switch::Diversion::link_path(),
+        old   => Fastaes::Switch::Diversion::wrapper(),
+        write => \&Fastaes::Switch::Diversion::write_wrapper,
+        Fastaes::Switch::Diversion::is_in_force()
+        ? ()
+        : (own => Fastaes::Switch::Diversion::new_wrapper()),
     );
 }
 
 sub _is_wrapped ($self) {
-    return Fastaes::Diversion::is_in_force()
-        && is_same_file($self->{path}, Fastaes::Diversion::target());
+    return Fastaes::Switch::Diversion::is_in_force()
+        && is_same_file($self->{path}, Fastaes::Switch::Diversion::target());
 }
 
 # The holders that `enable` may use, best first. One that is in use stays so.
 sub holders ($self) {
     my @holders = (
         (grep { -w dirname($_->path) } $self->_drop_ins),
-        $self->{is_named_by_link} && Fastaes::Diversion::is_possible() ? $self->_wrapper : (),
+        $self->{is_named_by_link}
+            && Fastaes::Switch::Diversion::is_possible() ? $self->_wrapper : (),
         $self->config,
     );
     my $in_use = first { $_->holds_format(2) } @holders;
@@ -99,7 +104,7 @@ sub removal ($self) {
 }
 
 sub wrapper_additions ($self) {
-    return $self->_is_wrapped ? Fastaes::Diversion::additions($self->_wrapper->own) : q{};
+    return $self->_is_wrapped ? Fastaes::Switch::Diversion::additions($self->_wrapper->own) : q{};
 }
 
 # The config in one text, without the blocks.
@@ -109,15 +114,15 @@ sub own_text ($self) {
     return "$text\n$more";
 }
 
-# What a program will read once the edits are made. The rest is as for Fastaes::Includes::preview.
+# What a program will read once the edits are made. The rest is as for Fastaes::Switch::Includes::preview.
 sub text_after ($self, $edits, @order) {
     my $texts   = new_texts($edits->@*);
     my $text_of = sub ($path) { exists $texts->{$path} ? $texts->{$path} : read_file($path) };
-    my $link    = Fastaes::Diversion::link_path();
+    my $link    = Fastaes::Switch::Diversion::link_path();
     my $wrapper =
           !$self->{is_named_by_link} ? undef
         : exists $texts->{$link}     ? $texts->{$link}
-        :                              Fastaes::Diversion::wrapper();
+        :                              Fastaes::Switch::Diversion::wrapper();
 
     # The config is written out in a wrapper, since the edits may concern a folder that it includes.
     return preview($wrapper, {$texts->%*, $self->{path} => scalar $text_of->($self->{path})},

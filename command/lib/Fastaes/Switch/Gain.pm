@@ -1,4 +1,4 @@
-package Fastaes::Gain;
+package Fastaes::Switch::Gain;
 
 # A short measurement of each mode against OpenSSL's own code.
 

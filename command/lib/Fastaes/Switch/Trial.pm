@@ -1,4 +1,4 @@
-package Fastaes::Trial;
+package Fastaes::Switch::Trial;
 
 # Compares what programs get from a config without fastaes and with it.
 
@@ -8,9 +8,9 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter           qw(import);
-use Fastaes::Diagnosis qw(why_not_chosen);
-use Fastaes::Settings;
+use Exporter                   qw(import);
+use Fastaes::Switch::Diagnosis qw(why_not_chosen);
+use Fastaes::Switch::Settings;
 use List::Util qw(first uniq);
 
 our @EXPORT_OK = qw(harm);
@@ -18,7 +18,7 @@ our @EXPORT_OK = qw(harm);
 # $text is the config without fastaes.
 sub new ($class, $probe, $text) {
     my $self = bless {probe => $probe, settings => $probe->settings($text)}, $class;
-    $self->{before}{$_} = $probe->trial($text, $_) for Fastaes::Settings::entries();
+    $self->{before}{$_} = $probe->trial($text, $_) for Fastaes::Switch::Settings::entries();
     return $self;
 }
 
@@ -47,7 +47,7 @@ sub displaced ($self, $text) {
         grep { $_ ne 'default' } uniq map { $self->before->{served}{"cipher $_"} // () } @ciphers;
 }
 
-# Why $text, which results from a plan of Fastaes::Merge, must not be used. Nothing if it may be.
+# Why $text, which results from a plan of Fastaes::Switch::Merge, must not be used. Nothing if it may be.
 sub failure ($self, $text, $plan) {
     my $settings = $self->{probe}->settings($text);
     return 'OpenSSL could not read the result: ' . $settings->error if $settings->error;
@@ -56,7 +56,7 @@ sub failure ($self, $text, $plan) {
         $self->{settings}->changed_in($settings);
     return "the value of $disturbed would change" if $disturbed;
 
-    for my $entry (Fastaes::Settings::entries()) {
+    for my $entry (Fastaes::Switch::Settings::entries()) {
         my $after = $self->_after($text, $entry);
         my ($cause) = (
             why_not_chosen($self->{probe}, $settings, $entry, $after),

@@ -1,4 +1,4 @@
-package Fastaes::Prometheus;
+package Fastaes::Process::Prometheus;
 
 # `fastaes status --prometheus`: the machine's processes, for node_exporter's text files.
 
@@ -11,7 +11,7 @@ no warnings qw(experimental::signatures);
 use Exporter   qw(import);
 use List::Util qw(pairmap);
 
-use Fastaes::ProcessStatus qw(survey);
+use Fastaes::Process::Status qw(survey);
 
 our @EXPORT_OK = qw(prometheus_status);
 

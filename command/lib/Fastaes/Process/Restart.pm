@@ -1,4 +1,4 @@
-package Fastaes::Restart;
+package Fastaes::Process::Restart;
 
 # Lists the running programs that have yet to read a changed config.
 
@@ -12,8 +12,8 @@ use Exporter      qw(import);
 use Fastaes::File qw(is_same_file);
 use Fastaes::Process
     qw(all_processes environment_value has_openssl mapped_code proc_folder service_of);
-use Fastaes::Usage qw(process_usage);
-use List::Util     qw(any);
+use Fastaes::Process::Usage qw(process_usage);
+use List::Util              qw(any);
 
 our @EXPORT_OK = qw(find_restarts show_restarts);
 

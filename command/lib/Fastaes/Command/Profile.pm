@@ -1,4 +1,4 @@
-package Fastaes::Profile;
+package Fastaes::Command::Profile;
 
 # `fastaes profile -- COMMAND`: which ciphers does it use, and what would fastaes save?
 

@@ -1,4 +1,4 @@
-package Fastaes::Proposal;
+package Fastaes::Switch::Proposal;
 
 # Finds edits that add fastaes to a config and pass their trial. It writes nothing.
 
@@ -8,25 +8,25 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter           qw(import);
-use Fastaes::Blocks    qw(add_blocks);
-use Fastaes::Diagnosis qw(fips_config fips_host module_problem serves_all);
-use Fastaes::Edits     qw(new_texts overlay);
-use Fastaes::File      qw(read_file);
-use Fastaes::Gain;
-use Fastaes::Includes qw(preview);
-use Fastaes::Merge    qw(plan_merge);
-use Fastaes::Modes    qw(choose_modes in_order);
-use Fastaes::Settings;
-use Fastaes::Syntax qw(quoted);
-use Fastaes::Trial;
+use Exporter                   qw(import);
+use Fastaes::Switch::Blocks    qw(add_blocks);
+use Fastaes::Switch::Diagnosis qw(fips_config fips_host module_problem serves_all);
+use Fastaes::Switch::Edits     qw(new_texts overlay);
+use Fastaes::File              qw(read_file);
+use Fastaes::Switch::Gain;
+use Fastaes::Switch::Includes qw(preview);
+use Fastaes::Switch::Merge    qw(plan_merge);
+use Fastaes::Switch::Modes    qw(choose_modes in_order);
+use Fastaes::Switch::Settings;
+use Fastaes::Switch::Syntax qw(quoted);
+use Fastaes::Switch::Trial;
 use File::Spec;
 use List::Util qw(first);
 
 our @EXPORT_OK = qw(propose);
 
-# Takes a Fastaes::Site, and the options `module` and `modes`. `usual_modes` stands in for the
-# measurement where `modes` is not given. With a Fastaes::Holder as `outer`, fastaes is added to that
+# Takes a Fastaes::Switch::Site, and the options `module` and `modes`. `usual_modes` stands in for the
+# measurement where `modes` is not given. With a Fastaes::Switch::Holder as `outer`, fastaes is added to that
 # file, which copies or includes the config, and the site is left alone.
 #
 # Returns {edits, holder, module, modes, losses, failed, gain, ...}, and `check`, a sub that dies if
@@ -51,7 +51,7 @@ sub _examine ($job) {
 
     $job->{removal} = [$site->removal];
     my $text    = $job->{clean} = $site->text_after($job->{removal});
-    my $generic = plan_merge(Fastaes::Settings->new({}), module => $job->{module});
+    my $generic = plan_merge(Fastaes::Switch::Settings->new({}), module => $job->{module});
     $job->{plan} = {$generic->%*, is_generic => 1};
     die "it holds null bytes, as UTF-16 does, and OpenSSL reads only UTF-8\n" if $text =~ /\0/x;
     die "its lines end in carriage returns, so OpenSSL takes it for one line\n"
@@ -61,7 +61,7 @@ sub _examine ($job) {
     die 'OpenSSL cannot read it: ', $settings->error, "\n" if $settings->error;
     _give_up($job, "$_, and fastaes is not FIPS-validated") for fips_config($settings);
 
-    $job->{trial}   = Fastaes::Trial->new($probe, $text);
+    $job->{trial}   = Fastaes::Switch::Trial->new($probe, $text);
     $job->{present} = $outer ? $outer->old // q{} : $site->text_after([]);
     my $before = $job->{trial}->before;
     $job->{by_hand} = serves_all($before) && $before->{random} && !$before->{error};
@@ -87,7 +87,7 @@ sub _examine_module ($job) {
 
     $job->@{qw(module section)} = ($module, \%section);
     $job->{load}                = $job->{probe}->load($module, %section);
-    $job->{gain}                = Fastaes::Gain->new($job->{tree}, $module, %section);
+    $job->{gain}                = Fastaes::Switch::Gain->new($job->{tree}, $module, %section);
     _give_up($job, $_) for module_problem($module, $job->{load});
     return;
 }
@@ -186,7 +186,7 @@ sub _plan ($job, $holder, $modes) {
         overrides   => !!$job->{options}{outer},
         $job->{judged} ? (modes => $modes, judged => $job->{judged}) : (),
     );
-    my @entries = Fastaes::Settings::entries();
+    my @entries = Fastaes::Switch::Settings::entries();
     $wishes{needs_default}{$_} = _needs_default($job, $_) for @entries;
 
     my $text = add_blocks($job->{clean}, plan_merge($job->{settings}, %wishes)->@{qw(first last)});

@@ -1,4 +1,4 @@
-package Fastaes::Disable;
+package Fastaes::Command::Disable;
 
 # `fastaes disable`: take out what `enable` added. It must work when nothing else does, so it needs
 # neither the module, nor the probe, nor a config that OpenSSL can read.
@@ -9,18 +9,18 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter        qw(import);
-use Fastaes::Blocks qw(has_format);
-use Fastaes::Diversion;
-use Fastaes::Edits    qw(apply_edits effective);
-use Fastaes::File     qw(has_hard_links lock_folder_of read_file);
-use Fastaes::Includes qw(included_files);
-use Fastaes::Restart  qw(find_restarts);
-use Fastaes::Service;
-use Fastaes::Settings;
-use Fastaes::Site;
-use Fastaes::Syntax qw(assignment);
-use List::Util      qw(first uniq);
+use Exporter                qw(import);
+use Fastaes::Switch::Blocks qw(has_format);
+use Fastaes::Switch::Diversion;
+use Fastaes::Switch::Edits    qw(apply_edits effective);
+use Fastaes::File             qw(has_hard_links lock_folder_of read_file);
+use Fastaes::Switch::Includes qw(included_files);
+use Fastaes::Process::Restart qw(find_restarts);
+use Fastaes::Switch::Service;
+use Fastaes::Switch::Settings;
+use Fastaes::Switch::Site;
+use Fastaes::Switch::Syntax qw(assignment);
+use List::Util              qw(first uniq);
 
 our @EXPORT_OK = qw(disable);
 
@@ -38,7 +38,7 @@ sub disable ($tree, $options) {
 }
 
 sub _disable_service ($options) {
-    my $service = Fastaes::Service->new($options->{service}, may_be_gone => 1);
+    my $service = Fastaes::Switch::Service->new($options->{service}, may_be_gone => 1);
     my %removal = $service->removal;
     my @edits   = effective($removal{edits}->@*);
     if (@edits && !$options->{'dry-run'}) {
@@ -57,7 +57,8 @@ sub _disable_service ($options) {
 sub _disable_config ($probe, $options) {
     my $system = eval { $probe->facts->{system_config} } // (first { -e } @USUAL_CONFIGS)
         // $USUAL_CONFIGS[-1];
-    my $site     = Fastaes::Site->new($options->{config} // $ENV{OPENSSL_CONF} // $system, $system);
+    my $site =
+        Fastaes::Switch::Site->new($options->{config} // $ENV{OPENSSL_CONF} // $system, $system);
     my $lock     = lock_folder_of($site->path);
     my $entrance = $site->entrance;
     my $outcome  = {config => $entrance, warnings => []};
@@ -105,7 +106,7 @@ sub _try ($probe, $site, $outcome) {
 
     my @trials = map {
         {entry => $_, before => $probe->trial($present, $_), after => $probe->trial($text, $_)}
-    } Fastaes::Settings::entries();
+    } Fastaes::Switch::Settings::entries();
     push $outcome->{warnings}->@*, _orphans($settings),
         map { "OpenSSL now finds an error in the config: $_" }
         uniq map { $_->{before}{error} ? () : $_->{after}{error} // () } @trials;
@@ -125,7 +126,7 @@ sub _what_remains ($site, $text, $settings) {
 
 # Someone may have taken the sections of `enable` for the config's own, and added to them.
 sub _orphans ($settings) {
-    my @starts  = map { $settings->value('default', $_) // () } Fastaes::Settings::entries();
+    my @starts = map { $settings->value('default', $_) // () } Fastaes::Switch::Settings::entries();
     my %is_read = map { $_ => 1 } @starts, map { $settings->section($_) } @starts;
     return map { "your settings in [$_] no longer count: move them to a section of your own" }
         grep { !$is_read{$_} && $settings->section($_) > 0 } @OUR_SECTIONS;
@@ -161,7 +162,7 @@ sub _leftovers ($site, @edits) {
         ),
         $site->wrapper_additions
         ? 'lines were added to '
-            . Fastaes::Diversion::link_path()
+            . Fastaes::Switch::Diversion::link_path()
             . ", so it stays a file: move them to ${\ $site->path}, and run this again"
         : (),
     );

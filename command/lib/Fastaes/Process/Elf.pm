@@ -1,4 +1,4 @@
-package Fastaes::Elf;
+package Fastaes::Process::Elf;
 
 # Reads the headers of an ELF image, in a file or in another process's memory.
 

@@ -1,4 +1,4 @@
-package Fastaes::Run;
+package Fastaes::Command::Run;
 
 # `fastaes run`: become a command, under a private copy of the config that has fastaes. No process is
 # left in between, so signals and the exit status need no passing on.
@@ -9,13 +9,13 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Digest::SHA    qw(sha256_hex);
-use Exporter       qw(import);
-use Fastaes::Edits qw(apply_edits);
-use Fastaes::File  qw(lock_folder_of with_parents);
-use Fastaes::Holder;
-use Fastaes::Proposal qw(propose);
-use Fastaes::Site;
+use Digest::SHA            qw(sha256_hex);
+use Exporter               qw(import);
+use Fastaes::Switch::Edits qw(apply_edits);
+use Fastaes::File          qw(lock_folder_of with_parents);
+use Fastaes::Switch::Holder;
+use Fastaes::Switch::Proposal qw(propose);
+use Fastaes::Switch::Site;
 use Cwd        qw(abs_path);
 use Fcntl      qw(S_IWGRP S_IWOTH S_IXOTH);
 use File::Path qw(make_path);
@@ -40,8 +40,9 @@ sub run_command ($tree, $options, $program, @command) {
 # and options share one.
 sub _write_config ($tree, $options) {
     my $facts = $tree->{probe}->facts;
-    my $site  = Fastaes::Site->new($options->{config} // $facts->{config}, $facts->{system_config});
-    my $text  = $site->own_text;
+    my $site =
+        Fastaes::Switch::Site->new($options->{config} // $facts->{config}, $facts->{system_config});
+    my $text   = $site->own_text;
     my $module = File::Spec->rel2abs($options->{module} // $tree->{module});
     my $key    = join "\0", $text, $module, $options->{modes} // q{};
     my $path   = sprintf '%s/run-%.16s.cnf', _private_folder(), sha256_hex($key);
@@ -50,7 +51,7 @@ sub _write_config ($tree, $options) {
     my $proposal = propose(
         $tree, $site, $options->%{qw(module modes)},
         usual_modes => 'all',
-        outer       => Fastaes::Holder->new($path, own => $text, model => $site->path),
+        outer       => Fastaes::Switch::Holder->new($path, own => $text, model => $site->path),
     );
     die "cannot add fastaes to ${\ $site->path}: $proposal->{refusal}\n" if $proposal->{refusal};
     apply_edits($proposal->{edits});

@@ -1,4 +1,4 @@
-package Fastaes::Settings;
+package Fastaes::Switch::Settings;
 
 # A config as OpenSSL's own parser read it, with includes, quotes and variables resolved, and the
 # rules by which OpenSSL then finds its providers there.

@@ -1,4 +1,4 @@
-package Fastaes::Diagnosis;
+package Fastaes::Switch::Diagnosis;
 
 # Finds the causes that OpenSSL keeps to itself. Each sub returns a sentence, or nothing if all is
 # well.
@@ -11,7 +11,7 @@ no warnings qw(experimental::signatures);
 
 use Exporter      qw(import);
 use Fastaes::File qw(read_file with_parents);
-use Fastaes::Settings;
+use Fastaes::Switch::Settings;
 use Fcntl      qw(S_IROTH S_ISVTX S_IWOTH S_IXOTH);
 use List::Util qw(all any first);
 
@@ -35,7 +35,7 @@ sub fips_host () {
 }
 
 sub fips_config ($settings) {
-    for my $entry (Fastaes::Settings::entries()) {
+    for my $entry (Fastaes::Switch::Settings::entries()) {
         return 'this is a FIPS config: it lists the FIPS provider'
             if any { $_->{name} eq 'fips' || ($_->{settings}{module} // q{}) =~ m{\bfips[.]so\z}x }
             $settings->providers($entry);
@@ -43,7 +43,7 @@ sub fips_config ($settings) {
         for my $section ($settings->sections_of($entry, 'alg_section')) {
             my %algorithms = $settings->section($section);
             return "this is a FIPS config: [$section] sets fips_mode"
-                if Fastaes::Settings::is_true($algorithms{fips_mode});
+                if Fastaes::Switch::Settings::is_true($algorithms{fips_mode});
             return "this is a FIPS config: [$section] asks for FIPS algorithms"
                 if any { /\A[?]?fips(?:=yes|!=no)?\z/xi }
                 split /,/x, ($algorithms{default_properties} // q{}) =~ s/[\s"']//gxr;

@@ -1,4 +1,4 @@
-package Fastaes::Syntax;
+package Fastaes::Switch::Syntax;
 
 # Writes single lines of an OpenSSL config, and reads the few that OpenSSL's parser keeps to itself.
 

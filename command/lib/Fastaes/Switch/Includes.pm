@@ -1,4 +1,4 @@
-package Fastaes::Includes;
+package Fastaes::Switch::Includes;
 
 # Follows a config's includes, which OpenSSL's parser does without telling.
 
@@ -8,12 +8,12 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Cwd             qw(abs_path);
-use Exporter        qw(import);
-use Fastaes::File   qw(read_file);
-use Fastaes::Syntax qw(included_path last_pragma quoted);
-use File::Basename  qw(dirname);
-use List::Util      qw(any uniq);
+use Cwd                     qw(abs_path);
+use Exporter                qw(import);
+use Fastaes::File           qw(read_file);
+use Fastaes::Switch::Syntax qw(included_path last_pragma quoted);
+use File::Basename          qw(dirname);
+use List::Util              qw(any uniq);
 
 our @EXPORT_OK = qw(included_files included_folders preview would_include);
 

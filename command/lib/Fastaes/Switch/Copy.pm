@@ -1,4 +1,4 @@
-package Fastaes::Copy;
+package Fastaes::Switch::Copy;
 
 # The file of `enable --output`: a self-contained copy of a config, which remembers its source.
 
@@ -8,14 +8,14 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Digest::SHA       qw(sha256_hex);
-use Exporter          qw(import);
-use Fastaes::Blocks   qw(has_format);
-use Fastaes::File     qw(is_same_file read_file);
-use Fastaes::Includes qw(would_include);
-use Fastaes::Holder;
-use Fastaes::Site;
-use Fastaes::Syntax qw(quoted recorded);
+use Digest::SHA               qw(sha256_hex);
+use Exporter                  qw(import);
+use Fastaes::Switch::Blocks   qw(has_format);
+use Fastaes::File             qw(is_same_file read_file);
+use Fastaes::Switch::Includes qw(would_include);
+use Fastaes::Switch::Holder;
+use Fastaes::Switch::Site;
+use Fastaes::Switch::Syntax qw(quoted recorded);
 
 our @EXPORT_OK = qw(changed_source copy_holder existing_copy);
 
@@ -27,7 +27,7 @@ sub copy_holder ($probe, $site, $path) {
     my $text = $site->own_text;
     die "${\ $site->path} includes $path, so a copy there would include itself\n"
         if would_include($text, $probe->settings($text), $path);
-    return Fastaes::Holder->new(
+    return Fastaes::Switch::Holder->new(
         $path,
         old       => $old,
         own       => $text,
@@ -52,14 +52,18 @@ sub _records ($source, $digest) {
 sub existing_copy ($site) {
     my ($source, $digest) = map { recorded($site->config->old, $_) } qw(copy_of copy_sha256);
     return if !defined $source || !defined $digest;
-    return Fastaes::Holder->new($site->path, is_inline => 1, records => _records($source, $digest));
+    return Fastaes::Switch::Holder->new(
+        $site->path,
+        is_inline => 1,
+        records   => _records($source, $digest)
+    );
 }
 
 # The source of a copy, if it can be read and is no longer what was copied.
 sub changed_source ($text, $system_config) {
     my $source = recorded($text, 'copy_of') // return;
     return if !-f $source;
-    my $now = eval { Fastaes::Site->new($source, $system_config)->own_text } // return;
+    my $now = eval { Fastaes::Switch::Site->new($source, $system_config)->own_text } // return;
     return sha256_hex($now) ne (recorded($text, 'copy_sha256') // q{}) ? $source : ();
 }
 

@@ -1,4 +1,4 @@
-package Fastaes::Merge;
+package Fastaes::Switch::Merge;
 
 # Works out the lines that add fastaes to a config and disturb nothing in it.
 #
@@ -14,9 +14,9 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Exporter qw(import);
-use Fastaes::Settings;
-use Fastaes::Syntax qw(assignment quoted);
-use List::Util      qw(first pairkeys uniq);
+use Fastaes::Switch::Settings;
+use Fastaes::Switch::Syntax qw(assignment quoted);
+use List::Util              qw(first pairkeys uniq);
 
 our @EXPORT_OK = qw(plan_merge);
 
@@ -43,7 +43,7 @@ my %NEW_SECTION = (alg_section => 'fastaes_algorithms', random => 'fastaes_rando
 sub plan_merge ($settings, %wishes) {
     my $plan =
         {%wishes, settings => $settings, first => [], last => [], extend => {}, replace => {}};
-    for my $entry (Fastaes::Settings::entries()) {
+    for my $entry (Fastaes::Switch::Settings::entries()) {
         _add_provider($plan, $entry);
         _add_property($plan, $entry, alg_section => 'default_properties', $PREFER, $OUTRANK);
         _add_property($plan, $entry, random      => 'properties',         $AVOID,  $AVOID)

@@ -1,7 +1,7 @@
-package Fastaes::Holder;
+package Fastaes::Switch::Holder;
 
 # A file that holds the blocks of `enable`, or may come to, and the edits that put them in or take
-# them out (see Fastaes::Edits).
+# them out (see Fastaes::Switch::Edits).
 #
 # OpenSSL 1.x takes a setting such as `providers` for a library to load, fails, and skips the rest of
 # the config, the TLS policy included. So the settings go in files beside the holder, its parts, and
@@ -22,10 +22,10 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Fastaes::Blocks qw(add_blocks added_lines has_format remove_blocks);
-use Fastaes::File   qw(read_file);
-use Fastaes::Syntax qw(last_pragma quoted);
-use File::Basename  qw(basename dirname);
+use Fastaes::Switch::Blocks qw(add_blocks added_lines has_format remove_blocks);
+use Fastaes::File           qw(read_file);
+use Fastaes::Switch::Syntax qw(last_pragma quoted);
+use File::Basename          qw(basename dirname);
 
 my @HALVES = qw(first last);
 
@@ -72,7 +72,7 @@ sub removal ($self, $text = $self->{own}) {
     return ($self->_edit($text), map { $self->_part_edit($_) } @HALVES);
 }
 
-# The ways to add a plan of Fastaes::Merge, each a list of edits. If it has those very blocks
+# The ways to add a plan of Fastaes::Switch::Merge, each a list of edits. If it has those very blocks
 # already, the first way leaves them where they are.
 sub additions ($self, $plan) {
     my (@blocks, @parts);

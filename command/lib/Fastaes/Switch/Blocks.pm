@@ -1,4 +1,4 @@
-package Fastaes::Blocks;
+package Fastaes::Switch::Blocks;
 
 # The stored formats: how `enable` marks its lines, so that any later release can take them out.
 #

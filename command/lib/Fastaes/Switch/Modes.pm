@@ -1,4 +1,4 @@
-package Fastaes::Modes;
+package Fastaes::Switch::Modes;
 
 # Chooses the modes that `enable` writes out.
 
@@ -12,7 +12,7 @@ use Exporter qw(import);
 
 our @EXPORT_OK = qw(choose_modes in_order);
 
-# Takes the module's `all` and `usual` modes, the `gain` (a Fastaes::Gain), and from an earlier run
+# Takes the module's `all` and `usual` modes, the `gain` (a Fastaes::Switch::Gain), and from an earlier run
 # the modes that are `on` and those that it `judged`.
 #
 # Returns {modes, judged, optional, losses}, of which the `optional` modes are left out if they fail

@@ -1,4 +1,4 @@
-package Fastaes::Enable;
+package Fastaes::Command::Enable;
 
 # `fastaes enable`: find edits that pass their trial, and only then make them.
 
@@ -8,15 +8,15 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter          qw(import);
-use Fastaes::Caveats  qw(notes_on warnings_about);
-use Fastaes::Copy     qw(copy_holder existing_copy);
-use Fastaes::Edits    qw(apply_edits effective);
-use Fastaes::File     qw(has_hard_links is_same_file lock_folder_of resolve);
-use Fastaes::Proposal qw(propose);
-use Fastaes::Restart  qw(find_restarts);
-use Fastaes::Service;
-use Fastaes::Site;
+use Exporter                  qw(import);
+use Fastaes::Switch::Caveats  qw(notes_on warnings_about);
+use Fastaes::Switch::Copy     qw(copy_holder existing_copy);
+use Fastaes::Switch::Edits    qw(apply_edits effective);
+use Fastaes::File             qw(has_hard_links is_same_file lock_folder_of resolve);
+use Fastaes::Switch::Proposal qw(propose);
+use Fastaes::Process::Restart qw(find_restarts);
+use Fastaes::Switch::Service;
+use Fastaes::Switch::Site;
 use List::Util qw(first);
 
 our @EXPORT_OK = qw(enable);
@@ -24,10 +24,11 @@ our @EXPORT_OK = qw(enable);
 # Returns an outcome for Fastaes::Report.
 sub enable ($tree, $options) {
     my $facts = $tree->{probe}->facts;
-    my $site  = Fastaes::Site->new($options->{config} // $facts->{config}, $facts->{system_config});
+    my $site =
+        Fastaes::Switch::Site->new($options->{config} // $facts->{config}, $facts->{system_config});
     my $output  = defined $options->{output} ? resolve($options->{output}) : $site->path;
     my $lock    = lock_folder_of($output);
-    my $service = defined $options->{service} && Fastaes::Service->new($options->{service});
+    my $service = defined $options->{service} && Fastaes::Switch::Service->new($options->{service});
 
     die "$output is not a regular file\n" if -e $output && !-f _;
 

@@ -1,4 +1,4 @@
-package Fastaes::Usage;
+package Fastaes::Process::Usage;
 
 # Reads another process's usage record (provider/host/usage.h) from its memory, without stopping it.
 # Only memory is read, so this works after the module's file is replaced, and under any file name.
@@ -12,7 +12,7 @@ no warnings qw(experimental::signatures);
 use Exporter   qw(import);
 use List::Util qw(any first);
 
-use Fastaes::Elf     qw(find_note read_at);
+use Fastaes::Process::Elf qw(find_note read_at);
 use Fastaes::Process qw(has_openssl mapped_code mapping_inode proc_folder process process_tree);
 
 our @EXPORT_OK = qw(process_usage tree_usage with_usage);

@@ -1,4 +1,4 @@
-package Fastaes::Program;
+package Fastaes::Process::Program;
 
 # Finds a command as the shell would, and tells whether its environment can reach its OpenSSL.
 
@@ -13,7 +13,7 @@ use Fcntl      qw(S_ISGID S_ISUID S_IXGRP);
 use List::Util qw(first min);
 use POSIX      qw(PATH_MAX);
 
-use Fastaes::Elf qw(read_at segments);
+use Fastaes::Process::Elf qw(read_at segments);
 
 our @EXPORT_OK = qw(find_command);
 

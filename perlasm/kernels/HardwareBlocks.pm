@@ -40,12 +40,17 @@ sub _by_length ($operation, $spec, $shortest, %from) {
     );
 }
 
-# A few blocks go one by one. That leaves few registers to wipe, and a caller has often just written
-# them singly, which a wider load would have to wait for.
+# A few blocks take a register each. That leaves few registers to wipe, and a caller has often just
+# written them singly, which a wider load would have to wait for.
 sub _singly ($target) { return (sizes => [1], target => $target->one_lane) }
 
 sub _singly_if_short ($operation, %spec) {
-    return _by_length($operation, \%spec, {_singly($spec{target})}, 4 * 16 => \%WITH_BULK);
+    my %singly = _singly($spec{target});
+    return _by_length(
+        $operation, \%spec, \%singly,
+        2 * 16 => {%singly, sizes => [2, 3, 4], is_short => 1},
+        4 * 16 => \%WITH_BULK
+    );
 }
 
 # A short unit is not worth a full batch of tweaks.
@@ -54,11 +59,16 @@ sub _xts ($operation, %spec) {
     my $singly = {_singly($target), mode => 'modes::XtsSingly'};
     return _by_length($operation, \%spec, $singly, 6 * 16 => \%PLAIN) if $target->lanes == 1;
 
-    $spec{mode} = 'modes::XtsInRegisters' if $target->lanes == 4;
+    my ($short, $half) = ({sizes => \@HALF_SIZES, is_short => 1}, $HALF_SIZES[-1] * $target->width);
+    return _by_length($operation, \%spec, $singly, 6 * 16 => $short, $half => \%PLAIN)
+        if $target->lanes == 2;
+
+    # Here a disk's sector is just one batch.
     return _by_length(
-        $operation, \%spec, $singly,
-        6 * 16                           => {sizes => \@HALF_SIZES, is_short => 1},
-        $HALF_SIZES[-1] * $target->width => \%PLAIN,
+        $operation, {%spec, mode => 'modes::XtsInRegisters'}, $singly,
+        4 * 16         => $short,
+        $half          => {%PLAIN, is_one_batch => 1},
+        2 * $half + 16 => \%PLAIN,
     );
 }
 

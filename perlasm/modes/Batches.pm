@@ -108,13 +108,15 @@ sub _in_narrower_vectors ($self) {
 
 # For modes that take whole blocks. After the full batches comes one of each smaller size that
 # fits. None waits for another, so the CPU overlaps them. Data that `is_short` is less than a full
-# batch.
+# batch, and data that `is_one_batch` is no more.
 sub run_on_blocks ($self) {
     my ($full, @smaller) = reverse $self->{sizes}->@*;
     return (
         $self->start,
-        $self->{bulk_size} ? $self->_while_they_fit($self->{bulk_size}, 2) : (),
-        $self->{is_short}  ? () : $self->_while_they_fit($full),
+        $self->{bulk_size}    ? $self->_while_they_fit($self->{bulk_size}, 2) : (),
+        $self->{is_one_batch} ? $self->_if_it_fits($full)
+        : $self->{is_short}   ? ()
+        : $self->_while_they_fit($full),
         (map { $self->_if_it_fits($_) } @smaller),
         @smaller ? $self->_in_narrower_vectors() : (),
         $self->{mode}->stop,

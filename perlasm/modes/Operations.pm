@@ -54,8 +54,8 @@ sub operation_arguments ($key, $state) {
 }
 
 # Takes the routine's `name` and `target`, the type of its `key`, and the `sizes` of its batches.
-# new_method(key, direction) makes the method. A `mode` replaces the operation's own. `is_short`
-# and `bulk_size` are for modes::Batches, and `dispatch` is for `function`.
+# new_method(key, direction) makes the method. A `mode` replaces the operation's own. `is_short`,
+# `is_one_batch` and `bulk_size` are for modes::Batches, and `dispatch` is for `function`.
 sub block_routine ($operation, %spec) {
     my $row         = $OPERATIONS{$operation};
     my ($direction) = $operation =~ /_(\w+)\z/xms;
@@ -69,7 +69,7 @@ sub block_routine ($operation, %spec) {
             mode      => $spec{mode} // $row->{mode},
             method    => $spec{new_method}->($key, rounds_direction($operation)),
             sizes     => $row->{is_serial} ? [1] : $spec{sizes},
-            %spec{qw(is_short bulk_size)},
+            %spec{qw(is_short is_one_batch bulk_size)},
         );
         return $row->{is_serial} ? $batches->run_serially : $batches->run_on_blocks;
     };

@@ -2,9 +2,10 @@ package modes::XtsInRegisters;
 
 # XTS as in modes::Xts, for CPUs with 32 vector registers of four lanes.
 #
-# Two vectors hold eight tweaks, so each vector of tweaks is the last but one times x^8: a shift by
-# a whole byte. That matters on Intel's CPUs, where one unit does all 512-bit AES and bit shifts,
-# and another moves bytes.
+# The first batch makes each vector of tweaks straight from the first tweak, so that none waits for
+# another. Later ones take fewer instructions: two vectors hold eight tweaks, so each vector is the
+# last but one times x^8, a shift by a whole byte. That matters on Intel's CPUs, where one unit does
+# all 512-bit AES and bit shifts, and another moves bytes.
 
 use v5.26;
 use strict;
@@ -12,16 +13,21 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use parent         qw(modes::Mode);
-use Machine        qw(:all);
-use Perlasm::Scope qw(scope);
+use parent          qw(modes::Mode);
+use Machine         qw(:all);
+use Machine::Crypto qw(multiply_halves);
+use Perlasm::Scope  qw(scope);
 
 my $ZERO = 0x80;    # as an index of `lookup`
 
-# `tweaks` are those of the coming vectors, in order. A full batch makes the next batch's too.
+# `tweaks` are those of the coming vectors, in order. The first `made_at_start` reach past the data,
+# or else cover a full batch, which makes the next batch's too.
 sub new ($class, %self) {
-    my $batches = $self{is_short} ? 1 : 2;
-    $self{tweaks} = [vectors(map { "tweaks $_" } 1 .. $batches * $self{states}->@*)];
+    my $states = $self{states}->@*;
+    $self{made_at_start} = $self{is_one_batch} ? $states + 1 : $states;
+    $self{continues}     = !$self{is_short} && !$self{is_one_batch};
+    my $count = $self{continues} ? 2 * $states : $self{made_at_start};
+    $self{tweaks} = [vectors(map { "tweaks $_" } 1 .. $count)];
     return $class->SUPER::new(%self);
 }
 
@@ -41,14 +47,14 @@ sub _times_modulus ($value) {
 sub _spread_over_lanes ($result, $tweak, $first) {
     my @bits = map { ($first + $_) x 2 } 0 .. target->lanes - 1;
     my ($from_low, $from_high) = vectors('out of the low half', 'out of the high half');
+    my $modulus = lane_constant('modulus', pack 'Cx15', 0x87);
     return (
         shift_each_half_right(
             $from_low, $tweak, vector_constant('distances', pack 'Q<*', map { 64 - $_ } @bits)
         ),
         shift_each_half_left($result, $tweak, vector_constant('distances', pack 'Q<*', @bits)),
-        shift_bytes_down($from_high, $from_low, 8),
+        multiply_halves($from_high, $from_low, $modulus, 'high', 'low'),
         shift_bytes_up($from_low, $from_low, 8),
-        _times_modulus($from_high),
         xor3($result, $from_low, $from_high),
     );
 }
@@ -80,14 +86,11 @@ sub _continue (@tweaks) {
 }
 
 sub start ($self) {
-    my @tweaks = $self->{tweaks}->@[keys $self->{states}->@*];
-    my $first  = $self->{states}[0];
-    return (
-        broadcast($first, $self->chain),
-        scope(sub { _spread_over_lanes($tweaks[0], $first, 0) }),
-        scope(sub { _spread_over_lanes($tweaks[1], $first, target->lanes) }),
-        scope(sub { _continue(@tweaks) }),
-    );
+    my $first = $self->{states}[0];
+    my $make  = sub ($index) {
+        scope(sub { _spread_over_lanes($self->{tweaks}[$index], $first, $index * target->lanes) });
+    };
+    return (broadcast($first, $self->chain), map { $make->($_) } 0 .. $self->{made_at_start} - 1);
 }
 
 sub _tweaks ($self, @states) {
@@ -105,7 +108,7 @@ sub feed ($self, @states) {
 }
 
 sub beside_rounds ($self, @states) {
-    return if !$self->is_full_batch(@states);
+    return if !$self->{continues} || !$self->is_full_batch(@states);
     return _continue($self->{tweaks}->@[@states - 2 .. 2 * @states - 1]);
 }
 
@@ -116,7 +119,7 @@ sub drain ($self, @states) {
         $self->finish_and_store(\@states, $self->_tweaks(@states)),
         target->width < $tweaks[0]->bytes
         ? rotate_lanes_down(@tweaks[0, 0], target->lanes)
-        : map { copy(@tweaks[$_, $_ + @states]) } keys @states,
+        : map { copy(@tweaks[$_, $_ + @states]) } grep { $_ + @states < @tweaks } keys @states,
     );
 }
 

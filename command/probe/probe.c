@@ -20,17 +20,11 @@
 
 static void report_facts(void)
 {
+#define NAMED_FEATURE(constant, bit, name) {constant, name},
     static const struct {
         cpu_features bit;
         const char *name;
-    } features[] = {
-        {CPU_AES, "aes"},       {CPU_CLMUL, "clmul"},
-        {CPU_SSSE3, "ssse3"},   {CPU_SSE41, "sse4.1"},
-        {CPU_AVX, "avx"},       {CPU_AVX2, "avx2"},
-        {CPU_VAES, "vaes"},     {CPU_VPCLMUL, "vpclmulqdq"},
-        {CPU_AVX512, "avx512"}, {CPU_NEON, "neon"},
-        {CPU_SHA3, "sha3"},     {CPU_DIT, "dit"},
-    };
+    } features[] = {EACH_CPU_FEATURE(NAMED_FEATURE)};
     cpu_features cpu = cpu_detect();
     char *config = CONF_get1_default_config_file();
 

@@ -4,23 +4,24 @@
 
 #include "kernel.h"
 
-enum {
-    CPU_AES = 1 << 0,   /* AES-NI, or the AES of Arm or POWER8 */
-    CPU_CLMUL = 1 << 1, /* PCLMULQDQ, or Arm's PMULL */
+/* Each feature's constant, its bit, and the name that `fastaes status` prints. */
+#define EACH_CPU_FEATURE(FEATURE)                                                                  \
+    FEATURE(CPU_AES, 0, "aes")     /* AES-NI, or the AES of Arm or POWER8 */                       \
+    FEATURE(CPU_CLMUL, 1, "clmul") /* PCLMULQDQ, or Arm's PMULL */                                 \
+    FEATURE(CPU_SSSE3, 2, "ssse3")                                                                 \
+    FEATURE(CPU_SSE41, 3, "sse4.1")                                                                \
+    FEATURE(CPU_AVX, 4, "avx")                                                                     \
+    FEATURE(CPU_AVX2, 5, "avx2")                                                                   \
+    FEATURE(CPU_VAES, 6, "vaes")                                                                   \
+    FEATURE(CPU_VPCLMUL, 7, "vpclmulqdq")                                                          \
+    FEATURE(CPU_AVX512, 8, "avx512") /* F, BW and VL, with BMI2 */                                 \
+    FEATURE(CPU_NEON, 9, "neon")                                                                   \
+    FEATURE(CPU_SHA3, 10, "sha3")                                                                  \
+    FEATURE(CPU_DIT, 11, "dit")                                                                    \
+    FEATURE(CPU_ALTIVEC, 12, "altivec")
 
-    CPU_SSSE3 = 1 << 2,
-    CPU_SSE41 = 1 << 3,
-    CPU_AVX = 1 << 4,
-    CPU_AVX2 = 1 << 5,
-    CPU_VAES = 1 << 6,
-    CPU_VPCLMUL = 1 << 7,
-    CPU_AVX512 = 1 << 8, /* F, BW and VL, with BMI2 */
-
-    CPU_NEON = 1 << 9,
-    CPU_SHA3 = 1 << 10,
-    CPU_DIT = 1 << 11,
-    CPU_ALTIVEC = 1 << 12,
-};
+#define CPU_FEATURE_CONSTANT(constant, bit, name) constant = 1 << (bit),
+enum { EACH_CPU_FEATURE(CPU_FEATURE_CONSTANT) };
 
 /* What this CPU has and the operating system has enabled. */
 cpu_features cpu_detect(void);

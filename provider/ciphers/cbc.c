@@ -7,6 +7,7 @@ static const struct descriptor descriptor = {
     .has_blocks = true,
     .iv_bytes = BLOCK_BYTES,
     .rewinds = true,
+    .turns_key = true,
     .context_size = sizeof(struct block_cipher),
     .operations = OPERATION(AES_CBC_ENCRYPT) | OPERATION(AES_CBC_DECRYPT),
     .set_key = keys_set,

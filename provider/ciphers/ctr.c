@@ -1,5 +1,6 @@
 #include "modes/ctr.h"
 #include "evp/algorithm.h"
+#include "evp/release.h"
 #include "evp/stream.h"
 
 static const struct descriptor descriptor = {
@@ -11,12 +12,27 @@ static const struct descriptor descriptor = {
     .crypt = ctr_crypt,
 };
 
-/* It can only be 0, which skips to the next block. */
+/*
+ * 0 skips to the next block. Older releases also move within the block that is under way. Between
+ * blocks they would use stale keystream, or none at all.
+ */
 static bool set_num(struct cipher *cipher, OSSL_PARAM *param)
 {
-    if (!READ_NUMBER((uint64_t){0}, 0))
+    struct chain *chain = &as_chained(cipher)->chain;
+    uint64_t value;
+
+    if (!READ_NUMBER(value, BLOCK_BYTES - 1))
         return false;
-    chain_leave_block(&as_chained(cipher)->chain);
+    if (value == 0) {
+        chain_leave_block(chain);
+        return true;
+    }
+    if (release_has(cipher->provider, CTR_REFUSES_NUM))
+        return FAIL_AS_DEFAULT(cipher->provider, PROV_R_FAILED_TO_GET_PARAMETER);
+    if (chain->used == 0)
+        return FAIL(cipher->provider, PROV_R_FAILED_TO_GET_PARAMETER,
+                    "between two blocks, num can only be 0");
+    chain->used = (uint8_t)value;
     return true;
 }
 

@@ -5,6 +5,8 @@
 static const struct descriptor descriptor = {
     .evp_mode = EVP_CIPH_ECB_MODE,
     .has_blocks = true,
+    .turns_key = true,
+    .is_shareable = true,
     .context_size = sizeof(struct block_cipher),
     .operations = OPERATION(AES_ECB_ENCRYPT) | OPERATION(AES_ECB_DECRYPT),
     .set_key = keys_set,

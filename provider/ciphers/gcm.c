@@ -1,5 +1,6 @@
 #include "evp/algorithm.h"
 #include "evp/gcm_records.h"
+#include "evp/release.h"
 
 static const struct descriptor descriptor = {
     .evp_mode = EVP_CIPH_GCM_MODE,
@@ -20,10 +21,14 @@ ALWAYS_INLINE bool evp_init(struct gcm_cipher *gcm, enum direction direction, co
         keys_prefetch(&gcm->base.keys); /* the first call of a TLS 1.3 record */
     if (!cipher_init(&descriptor, &gcm->base, direction, key, key_bytes, iv, iv_bytes))
         return false;
-    if (key != NULL)
-        gcm->tls_records_sealed = 0;
     if (iv != NULL)
         gcm->iv_was_drawn = false;
+    if (key == NULL)
+        return true;
+    gcm->tls_records_sealed = 0;
+    /* OpenSSL would go on with the hash key as its keystream, and accept a tag of zeros. */
+    if (gcm->base.iv_state == IV_RUNNING)
+        gcm->base.iv_state = IV_ORPHANED;
     return true;
 }
 
@@ -31,11 +36,17 @@ ALWAYS_INLINE bool ensure_running(struct gcm_cipher *gcm)
 {
     if (gcm->base.iv_state == IV_RUNNING)
         return true;
-    if (!gcm->base.has_key || gcm->base.iv_state == IV_SPENT ||
+    if (!gcm->base.has_key || gcm->base.iv_state >= IV_SPENT ||
         (gcm->base.iv_state == IV_NONE && !gcm_draw_iv(gcm)))
         return false;
     gcm_start_with_stored_iv(gcm);
     return true;
+}
+
+OUT_OF_LINE bool refuse_missing_tag(const struct provider *provider)
+{
+    return release_has(provider, GCM_NAMES_MISSING_TAG) &&
+           FAIL_AS_DEFAULT(provider, PROV_R_TAG_NOT_SET);
 }
 
 ALWAYS_INLINE bool finish(struct gcm_cipher *gcm)
@@ -46,8 +57,8 @@ ALWAYS_INLINE bool finish(struct gcm_cipher *gcm)
         gcm_tag(&gcm->message, &gcm->base.keys, &gcm->aead.tag);
         return true;
     }
-    if (gcm->base.tag_bytes == 0)
-        return false;
+    if (RARELY(gcm->base.tag_bytes == 0))
+        return refuse_missing_tag(gcm->base.provider);
     gcm->base.iv_state = IV_SPENT;
     return gcm_tag_matches(&gcm->message, &gcm->base.keys, &gcm->aead.tag, gcm->base.tag_bytes);
 }
@@ -68,18 +79,9 @@ ALWAYS_INLINE bool process(struct gcm_cipher *gcm, uint8_t *out, size_t *written
     *written = bytes;
     if (out == NULL)
         return gcm_add_aad(&gcm->message, &gcm->base.keys, in, bytes);
+    if (bytes == 0)
+        gcm_pad_aad(&gcm->message);
     return gcm_crypt(&gcm->message, &gcm->base.keys, in, out, bytes, gcm->base.direction);
-}
-
-__attribute__((cold)) static const char *why_update_failed(const struct cipher *cipher)
-{
-    if (!cipher->has_key)
-        return "AES-GCM has no key";
-    if (cipher->iv_state == IV_NONE)
-        return "AES-GCM has no IV";
-    if (cipher->iv_state == IV_SPENT)
-        return "the message was rejected or has ended; the next needs a new IV";
-    return "AAD came after data, the message is too long, or no tag was set";
 }
 
 /*
@@ -122,7 +124,10 @@ OUT_OF_LINE int update_any(void *context, uint8_t *out, size_t *written, size_t 
     if (process(context, out, written, in, bytes))
         return true;
     *written = 0;
-    return FAIL(cipher->provider, PROV_R_CIPHER_OPERATION_FAILED, "%s", why_update_failed(cipher));
+    if (cipher->iv_state == IV_ORPHANED)
+        return FAIL(cipher->provider, PROV_R_CIPHER_OPERATION_FAILED,
+                    "a new key in the middle of a message needs a new IV");
+    return FAIL_AS_DEFAULT(cipher->provider, PROV_R_CIPHER_OPERATION_FAILED);
 }
 
 /* Where this starts within a cache line moves a 16 KiB record by 1.5% on Zen 5. */
@@ -161,25 +166,29 @@ static inline bool get_tag(struct cipher *cipher, OSSL_PARAM *param)
 
     if (cipher->direction != ENCRYPT || cipher->tag_bytes == 0 || bytes == 0 ||
         bytes > GCM_TAG_BYTES)
-        return FAIL(cipher->provider, PROV_R_INVALID_TAG,
-                    "1 to 16 bytes of the tag can be read, after encrypting a message");
+        return FAIL_AS_DEFAULT(cipher->provider, PROV_R_INVALID_TAG);
     return aead_write_tag(cipher, param, bytes);
 }
 
 static bool get_iv(struct cipher *cipher, OSSL_PARAM *param)
 {
-    return cipher->iv_state != IV_NONE && aead_get_iv(cipher, param);
+    if (cipher->iv_state == IV_NONE) {
+        if (!release_has(cipher->provider, GCM_DRAWS_IV_WHEN_READ) || !gcm_draw_iv(as_gcm(cipher)))
+            return false;
+        cipher->iv_state = IV_PENDING;
+    }
+    return aead_get_iv(cipher, param);
 }
 
+/* As in OpenSSL, a tag that is refused when encrypting has still replaced the last one. */
 static inline bool set_tag(struct cipher *cipher, OSSL_PARAM *param)
 {
     if (!param_has_octets(param) || param->data_size > GCM_TAG_BYTES)
-        return FAIL(cipher->provider, PROV_R_FAILED_TO_GET_PARAMETER,
-                    "tag must be an octet string of at most 16 bytes");
-    if (cipher->direction != DECRYPT || param->data_size == 0)
-        return FAIL(cipher->provider, PROV_R_INVALID_TAG,
-                    "a tag of 1 to 16 bytes can be set, when decrypting");
+        return FAIL_AS_DEFAULT(cipher->provider, PROV_R_FAILED_TO_GET_PARAMETER);
     aead_read_tag(cipher, param);
+    if (cipher->direction != DECRYPT || param->data_size == 0)
+        return FAIL_AS_DEFAULT(cipher->provider, PROV_R_INVALID_TAG);
+    cipher->tag_bytes = (uint8_t)param->data_size;
     return true;
 }
 
@@ -189,9 +198,8 @@ static bool set_iv_length(struct cipher *cipher, OSSL_PARAM *param)
 
     if (!READ_NUMBER(bytes, SIZE_MAX) || !cipher_make_room_for_iv(&descriptor, cipher, bytes))
         return false;
-    if (bytes != cipher->iv_bytes && cipher->iv_state != IV_NONE)
+    if (aead_change_iv_length(cipher, (uint8_t)bytes))
         cipher->iv_state = IV_SPENT;
-    cipher->iv_bytes = (uint8_t)bytes;
     return true;
 }
 

@@ -55,10 +55,11 @@ static bool ensure_running(struct cipher *cipher)
         return FAIL(cipher->provider, PROV_R_NO_KEY_SET, "AES-GCM-SIV has no key");
     if (cipher->iv_state == IV_NONE)
         return FAIL(cipher->provider, PROV_R_CIPHER_OPERATION_FAILED, "AES-GCM-SIV has no nonce");
-    if (cipher->iv_state == IV_PENDING)
+    if (cipher->iv_state == IV_PENDING) {
         gcm_siv_start(&as_gcm_siv(cipher)->message, &cipher->keys, cipher->iv.bytes,
                       cipher->key_bytes);
-    cipher->iv_state = IV_RUNNING;
+        cipher->iv_state = IV_RUNNING;
+    }
     return true;
 }
 
@@ -122,8 +123,7 @@ static inline bool get_tag(struct cipher *cipher, OSSL_PARAM *param)
 {
     if (cipher->direction != ENCRYPT || !as_gcm_siv(cipher)->has_tag ||
         (param->data != NULL && param->data_size != BLOCK_BYTES))
-        return FAIL(cipher->provider, PROV_R_FAILED_TO_SET_PARAMETER,
-                    "exactly 16 bytes of tag can be read, after encrypting a message");
+        return FAIL_AS_DEFAULT(cipher->provider, PROV_R_FAILED_TO_SET_PARAMETER);
     return aead_write_tag(cipher, param, BLOCK_BYTES);
 }
 
@@ -131,8 +131,7 @@ static inline bool get_tag(struct cipher *cipher, OSSL_PARAM *param)
 static inline bool set_tag(struct cipher *cipher, OSSL_PARAM *param)
 {
     if (param->data_type != OSSL_PARAM_OCTET_STRING || param->data_size != BLOCK_BYTES)
-        return FAIL(cipher->provider, PROV_R_FAILED_TO_GET_PARAMETER,
-                    "tag must be an octet string of 16 bytes");
+        return FAIL_AS_DEFAULT(cipher->provider, PROV_R_FAILED_TO_GET_PARAMETER);
     if (cipher->direction == DECRYPT && param->data != NULL) {
         as_gcm_siv(cipher)->senders_tag.whole = load_block(param->data);
         as_gcm_siv(cipher)->has_senders_tag = true;

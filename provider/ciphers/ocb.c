@@ -10,7 +10,6 @@ struct ocb_cipher {
         struct aead_cipher aead;
         struct cipher base;
     };
-    bool was_rejected; /* the running message has failed a tag check */
     struct ocb message;
 };
 
@@ -49,17 +48,15 @@ ALWAYS_INLINE bool ensure_running(struct ocb_cipher *ocb)
         ocb_start(&ocb->message, &cipher->keys, cipher->iv.bytes, cipher->iv_bytes,
                   cipher->tag_bytes);
         cipher->iv_state = IV_RUNNING;
-        ocb->was_rejected = false;
     }
     return cipher->iv_state == IV_RUNNING;
 }
 
-static inline bool check_input(const struct cipher *cipher, const struct ocb_input *input,
-                               const uint8_t *in, size_t bytes)
+static inline bool check_input(const struct cipher *cipher, const uint8_t *in, size_t bytes)
 {
-    return (in != NULL && !is_negative_length(bytes) && !input->has_ended) ||
+    return (in != NULL && !is_negative_length(bytes)) ||
            FAIL(cipher->provider, PROV_R_CIPHER_OPERATION_FAILED,
-                "the input is missing, its length is negative, or a partial block has ended it");
+                "the input is missing, or its length is negative");
 }
 
 /* Reports whole blocks only, of AAD too. */
@@ -77,7 +74,7 @@ static int evp_update(void *context, uint8_t *out, size_t *written, size_t room,
 
     size_t ready = (input->kept_bytes + bytes) / BLOCK_BYTES * BLOCK_BYTES;
 
-    if (!check_input(&ocb->base, input, in, bytes) || !cipher_check_room(&ocb->base, room, ready))
+    if (!check_input(&ocb->base, in, bytes) || !cipher_check_room(&ocb->base, room, ready))
         return false;
     *written = ready;
     ocb_update(&ocb->message, &ocb->base.keys, in, out, bytes, ocb->base.direction);
@@ -96,16 +93,19 @@ static int evp_final(void *context, uint8_t *out, size_t *written, size_t room)
         return false;
 
     size_t bytes = ocb->message.text.kept_bytes;
-    block tag;
+    block tag = {0};
 
     if (!cipher_check_room(cipher, out != NULL ? room : 0, bytes))
         return false;
-    ocb_finish(&ocb->message, &cipher->keys, out, cipher->direction,
-               cipher->direction == ENCRYPT ? &ocb->aead.tag : &tag);
-    if (cipher->direction == DECRYPT && !tags_match(&tag, &ocb->aead.tag, cipher->tag_bytes)) {
-        ocb->was_rejected = true;
-        return false;
+    if (cipher->direction == ENCRYPT) {
+        ocb_finish(&ocb->message, &cipher->keys, out, ENCRYPT, &ocb->aead.tag, cipher->tag_bytes);
+    } else {
+        ocb_finish(&ocb->message, &cipher->keys, out, DECRYPT, &tag, BLOCK_BYTES);
+        if (!tags_match(&tag, &ocb->aead.tag, cipher->tag_bytes))
+            return false;
     }
+    if (cipher->tag_bytes == 0)
+        return false;
     cipher->iv_state = IV_SPENT;
     *written = bytes;
     return true;
@@ -120,11 +120,9 @@ static int evp_cipher(void *context, uint8_t *out, size_t *written, size_t room,
         return evp_final(context, out, written, room);
     if (!cipher_check_room(&ocb->base, room, bytes))
         return false;
-    if (!ensure_running(ocb) || (out != NULL && ocb->message.text.kept_bytes != 0))
-        return FAIL(ocb->base.provider, PROV_R_CIPHER_OPERATION_FAILED,
-                    "AES-OCB has no key or IV, or an update left a partial block");
-    if (bytes != 0 &&
-        !check_input(&ocb->base, out == NULL ? &ocb->message.aad : &ocb->message.text, in, bytes))
+    if (!ensure_running(ocb))
+        return FAIL_AS_DEFAULT(ocb->base.provider, PROV_R_CIPHER_OPERATION_FAILED);
+    if (!check_input(&ocb->base, in, bytes))
         return false;
     if (out == NULL)
         ocb_update_any(&ocb->message, &ocb->base.keys, in, NULL, bytes, ocb->base.direction);
@@ -137,7 +135,7 @@ static int evp_cipher(void *context, uint8_t *out, size_t *written, size_t room,
 static bool check_tag_type(const struct cipher *cipher, const OSSL_PARAM *param)
 {
     return param->data_type == OSSL_PARAM_OCTET_STRING ||
-           FAIL(cipher->provider, PROV_R_FAILED_TO_GET_PARAMETER, "tag is an octet string");
+           FAIL_AS_DEFAULT(cipher->provider, PROV_R_FAILED_TO_GET_PARAMETER);
 }
 
 static inline bool get_tag(struct cipher *cipher, OSSL_PARAM *param)
@@ -146,21 +144,15 @@ static inline bool get_tag(struct cipher *cipher, OSSL_PARAM *param)
         return false;
     if (cipher->direction != ENCRYPT ||
         (param->data != NULL && param->data_size != cipher->tag_bytes))
-        return FAIL(cipher->provider, PROV_R_INVALID_TAG_LENGTH,
-                    "exactly %d bytes of tag can be read, when encrypting", cipher->tag_bytes);
+        return FAIL_AS_DEFAULT(cipher->provider, PROV_R_INVALID_TAG_LENGTH);
     return aead_write_tag(cipher, param, cipher->tag_bytes);
 }
 
-/* A running message was started for its tag's length, so that cannot change until it is over. */
+/* A running message goes on with the length that it started with, and only its tag is cut. */
 static bool set_tag_length(struct cipher *cipher, size_t bytes)
 {
-    bool breaks_message = cipher->iv_state == IV_RUNNING && bytes != cipher->tag_bytes;
-
-    if (bytes > BLOCK_BYTES || (breaks_message && !((struct ocb_cipher *)cipher)->was_rejected))
-        return FAIL(cipher->provider, PROV_R_INVALID_TAG_LENGTH,
-                    "a tag has at most 16 bytes, and its length is set before the message");
-    if (breaks_message)
-        cipher->iv_state = IV_SPENT;
+    if (bytes > BLOCK_BYTES)
+        return FAIL_AS_DEFAULT(cipher->provider, PROV_R_INVALID_TAG_LENGTH);
     cipher->tag_bytes = (uint8_t)bytes;
     return true;
 }
@@ -172,12 +164,9 @@ static inline bool set_tag(struct cipher *cipher, OSSL_PARAM *param)
     if (param->data == NULL)
         return set_tag_length(cipher, param->data_size);
     if (cipher->direction != DECRYPT)
-        return FAIL(cipher->provider, ERR_R_PASSED_INVALID_ARGUMENT,
-                    "a tag can be set only when decrypting");
+        return FAIL_AS_DEFAULT(cipher->provider, ERR_R_PASSED_INVALID_ARGUMENT);
     if (param->data_size != cipher->tag_bytes)
-        return FAIL(cipher->provider, PROV_R_INVALID_TAG_LENGTH,
-                    "the tag must have %d bytes; set another length first, with no data",
-                    cipher->tag_bytes);
+        return FAIL_AS_DEFAULT(cipher->provider, PROV_R_INVALID_TAG_LENGTH);
     aead_read_tag(cipher, param);
     return true;
 }
@@ -189,9 +178,8 @@ static bool set_iv_length(struct cipher *cipher, OSSL_PARAM *param)
 
     if (!READ_NUMBER(bytes, SIZE_MAX) || bytes == 0 || bytes > OCB_MAX_NONCE_BYTES)
         return false;
-    if (bytes != cipher->iv_bytes)
+    if (aead_change_iv_length(cipher, (uint8_t)bytes))
         cipher->iv_state = IV_NONE;
-    cipher->iv_bytes = (uint8_t)bytes;
     return true;
 }
 

@@ -4,8 +4,7 @@
 
 struct xts_cipher {
     struct chained_cipher chained;
-    bool halves_are_equal; /* such a key is weak, and may only decrypt what it once wrote */
-    bool iv_is_lent;       /* the caller has a pointer to it, and may write there at any time */
+    block tweak; /* made by init, of the IV as it was given */
 };
 
 static const struct descriptor descriptor = {
@@ -17,48 +16,70 @@ static const struct descriptor descriptor = {
     .operations = OPERATION(AES_XTS_ENCRYPT) | OPERATION(AES_XTS_DECRYPT) |
                   OPERATION(AES_ECB_ENCRYPT) | OPERATION(AES_ECB_DECRYPT),
     .set_key = xts_set_key,
-    .crypt = xts_crypt,
+    .is_shareable = true,
 };
 
-static bool check_halves(const struct cipher *cipher, bool are_equal, enum direction direction)
+/*
+ * As in OpenSSL, a key works the way of the init that brought it, whatever later ones say. One with
+ * equal halves is weak, and may only decrypt what it once wrote.
+ */
+ALWAYS_INLINE bool take_key(struct cipher *cipher, const uint8_t *key, size_t key_bytes)
 {
-    return !are_equal || direction == DECRYPT ||
-           FAIL(cipher->provider, PROV_R_XTS_DUPLICATED_KEYS,
-                "the halves of an encrypting key must differ");
+    if (cipher->direction == ENCRYPT && key_bytes == cipher->key_bytes &&
+        xts_halves_are_equal(key, key_bytes))
+        return FAIL_AS_DEFAULT(cipher->provider, PROV_R_XTS_DUPLICATED_KEYS);
+    if (!cipher_take_key(&descriptor, cipher, key, key_bytes))
+        return false;
+    keys_turn(&cipher->keys, cipher->direction);
+    return true;
 }
 
 ALWAYS_INLINE bool evp_init(struct xts_cipher *xts, enum direction direction, const uint8_t *key,
                             size_t key_bytes, const uint8_t *iv, size_t iv_bytes)
 {
     struct cipher *cipher = &xts->chained.base;
-    bool are_equal = key == NULL
-                         ? xts->halves_are_equal
-                         : key_bytes == cipher->key_bytes && xts_halves_are_equal(key, key_bytes);
+    bool succeeded = chained_take_iv(&descriptor, &xts->chained, direction, iv, iv_bytes) &&
+                     (key == NULL || take_key(cipher, key, key_bytes));
 
-    cipher->direction = (uint8_t)direction;
-    if (!check_halves(cipher, are_equal, direction) ||
-        !chained_init(&descriptor, &xts->chained, direction, key, key_bytes, iv, iv_bytes))
-        return false;
-    xts->halves_are_equal = are_equal;
-    if (iv != NULL && cipher->has_key && !xts->iv_is_lent)
-        xts_prepare_tweak(&xts->chained.chain, &cipher->keys);
-    return true;
+    if (cipher->has_key && cipher->iv_state != IV_NONE)
+        xts_make_tweak(&cipher->keys, &cipher->iv, &xts->tweak);
+    return succeeded;
+}
+
+/* A caller that got `updated-iv` as a pointer may write another unit's number there. */
+static inline bool number_was_changed(const struct chained_cipher *chained)
+{
+    block_vector change = chained->chain.state.chain.whole ^ chained->base.iv.whole;
+
+    return (change[0] | change[1]) != 0;
+}
+
+OUT_OF_LINE void crypt_renumbered_unit(struct chained_cipher *chained, const uint8_t *in,
+                                       uint8_t *out, size_t bytes)
+{
+    block tweak;
+
+    xts_make_tweak(&chained->base.keys, &chained->chain.state.chain, &tweak);
+    xts_crypt(&chained->base.keys, &tweak, in, out, bytes);
+    secret_wipe(&tweak, sizeof tweak);
 }
 
 /* Most of its failures are silent, as in OpenSSL. */
 ALWAYS_INLINE bool crypt_unit(struct xts_cipher *xts, uint8_t *out, size_t *written,
                               const uint8_t *in, size_t bytes)
 {
-    const struct cipher *cipher = &xts->chained.base;
+    struct cipher *cipher = &xts->chained.base;
 
     if (!cipher->has_key || cipher->iv_state == IV_NONE || out == NULL || in == NULL ||
-        bytes < BLOCK_BYTES || !check_halves(cipher, xts->halves_are_equal, cipher->direction))
+        bytes < BLOCK_BYTES)
         return false;
     if (bytes > XTS_MAX_BYTES)
-        return FAIL(cipher->provider, PROV_R_XTS_DATA_UNIT_IS_TOO_LARGE,
-                    "a data unit has at most 2^24 bytes");
+        return FAIL_AS_DEFAULT(cipher->provider, PROV_R_XTS_DATA_UNIT_IS_TOO_LARGE);
     *written = bytes;
-    chained_crypt(&descriptor, &xts->chained, in, out, bytes);
+    if (RARELY(number_was_changed(&xts->chained)))
+        crypt_renumbered_unit(&xts->chained, in, out, bytes);
+    else
+        xts_crypt(&cipher->keys, &xts->tweak, in, out, bytes);
     return true;
 }
 
@@ -75,8 +96,7 @@ static int evp_update(void *context, uint8_t *out, size_t *written, size_t room,
 
     return cipher_check_room(cipher, room, bytes) &&
            (crypt_unit(context, out, written, in, bytes) ||
-            FAIL(cipher->provider, PROV_R_CIPHER_OPERATION_FAILED,
-                 "AES-XTS needs a key, an IV, both buffers, and 16 to 2^24 bytes"));
+            FAIL_AS_DEFAULT(cipher->provider, PROV_R_CIPHER_OPERATION_FAILED));
 }
 
 static int evp_final(void *context ossl_unused, uint8_t *out ossl_unused, size_t *written,
@@ -84,17 +104,6 @@ static int evp_final(void *context ossl_unused, uint8_t *out ossl_unused, size_t
 {
     *written = 0;
     return true;
-}
-
-static bool get_updated_iv(struct cipher *cipher, OSSL_PARAM *param)
-{
-    struct xts_cipher *xts = (struct xts_cipher *)cipher;
-
-    if (param->data_type == OSSL_PARAM_OCTET_PTR) {
-        xts->iv_is_lent = true;
-        chain_leave_block(&xts->chained.chain); /* drops a tweak that was encrypted early */
-    }
-    return chained_get_updated_iv(cipher, param);
 }
 
 /* Only the present length is taken, and any other fails silently. */
@@ -108,7 +117,7 @@ static bool set_key_length(struct cipher *cipher, OSSL_PARAM *param)
 #define NAMES(CIPHER)                                                                              \
     CIPHER(256, "AES-128-XTS:1.3.111.2.1619.0.1.1")                                                \
     CIPHER(512, "AES-256-XTS:1.3.111.2.1619.0.1.2")
-#define GETTABLE(PARAM) CHAINED_GETTABLE(PARAM, get_updated_iv, NULL)
+#define GETTABLE(PARAM) CHAINED_GETTABLE(PARAM, NULL)
 #define SETTABLE(PARAM) PARAM(OSSL_CIPHER_PARAM_KEYLEN, SIZE, set_key_length(cipher, param))
 
 DEFINE_CIPHERS(xts_ciphers, "xts");

@@ -4,7 +4,7 @@
 
 #include <openssl/prov_ssl.h>
 
-#define REFUSE(chained, why) FAIL((chained)->base.provider, PROV_R_CIPHER_OPERATION_FAILED, why)
+#define REFUSE(chained) FAIL_AS_DEFAULT((chained)->base.provider, PROV_R_CIPHER_OPERATION_FAILED)
 
 /* libssl has placed any explicit IV and MAC, and left room for the padding beyond the input. */
 static bool seal_record(const struct descriptor *mode, struct chained_cipher *chained,
@@ -13,7 +13,7 @@ static bool seal_record(const struct descriptor *mode, struct chained_cipher *ch
     size_t padding = BLOCK_BYTES - bytes % BLOCK_BYTES;
 
     if (room < bytes + padding)
-        return REFUSE(chained, "there is no room for the record's padding");
+        return REFUSE(chained);
     memset(record + bytes, chained->tls_version == SSL3_VERSION ? 0 : (int)padding - 1, padding);
     record[bytes + padding - 1] = (uint8_t)(padding - 1);
     *written = bytes + padding;
@@ -35,24 +35,26 @@ static bool open_record(const struct descriptor *mode, struct chained_cipher *ch
     size_t iv_bytes = has_explicit_iv(version) ? BLOCK_BYTES : 0;
     size_t mac_bytes = (size_t)chained->tls_mac_bytes;
 
-    if (iv_bytes == 0 && version != TLS1_VERSION && version != SSL3_VERSION)
-        return REFUSE(chained, "this version of TLS has no CBC records");
-    if (mac_bytes > TLS_MAX_MAC_BYTES)
-        return REFUSE(chained, "a MAC has at most 64 bytes");
-    if (bytes % BLOCK_BYTES != 0 || bytes <= iv_bytes + mac_bytes)
-        return REFUSE(chained, "the record is too short, or is not whole blocks");
+    if (bytes % BLOCK_BYTES != 0)
+        return REFUSE(chained);
+    /* As in OpenSSL, a record that is refused from here on has still moved the chain. */
+    chained_crypt(mode, chained, record, record, bytes);
+    if (chained->has_tls_mac) /* or an ECB record writes nothing to the context */
+        chained->has_tls_mac = false;
+    if ((iv_bytes == 0 && version != TLS1_VERSION && version != SSL3_VERSION) ||
+        mac_bytes > TLS_MAX_MAC_BYTES || bytes <= iv_bytes + mac_bytes)
+        return REFUSE(chained);
 
     /* The stand-in for the MAC is drawn for every record, or its cost would reveal bad padding. */
     if (!random_fill(chained->base.provider, mac, mac_bytes))
         return false;
-    chained->has_tls_mac = mac_bytes != 0;
-    chained_crypt(mode, chained, record, record, bytes);
+    if (mac_bytes != 0)
+        chained->has_tls_mac = true;
 
     struct tls_plaintext plaintext = {record + iv_bytes, bytes - iv_bytes, mac_bytes,
                                       .is_ssl3 = version == SSL3_VERSION};
 
-    return tls_split_record(&plaintext, mac, written) ||
-           REFUSE(chained, "the record's padding is wrong");
+    return tls_split_record(&plaintext, mac, written) || REFUSE(chained);
 }
 
 /* In TLS and DTLS each update is one whole record, in place. */
@@ -63,7 +65,7 @@ static bool process_record(const struct descriptor *mode, struct chained_cipher 
     if (!chained_check_call(&chained->base, out, room, 0, in, bytes))
         return false;
     if (in == NULL || out != in || room < bytes || chained->padding_is_off)
-        return REFUSE(chained, "a record must be in place, with padding on");
+        return REFUSE(chained);
     return chained->base.direction == ENCRYPT
                ? seal_record(mode, chained, out, written, room, bytes)
                : open_record(mode, chained, out, written, bytes);
@@ -111,8 +113,7 @@ bool block_write_last(const struct descriptor *mode, struct chained_cipher *chai
     bool adds_padding = chained->base.direction == ENCRYPT && !chained->padding_is_off;
 
     if (!adds_padding && kept_bytes != BLOCK_BYTES)
-        return FAIL(chained->base.provider, PROV_R_WRONG_FINAL_BLOCK_LENGTH,
-                    "the last block has %zu bytes, not 16", kept_bytes);
+        return FAIL_AS_DEFAULT(chained->base.provider, PROV_R_WRONG_FINAL_BLOCK_LENGTH);
 
     if (!chained_check_call(&chained->base, out, room, BLOCK_BYTES, NULL, 0))
         return false;

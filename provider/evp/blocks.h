@@ -18,7 +18,7 @@ static inline const uint8_t *block_tls_mac(struct cipher *cipher)
     return as_chained(cipher)->has_tls_mac ? ((struct block_cipher *)cipher)->tls_mac : NULL;
 }
 
-#define BLOCK_GETTABLE(PARAM) CHAINED_GETTABLE(PARAM, chained_get_updated_iv, block_tls_mac(cipher))
+#define BLOCK_GETTABLE(PARAM) CHAINED_GETTABLE(PARAM, block_tls_mac(cipher))
 
 bool block_update_any(const struct descriptor *mode, struct chained_cipher *chained, uint8_t *out,
                       size_t *written, size_t room, const uint8_t *in, size_t bytes);
@@ -61,7 +61,7 @@ ALWAYS_INLINE bool block_remove_padding(const struct descriptor *mode,
     size_t bytes = padding_remove(last, out, out != NULL ? room : 0);
 
     if (bytes == PADDING_IS_WRONG)
-        return FAIL(chained->base.provider, PROV_R_BAD_DECRYPT, "the padding is wrong");
+        return FAIL_AS_DEFAULT(chained->base.provider, PROV_R_BAD_DECRYPT);
     if (!chained_check_call(&chained->base, out, room, bytes, NULL, 0))
         return false;
     chained->chain.kept_bytes = 0;
@@ -76,8 +76,7 @@ ALWAYS_INLINE bool block_final(const struct descriptor *mode, struct chained_cip
     if (!chained_check_call(&chained->base, out, room, 0, NULL, 0))
         return false;
     if (chained->tls_version != 0)
-        return FAIL(chained->base.provider, PROV_R_CIPHER_OPERATION_FAILED,
-                    "a TLS record ends with its update");
+        return FAIL_AS_DEFAULT(chained->base.provider, PROV_R_CIPHER_OPERATION_FAILED);
     if (chained->padding_is_off && chained->chain.kept_bytes == 0)
         return true;
     if (block_holds_last_back(chained) && chained->chain.kept_bytes == BLOCK_BYTES)

@@ -29,7 +29,7 @@ static inline bool chained_get_updated_iv(struct cipher *cipher, OSSL_PARAM *par
 static inline bool chained_get_tls_mac(struct cipher *cipher, OSSL_PARAM *param, const uint8_t *mac)
 {
     if (param->data_type != OSSL_PARAM_OCTET_PTR)
-        return FAIL(cipher->provider, PROV_R_FAILED_TO_SET_PARAMETER, "tls-mac is a pointer");
+        return FAIL_AS_DEFAULT(cipher->provider, PROV_R_FAILED_TO_SET_PARAMETER);
     return WRITE_OCTETS(mac, (size_t)as_chained(cipher)->tls_mac_bytes);
 }
 
@@ -64,12 +64,12 @@ static inline bool chained_set_num(struct cipher *cipher, OSSL_PARAM *param)
     return true;
 }
 
-#define CHAINED_GETTABLE(PARAM, get_updated_iv, tls_mac)                                           \
+#define CHAINED_GETTABLE(PARAM, tls_mac)                                                           \
     PARAM(OSSL_CIPHER_PARAM_IVLEN, SIZE, WRITE_NUMBER(cipher->iv_bytes))                           \
     PARAM(OSSL_CIPHER_PARAM_KEYLEN, SIZE, WRITE_NUMBER(cipher->key_bytes))                         \
     PARAM(OSSL_CIPHER_PARAM_PADDING, UNSIGNED, WRITE_NUMBER(!as_chained(cipher)->padding_is_off))  \
     PARAM(OSSL_CIPHER_PARAM_IV, OCTETS, WRITE_OCTETS(cipher->iv.bytes, cipher->iv_bytes))          \
-    PARAM(OSSL_CIPHER_PARAM_UPDATED_IV, OCTETS, get_updated_iv(cipher, param))                     \
+    PARAM(OSSL_CIPHER_PARAM_UPDATED_IV, OCTETS, chained_get_updated_iv(cipher, param))             \
     PARAM(OSSL_CIPHER_PARAM_NUM, UNSIGNED, WRITE_NUMBER(as_chained(cipher)->chain.used))           \
     PARAM(OSSL_CIPHER_PARAM_TLS_MAC, POINTER, chained_get_tls_mac(cipher, param, tls_mac))
 
@@ -82,18 +82,30 @@ static inline bool chained_set_num(struct cipher *cipher, OSSL_PARAM *param)
           READ_NUMBER(as_chained(cipher)->tls_mac_bytes, SIZE_MAX))                                \
     PARAM(OSSL_CIPHER_PARAM_NUM, UNSIGNED, set_num(cipher, param))
 
-ALWAYS_INLINE bool chained_init(const struct descriptor *mode, struct chained_cipher *chained,
-                                enum direction direction, const uint8_t *key, size_t key_bytes,
-                                const uint8_t *iv, size_t iv_bytes)
+ALWAYS_INLINE bool chained_take_iv(const struct descriptor *mode, struct chained_cipher *chained,
+                                   enum direction direction, const uint8_t *iv, size_t iv_bytes)
 {
     chain_leave_block(&chained->chain);
     if (mode->iv_bytes == 0)
         iv = NULL;
-    if (!cipher_init(mode, &chained->base, direction, key, key_bytes, iv, iv_bytes))
+    if (!cipher_take_iv(mode, &chained->base, direction, iv, iv_bytes))
         return false;
     if (iv != NULL || (mode->rewinds && chained->base.iv_state != IV_NONE))
         chained->chain.state.chain = chained->base.iv;
     return true;
+}
+
+ALWAYS_INLINE bool chained_init(const struct descriptor *mode, struct chained_cipher *chained,
+                                enum direction direction, const uint8_t *key, size_t key_bytes,
+                                const uint8_t *iv, size_t iv_bytes)
+{
+    bool succeeded = chained_take_iv(mode, chained, direction, iv, iv_bytes) &&
+                     cipher_take_key(mode, &chained->base, key, key_bytes);
+
+    /* Even a refused init has set the direction. */
+    if (mode->turns_key && chained->base.has_key)
+        keys_turn(&chained->base.keys, direction);
+    return succeeded;
 }
 
 /* Queues the error for a call that chained_check_call refuses. */

@@ -80,8 +80,7 @@ void cipher_free(void *context)
 bool cipher_make_room_for_iv(const struct descriptor *mode, struct cipher *cipher, uint64_t bytes)
 {
     if (bytes != mode->iv_bytes && (bytes == 0 || bytes > mode->max_iv_bytes))
-        return FAIL(cipher->provider, PROV_R_INVALID_IV_LENGTH,
-                    "this mode takes no IV of %llu bytes", (unsigned long long)bytes);
+        return FAIL_AS_DEFAULT(cipher->provider, PROV_R_INVALID_IV_LENGTH);
     return bytes <= BLOCK_BYTES || cipher->has_long_iv ||
            give_long_iv(cipher, cipher->iv.bytes, BLOCK_BYTES);
 }

@@ -20,6 +20,8 @@ struct descriptor {
     size_t iv_bytes;
     size_t max_iv_bytes; /* if an IV may have any length from 1 to this */
     bool rewinds;        /* an init with no IV goes back to the last one given */
+    bool turns_key;      /* it decrypts with the inverse key, so each init turns the key its way */
+    bool is_shareable;   /* OpenSSL's update of whole blocks only reads the context, so ours must */
     size_t tag_bytes;    /* at first */
     size_t context_size;
     unsigned int extra_keys;
@@ -33,6 +35,7 @@ enum iv_state {
     IV_PENDING, /* stored; an AEAD starts its message at first use, under the key of that moment */
     IV_RUNNING,
     IV_SPENT,
+    IV_ORPHANED, /* spent too: a new key came in the middle of its message */
 };
 
 /* Opens every context. A server holds thousands, so each field is as narrow as it can be. */
@@ -84,8 +87,8 @@ static inline uint8_t *cipher_iv(struct cipher *cipher)
 
 static inline bool cipher_check_key_length(const struct cipher *cipher, uint64_t bytes)
 {
-    return bytes == cipher->key_bytes || FAIL(cipher->provider, PROV_R_INVALID_KEY_LENGTH,
-                                              "the key must have %d bytes", cipher->key_bytes);
+    return bytes == cipher->key_bytes ||
+           FAIL_AS_DEFAULT(cipher->provider, PROV_R_INVALID_KEY_LENGTH);
 }
 
 ALWAYS_INLINE void cipher_store_iv(const struct descriptor *mode, struct cipher *cipher,
@@ -105,31 +108,46 @@ ALWAYS_INLINE void cipher_store_iv(const struct descriptor *mode, struct cipher 
     cipher->iv_state = IV_PENDING;
 }
 
-/* Key and IV are optional. A failure changes only the direction. */
+/*
+ * An init is these two steps, in OpenSSL's order, so an IV stays even if the key is refused. Both
+ * the IV and the key are optional.
+ */
+ALWAYS_INLINE bool cipher_take_iv(const struct descriptor *mode, struct cipher *cipher,
+                                  enum direction direction, const uint8_t *iv, size_t iv_bytes)
+{
+    cipher->direction = (uint8_t)direction;
+    if (iv == NULL)
+        return true;
+    if (iv_bytes != mode->iv_bytes && !cipher_make_room_for_iv(mode, cipher, iv_bytes))
+        return false;
+    cipher_store_iv(mode, cipher, iv, iv_bytes);
+    return true;
+}
+
+ALWAYS_INLINE bool cipher_take_key(const struct descriptor *mode, struct cipher *cipher,
+                                   const uint8_t *key, size_t key_bytes)
+{
+    if (key == NULL)
+        return true;
+    if (!cipher_check_key_length(cipher, key_bytes))
+        return false;
+    mode->set_key(&cipher->keys, key, key_bytes);
+    cipher->has_key = true;
+    usage_note_key(cipher->provider->usage_page);
+    return true;
+}
+
 ALWAYS_INLINE bool cipher_init(const struct descriptor *mode, struct cipher *cipher,
                                enum direction direction, const uint8_t *key, size_t key_bytes,
                                const uint8_t *iv, size_t iv_bytes)
 {
-    cipher->direction = (uint8_t)direction;
-    if (iv != NULL && iv_bytes != mode->iv_bytes &&
-        !cipher_make_room_for_iv(mode, cipher, iv_bytes))
-        return false;
-    if (key != NULL) {
-        if (!cipher_check_key_length(cipher, key_bytes))
-            return false;
-        mode->set_key(&cipher->keys, key, key_bytes);
-        cipher->has_key = true;
-        usage_note_key(cipher->provider->usage_page);
-    }
-    if (iv != NULL)
-        cipher_store_iv(mode, cipher, iv, iv_bytes);
-    return true;
+    return cipher_take_iv(mode, cipher, direction, iv, iv_bytes) &&
+           cipher_take_key(mode, cipher, key, key_bytes);
 }
 
 static inline bool cipher_check_room(const struct cipher *cipher, size_t room, size_t bytes)
 {
-    return room >= bytes || FAIL(cipher->provider, PROV_R_OUTPUT_BUFFER_TOO_SMALL,
-                                 "%zu bytes do not fit in %zu", bytes, room);
+    return room >= bytes || FAIL_AS_DEFAULT(cipher->provider, PROV_R_OUTPUT_BUFFER_TOO_SMALL);
 }
 
 /* Some OpenSSL releases pass a negative int through as a size_t. */

@@ -18,6 +18,18 @@ static inline struct usage_meter *meter_of(const struct descriptor *mode, void *
     return (struct usage_meter *)((uint8_t *)context + mode->context_size);
 }
 
+/* Returns false if it is time for usage_report instead. No bytes gather in a shareable context. */
+ALWAYS_INLINE bool counted_try(const struct descriptor *mode, void *context, size_t bytes)
+{
+    struct usage_meter *meter = meter_of(mode, context);
+
+    if (!mode->is_shareable)
+        return usage_hold_back(meter, bytes);
+    if (!is_negative_length(bytes))
+        atomic_fetch_add_explicit(&meter->counters->bytes, bytes, memory_order_relaxed);
+    return true;
+}
+
 /*
  * Each has its own copy of the cipher's call, since a jump to that costs a packet 1%. So can the
  * place where it starts within a cache line.
@@ -50,7 +62,7 @@ static inline struct usage_meter *meter_of(const struct descriptor *mode, void *
     WITH_CALL_INLINED static int counted_##call(void *context, uint8_t *out, size_t *written,      \
                                                 size_t room, const uint8_t *in, size_t bytes)      \
     {                                                                                              \
-        if (!usage_hold_back(meter_of(&descriptor, context), out != NULL ? bytes : 0))             \
+        if (!counted_try(&descriptor, context, out != NULL ? bytes : 0))                           \
             return reported_##call(context, out, written, room, in, bytes);                        \
         return evp_##call(context, out, written, room, in, bytes);                                 \
     }

@@ -12,11 +12,10 @@ enum { OVERHEAD_BYTES = COUNTING_BYTES + GCM_TAG_BYTES, LENGTH_FIELD_AT = 11 };
 /* As the size of the fixed part, this means that it is the whole IV. */
 #define WHOLE_IV SIZE_MAX
 
-/* A header ends any running message, so it can wait where that kept its keystream. */
+/* As in OpenSSL, a header takes the place of the tag. */
 static uint8_t *tls_header(struct gcm_cipher *gcm)
 {
-    _Static_assert(sizeof gcm->message.keystream >= TLS_HEADER_BYTES, "the header fits");
-    return gcm->message.keystream;
+    return gcm->aead.tag.bytes;
 }
 
 /* Leaves the IV as it was if the system has no random bytes to give. */
@@ -47,8 +46,7 @@ bool gcm_set_fixed_iv(struct cipher *cipher, OSSL_PARAM *param)
     if (cipher->iv_bytes < COUNTING_BYTES ||
         (bytes != WHOLE_IV &&
          (bytes < MIN_FIXED_BYTES || bytes > (size_t)cipher->iv_bytes - COUNTING_BYTES)))
-        return FAIL(cipher->provider, PROV_R_FAILED_TO_GET_PARAMETER,
-                    "tlsivfixed must have at least 4 bytes, and leave at least 8 of the IV");
+        return FAIL_AS_DEFAULT(cipher->provider, PROV_R_FAILED_TO_GET_PARAMETER);
     if (bytes == WHOLE_IV)
         bytes = cipher->iv_bytes;
     else if (cipher->direction == ENCRYPT && !randomise_from(as_gcm(cipher), bytes))
@@ -115,24 +113,26 @@ bool gcm_set_tls_header(struct cipher *cipher, OSSL_PARAM *param)
     if (!param_check_octets(cipher->provider, param))
         return false;
     if (param->data_size != TLS_HEADER_BYTES)
-        return FAIL(cipher->provider, PROV_R_INVALID_AAD, "tlsaad must have 13 bytes");
+        return FAIL_AS_DEFAULT(cipher->provider, PROV_R_INVALID_AAD);
 
     /* The caller counts the record as it stands; the tag covers the payload's length alone. */
     size_t length = (size_t)header[LENGTH_FIELD_AT] << 8 | header[LENGTH_FIELD_AT + 1];
     size_t overhead = cipher->direction == ENCRYPT ? COUNTING_BYTES : OVERHEAD_BYTES;
 
+    /* As in OpenSSL, the next call is a record even if this length is refused. */
+    gcm->awaits_tls_record = true;
+    memcpy(tls_header(gcm), header, TLS_HEADER_BYTES);
     if (length < overhead)
-        return FAIL(cipher->provider, PROV_R_INVALID_AAD, "the record length is too small");
-    memcpy(tls_header(gcm), header, LENGTH_FIELD_AT);
+        return FAIL_AS_DEFAULT(cipher->provider, PROV_R_INVALID_AAD);
     tls_header(gcm)[LENGTH_FIELD_AT] = (uint8_t)((length - overhead) >> 8);
     tls_header(gcm)[LENGTH_FIELD_AT + 1] = (uint8_t)(length - overhead);
-    gcm->awaits_tls_record = true;
     gcm->has_seen_tls_header = true;
     return true;
 }
 
 static bool crypt_payload(struct gcm_cipher *gcm, uint8_t *payload, size_t bytes)
 {
+    gcm->base.tag_bytes = GCM_TAG_BYTES;
     return gcm_add_aad(&gcm->message, &gcm->base.keys, tls_header(gcm), TLS_HEADER_BYTES) &&
            gcm_crypt(&gcm->message, &gcm->base.keys, payload, payload, bytes, gcm->base.direction);
 }
@@ -143,7 +143,7 @@ static bool seal_record(struct gcm_cipher *gcm, uint8_t *record, size_t payload_
     block tag;
 
     if (gcm->tls_records_sealed == UINT64_MAX)
-        return FAIL(gcm->base.provider, PROV_R_TOO_MANY_RECORDS, "the nonces would repeat");
+        return FAIL_AS_DEFAULT(gcm->base.provider, PROV_R_TOO_MANY_RECORDS);
     if (!start_with_next_iv(gcm, record, COUNTING_BYTES) ||
         !crypt_payload(gcm, payload, payload_bytes))
         return false;

@@ -9,8 +9,7 @@ struct stream_cipher {
     const uint8_t *tls_mac; /* in the caller's last output */
 };
 
-#define STREAM_GETTABLE(PARAM)                                                                     \
-    CHAINED_GETTABLE(PARAM, chained_get_updated_iv, ((struct stream_cipher *)cipher)->tls_mac)
+#define STREAM_GETTABLE(PARAM) CHAINED_GETTABLE(PARAM, ((struct stream_cipher *)cipher)->tls_mac)
 
 ALWAYS_INLINE bool stream_cipher(const struct descriptor *mode, struct chained_cipher *chained,
                                  uint8_t *out, size_t *written, size_t room, const uint8_t *in,
@@ -33,15 +32,15 @@ OUT_OF_LINE bool stream_update_any(const struct descriptor *mode, struct stream_
     if (!chained_check_call(&chained->base, out, room, bytes, in, bytes))
         return false;
     *written = bytes;
-    if (chained->tls_version != 0 && chained->base.direction == DECRYPT &&
-        chained->tls_mac_bytes != 0 && bytes != 0) {
-        if (bytes < chained->tls_mac_bytes)
-            return FAIL(chained->base.provider, PROV_R_CIPHER_OPERATION_FAILED,
-                        "the record is shorter than its MAC");
-        *written -= (size_t)chained->tls_mac_bytes;
-        stream->tls_mac = out + *written;
-    }
     chained_crypt(mode, chained, in, out, bytes);
+    if (chained->tls_version == 0 || chained->base.direction != DECRYPT ||
+        chained->tls_mac_bytes == 0 || bytes == 0)
+        return true;
+    /* As in OpenSSL, such a record fails silently, and has used up its keystream. */
+    if (bytes < chained->tls_mac_bytes)
+        return false;
+    *written -= (size_t)chained->tls_mac_bytes;
+    stream->tls_mac = out + *written;
     return true;
 }
 

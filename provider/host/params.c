@@ -70,23 +70,19 @@ bool param_read_any_number(const struct provider *provider, const OSSL_PARAM *pa
                                              (is_double(param) && read_double(param, &number)));
 
     if (!is_number || number > limit)
-        return FAIL(provider, PROV_R_FAILED_TO_GET_PARAMETER,
-                    "%s must be a whole number from 0 to %llu", param->key,
-                    (unsigned long long)limit);
+        return FAIL_AS_DEFAULT(provider, PROV_R_FAILED_TO_GET_PARAMETER);
     *value = number;
     return true;
 }
 
 bool param_check_octets(const struct provider *provider, const OSSL_PARAM *param)
 {
-    return param_has_octets(param) ||
-           FAIL(provider, PROV_R_FAILED_TO_GET_PARAMETER, "%s must be an octet string", param->key);
+    return param_has_octets(param) || FAIL_AS_DEFAULT(provider, PROV_R_FAILED_TO_GET_PARAMETER);
 }
 
-static bool cannot_answer(const struct provider *provider, const OSSL_PARAM *param)
+static bool cannot_answer(const struct provider *provider)
 {
-    return FAIL(provider, PROV_R_FAILED_TO_SET_PARAMETER, "wrong type or too little room for %s",
-                param->key);
+    return FAIL_AS_DEFAULT(provider, PROV_R_FAILED_TO_SET_PARAMETER);
 }
 
 /* A signed integer has one bit less for the value. */
@@ -111,7 +107,7 @@ bool param_write_any_number(const struct provider *provider, OSSL_PARAM *param, 
 
         memcpy(param->data, &real, sizeof real);
     } else {
-        return cannot_answer(provider, param);
+        return cannot_answer(provider);
     }
     param->return_size = param->data_size;
     return true;
@@ -143,7 +139,7 @@ bool param_write_octets(const struct provider *provider, OSSL_PARAM *param, cons
     if (param->data_type == OSSL_PARAM_OCTET_PTR)
         return write_pointer(param, bytes, size);
     return (param->data_type == OSSL_PARAM_OCTET_STRING && write_copy(param, bytes, size)) ||
-           cannot_answer(provider, param);
+           cannot_answer(provider);
 }
 
 bool param_write_text(const struct provider *provider, OSSL_PARAM *param, const char *text)
@@ -153,7 +149,7 @@ bool param_write_text(const struct provider *provider, OSSL_PARAM *param, const 
     if (param->data_type == OSSL_PARAM_UTF8_PTR)
         return write_pointer(param, text, length);
     if (param->data_type != OSSL_PARAM_UTF8_STRING || !write_copy(param, text, length))
-        return cannot_answer(provider, param);
+        return cannot_answer(provider);
     if (param->data != NULL && param->data_size > length)
         ((char *)param->data)[length] = '\0';
     return true;

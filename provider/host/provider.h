@@ -62,6 +62,9 @@ void provider_free(const struct provider *provider, void *memory);
 #define FAIL(provider, reason, ...)                                                                \
     (provider_raise(provider, __FILE__, __LINE__, __func__, reason, __VA_ARGS__), false)
 
+/* For a call that OpenSSL's own AES refuses too. That adds no detail, and programs compare text. */
+#define FAIL_AS_DEFAULT(provider, reason) FAIL(provider, reason, NULL)
+
 __attribute__((cold, format(printf, 6, 7))) void provider_raise(const struct provider *provider,
                                                                 const char *file, int line,
                                                                 const char *function, int reason,

@@ -7,7 +7,7 @@
 /* All zeros is a valid state. */
 struct chain {
     struct chain_state state;
-    block kept;         /* for the next call: keystream, a tweak, or input that waits for more */
+    block kept;         /* for the next call: keystream, or input that waits for more */
     uint8_t kept_bytes; /* 0 to 16 */
     uint8_t used;       /* of the current block of keystream, 0 to 15 */
 };

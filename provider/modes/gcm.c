@@ -58,12 +58,12 @@ void gcm_derive_counters(struct gcm *gcm, struct keys *keys, const uint8_t *iv, 
 }
 
 /* Returns how many bytes the rest of the current block took. */
-SCRUBBED static size_t continue_aad_block(struct gcm_state *state, const uint8_t *aad, size_t bytes)
+SCRUBBED static size_t continue_aad_block(block *hash, size_t used, const uint8_t *aad,
+                                          size_t bytes)
 {
-    size_t used = (size_t)(state->aad_bytes % BLOCK_BYTES);
     size_t count = smaller(bytes, BLOCK_BYTES - used);
 
-    state->hash.whole ^= piece_placed(piece_load(aad, count), used);
+    hash->whole ^= piece_placed(piece_load(aad, count), used);
     return count;
 }
 
@@ -71,10 +71,10 @@ void gcm_add_any_aad(struct gcm *gcm, struct keys *keys, const uint8_t *aad, siz
 {
     DATA_INDEPENDENT_TIMING();
     struct gcm_state *state = &gcm->state;
-    size_t done = 0;
+    size_t used = (size_t)((state->aad_bytes + gcm->aad_gap) % BLOCK_BYTES), done = 0;
 
-    if (state->aad_bytes % BLOCK_BYTES != 0 && bytes != 0) {
-        done = continue_aad_block(state, aad, bytes);
+    if (used != 0 && bytes != 0) {
+        done = continue_aad_block(&state->hash, used, aad, bytes);
         scrub_after_leaf();
     }
     if (done < bytes)

@@ -23,6 +23,7 @@ struct gcm {
     uint8_t keystream[BLOCK_BYTES - 1];
     bool has_keystream : 1;
     bool counter_is_public : 1; /* unless it derives from the hash key */
+    uint8_t aad_gap : 4;        /* zeros hashed among the AAD but not counted, modulo a block */
 };
 
 void gcm_set_key(struct keys *keys, const uint8_t *material, size_t key_bytes);
@@ -42,6 +43,7 @@ static inline void gcm_start(struct gcm *gcm, struct keys *keys, const uint8_t *
     state->aad_bytes = 0;
     state->text_bytes = 0;
     gcm->has_keystream = false;
+    gcm->aad_gap = 0;
     gcm->counter_is_public = iv_bytes == GCM_STANDARD_IV_BYTES;
     if (iv_bytes == GCM_STANDARD_IV_BYTES) {
         block_vector nonce = block_from_le(load_le64(iv), load_le32(iv + 8));
@@ -68,6 +70,12 @@ static inline bool gcm_add_aad(struct gcm *gcm, struct keys *keys, const uint8_t
         gcm_add_any_aad(gcm, keys, aad, bytes);
     }
     return true;
+}
+
+/* More AAD then starts a new block, as it does in OpenSSL after an EVP_Cipher of no text. */
+static inline void gcm_pad_aad(struct gcm *gcm)
+{
+    gcm->aad_gap = (uint8_t)-gcm->state.aad_bytes & (BLOCK_BYTES - 1U);
 }
 
 /* Whether this text is one call of the stitch and nothing else. */

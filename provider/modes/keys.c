@@ -33,9 +33,8 @@ void keys_set(struct keys *keys, const uint8_t *material, size_t key_bytes)
     keys->kernel->aes->expand_key(aes_key(keys), material, key_bytes);
 }
 
-void keys_invert_and_run(struct keys *keys, enum aes_operation operation, void *state,
-                         const uint8_t *in, uint8_t *out, size_t bytes)
+void keys_invert(struct keys *keys)
 {
+    DATA_INDEPENDENT_TIMING();
     keys->kernel->aes->invert_key(aes_key(keys));
-    aes_run(keys->kernel->aes, operation, aes_key(keys), state, in, out, bytes);
 }

@@ -91,17 +91,26 @@ static inline void keys_wipe_old(struct keys *keys)
         keys_wipe_from(keys, keys->aes_at);
 }
 
-void keys_invert_and_run(struct keys *keys, enum aes_operation operation, void *state,
-                         const uint8_t *in, uint8_t *out, size_t bytes);
+void keys_invert(struct keys *keys);
 
-/* Runs under the first AES key, which is inverted, or turned back, only when that is needed. */
+/* Which way the first AES key works. It has been set. */
+static inline enum direction keys_direction(struct keys *keys)
+{
+    return aes_key(keys)->is_inverted ? DECRYPT : ENCRYPT;
+}
+
+/* An init does this, never an update: threads share keyed contexts that OpenSSL only reads. */
+static inline void keys_turn(struct keys *keys, enum direction direction)
+{
+    if (RARELY(keys_direction(keys) != direction))
+        keys_invert(keys);
+}
+
+/* Runs under the first AES key, which has been turned the way that the operation needs. */
 ALWAYS_INLINE void keys_run(struct keys *keys, enum aes_operation operation, void *state,
                             const uint8_t *in, uint8_t *out, size_t bytes)
 {
-    if (RARELY(aes_key(keys)->is_inverted != aes_needs_inverted_key(operation)))
-        keys_invert_and_run(keys, operation, state, in, out, bytes);
-    else
-        aes_run(keys->kernel->aes, operation, aes_key(keys), state, in, out, bytes);
+    aes_run(keys->kernel->aes, operation, aes_key(keys), state, in, out, bytes);
 }
 
 /*

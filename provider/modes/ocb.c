@@ -61,11 +61,18 @@ SCRUBBED static void fill_tables(struct ocb *ocb)
     }
 }
 
+static void forget_input(struct ocb *ocb)
+{
+    ocb->aad = ocb->text = (struct ocb_input){0};
+    ocb->aad_offset.whole = ocb->aad_sum.whole = ocb->state.checksum.whole = (block_vector){0, 0};
+}
+
 void ocb_take_key(struct ocb *ocb, struct keys *keys)
 {
     DATA_INDEPENDENT_TIMING();
     ocb->top_high = ocb->top_low = 0;
-    ocb->l_star.whole = (block_vector){0, 0};
+    forget_input(ocb);
+    ocb->state.offset.whole = ocb->l_star.whole = (block_vector){0, 0};
     aes_encrypt_block(keys->kernel->aes, aes_key(keys), &ocb->l_star, &ocb->l_star);
     fill_tables(ocb);
     scrub(STACK_BYTES);
@@ -113,8 +120,7 @@ void ocb_start(struct ocb *ocb, struct keys *keys, const uint8_t *nonce, size_t 
         ocb->k_top.whole = vector_of(top);
         aes_encrypt_block(keys->kernel->aes, aes_key(keys), &ocb->k_top, &ocb->k_top);
     }
-    ocb->aad = ocb->text = (struct ocb_input){0};
-    ocb->aad_offset.whole = ocb->aad_sum.whole = ocb->state.checksum.whole = (block_vector){0, 0};
+    forget_input(ocb);
     set_first_offset(ocb, bottom);
     scrub_after_leaf();
 }
@@ -224,15 +230,9 @@ static block_vector tag_input(const struct ocb *ocb)
     return ocb->state.checksum.whole ^ ocb->state.offset.whole ^ ocb->l_dollar.whole;
 }
 
-static void end_with_kept_bytes(struct ocb_input *input)
-{
-    input->has_ended |= input->kept_bytes != 0;
-    input->kept_bytes = 0;
-}
-
 /* Three blocks go through AES together. Only a decrypted partial block must precede the tag. */
 SCRUBBED static void finish(struct ocb *ocb, struct keys *keys, uint8_t *out,
-                            enum direction direction, block *tag)
+                            enum direction direction, block *tag, size_t tag_bytes)
 {
     size_t aad_bytes = ocb->aad.kept_bytes, text_bytes = ocb->text.kept_bytes;
     struct {
@@ -240,6 +240,7 @@ SCRUBBED static void finish(struct ocb *ocb, struct keys *keys, uint8_t *out,
     } work;
 
     if (text_bytes != 0) {
+        ocb->text.kept_bytes = 0;
         ocb->state.offset.whole ^= ocb->l_star.whole;
         if (direction == ENCRYPT)
             ocb->state.checksum.whole ^= padded(ocb->text.kept.whole, text_bytes);
@@ -250,8 +251,11 @@ SCRUBBED static void finish(struct ocb *ocb, struct keys *keys, uint8_t *out,
         padded(ocb->aad.kept.whole, aad_bytes) ^ ocb->aad_offset.whole ^ ocb->l_star.whole;
     aes_run(keys->kernel->aes, AES_ECB_ENCRYPT, aes_key(keys), NULL, (uint8_t *)&work,
             (uint8_t *)&work, sizeof work);
-    if (aad_bytes != 0)
+    if (aad_bytes != 0) {
+        ocb->aad_offset.whole ^= ocb->l_star.whole;
         ocb->aad_sum.whole ^= work.aad.whole;
+        ocb->aad.kept_bytes = 0;
+    }
 
     work.pad.whole ^= ocb->text.kept.whole;
     if (text_bytes != 0)
@@ -261,30 +265,29 @@ SCRUBBED static void finish(struct ocb *ocb, struct keys *keys, uint8_t *out,
         work.tag.whole = tag_input(ocb);
         aes_encrypt_block(keys->kernel->aes, aes_key(keys), &work.tag, &work.tag);
     }
-    tag->whole = work.tag.whole ^ ocb->aad_sum.whole;
-    end_with_kept_bytes(&ocb->aad);
-    end_with_kept_bytes(&ocb->text);
+    tag->whole ^= (tag->whole ^ work.tag.whole ^ ocb->aad_sum.whole) & start_mask(tag_bytes);
 }
 
 void ocb_finish(struct ocb *ocb, struct keys *keys, uint8_t *out, enum direction direction,
-                block *tag)
+                block *tag, size_t tag_bytes)
 {
     DATA_INDEPENDENT_TIMING();
-    finish(ocb, keys, out, direction, tag);
+    finish(ocb, keys, out, direction, tag, tag_bytes);
     scrub(STACK_BYTES);
 }
 
 void ocb_crypt_at_once(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8_t *out,
                        size_t bytes, enum direction direction)
 {
-    uint8_t kept_aad_bytes = ocb->aad.kept_bytes;
-    block unused_tag;
+    uint8_t kept_aad_bytes = ocb->aad.kept_bytes, kept_text_bytes = ocb->text.kept_bytes;
+    block kept_text, no_tag = {0};
 
+    scrubbed_copy(&kept_text, &ocb->text.kept, kept_text_bytes);
+    ocb->aad.kept_bytes = ocb->text.kept_bytes = 0;
     ocb_update_any(ocb, keys, in, out, bytes, direction);
-    if (bytes % BLOCK_BYTES == 0)
-        return;
-    ocb->aad.kept_bytes = 0; /* only the text ends here */
-    ocb_finish(ocb, keys, out + bytes - bytes % BLOCK_BYTES, direction, &unused_tag);
+    if (bytes % BLOCK_BYTES != 0)
+        ocb_finish(ocb, keys, out + bytes - bytes % BLOCK_BYTES, direction, &no_tag, 0);
     ocb->aad.kept_bytes = kept_aad_bytes;
-    secret_wipe(&unused_tag, sizeof unused_tag);
+    keep_bytes(&ocb->text.kept, &ocb->text.kept_bytes, kept_text.bytes, kept_text_bytes);
+    secret_wipe(&kept_text, sizeof kept_text);
 }

@@ -13,7 +13,6 @@ struct ocb_input {
     block kept;
     uint64_t blocks;
     uint8_t kept_bytes;
-    bool has_ended; /* with a partial block */
 };
 
 struct ocb {
@@ -26,7 +25,10 @@ struct ocb {
     struct ocb_state state;
 };
 
-/* Follows keys_set. The second key is made when it first decrypts. */
+/*
+ * Follows keys_set. The second key is made when it first decrypts. As in OpenSSL, a message that is
+ * running starts again, from an offset of zero.
+ */
 void ocb_take_key(struct ocb *ocb, struct keys *keys);
 
 void ocb_start(struct ocb *ocb, struct keys *keys, const uint8_t *nonce, size_t nonce_bytes,
@@ -75,12 +77,15 @@ ALWAYS_INLINE void ocb_update(struct ocb *ocb, struct keys *keys, const uint8_t 
     }
 }
 
-/* Keeps nothing back, so a partial block ends the text. No text may be kept from before. */
+/* Keeps nothing back, and passes by what an update has kept. */
 void ocb_crypt_at_once(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8_t *out,
                        size_t bytes, enum direction direction);
 
-/* Writes the text that was kept. Calling it again gives the same tag. */
+/*
+ * Writes the text that was kept, and the first `tag_bytes` of the tag. Calling it again gives the
+ * same tag. More text or AAD may follow, as in OpenSSL, although RFC 7253 has no such message.
+ */
 void ocb_finish(struct ocb *ocb, struct keys *keys, uint8_t *out, enum direction direction,
-                block *tag);
+                block *tag, size_t tag_bytes);
 
 #endif

@@ -73,34 +73,32 @@ SCRUBBED static void steal(struct keys *keys, enum aes_operation operation, cons
                 crypt_block(keys, ecb, tweak->whole, last_input | (result & ~start_mask(extra))));
 }
 
-OUT_OF_LINE void crypt_any(struct chain *unit, struct keys *keys, const uint8_t *in, uint8_t *out,
-                           size_t bytes, enum aes_operation operation)
+OUT_OF_LINE void crypt_with_stealing(struct keys *keys, enum aes_operation operation, block *tweak,
+                                     const uint8_t *in, uint8_t *out, size_t bytes)
 {
     size_t extra = bytes % BLOCK_BYTES;
     size_t last = bytes - extra - BLOCK_BYTES;
-    size_t plain = extra != 0 && operation == AES_XTS_DECRYPT ? last : last + BLOCK_BYTES;
+    size_t plain = operation == AES_XTS_DECRYPT ? last : last + BLOCK_BYTES;
 
-    if (unit->kept_bytes == 0)
-        xts_prepare_tweak(unit, keys);
-    unit->kept_bytes = 0;
     if (plain != 0)
-        keys_run(keys, operation, &unit->kept, in, out, plain);
-    if (extra != 0) {
-        steal(keys, operation, &unit->kept, in + last, out + last, extra);
-        scrub(STACK_BYTES);
-    }
+        keys_run(keys, operation, tweak, in, out, plain);
+    steal(keys, operation, tweak, in + last, out + last, extra);
+    scrub(STACK_BYTES);
 }
 
-void xts_crypt(struct chain *unit, struct keys *keys, const uint8_t *in, uint8_t *out, size_t bytes,
-               enum direction direction)
+void xts_crypt(struct keys *keys, const block *first_tweak, const uint8_t *in, uint8_t *out,
+               size_t bytes)
 {
     DATA_INDEPENDENT_TIMING();
-    enum aes_operation operation = direction == ENCRYPT ? AES_XTS_ENCRYPT : AES_XTS_DECRYPT;
+    enum aes_operation operation =
+        keys_direction(keys) == ENCRYPT ? AES_XTS_ENCRYPT : AES_XTS_DECRYPT;
+    block tweak = {.whole = first_tweak->whole}; /* the kernel advances it */
 
-    if (unit->kept_bytes == 0 || bytes % BLOCK_BYTES != 0) {
-        crypt_any(unit, keys, in, out, bytes, operation);
-        return;
+    if (RARELY(bytes % BLOCK_BYTES != 0)) {
+        crypt_with_stealing(keys, operation, &tweak, in, out, bytes);
+    } else {
+        keys_run(keys, operation, &tweak, in, out, bytes);
+        scrub_after_leaf(); /* the tweak was copied through a register */
     }
-    unit->kept_bytes = 0; /* the kernel advances the tweak */
-    keys_run(keys, operation, &unit->kept, in, out, bytes);
+    secret_wipe(&tweak, sizeof tweak);
 }

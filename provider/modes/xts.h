@@ -2,7 +2,7 @@
 #ifndef FASTAES_MODES_XTS_H
 #define FASTAES_MODES_XTS_H
 
-#include "chain.h"
+#include "keys.h"
 
 enum { XTS_MAX_BYTES = 1 << 24 };
 
@@ -10,15 +10,15 @@ enum { XTS_MAX_BYTES = 1 << 24 };
 void xts_set_key(struct keys *keys, const uint8_t *material, size_t key_bytes);
 bool xts_halves_are_equal(const uint8_t *material, size_t key_bytes);
 
-/* Optional. Done early, the tweak's encryption overlaps with whatever precedes the unit. */
-static inline void xts_prepare_tweak(struct chain *unit, struct keys *keys)
+/* Makes a unit's first tweak from its number. */
+static inline void xts_make_tweak(struct keys *keys, const block *number, block *tweak)
 {
     DATA_INDEPENDENT_TIMING();
-    unit->kept_bytes = BLOCK_BYTES;
-    aes_encrypt_block(keys->kernel->aes, second_key(keys), &unit->state.chain, &unit->kept);
+    aes_encrypt_block(keys->kernel->aes, second_key(keys), number, tweak);
 }
 
-/* Takes one block or more. The chain holds the unit's number, and does not advance. */
-chain_crypt_fn xts_crypt;
+/* Takes one block or more, the way that the key is turned. Writes only to `out`. */
+void xts_crypt(struct keys *keys, const block *first_tweak, const uint8_t *in, uint8_t *out,
+               size_t bytes);
 
 #endif

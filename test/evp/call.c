@@ -1,6 +1,7 @@
 #include "call.h"
 
 #include "tap.h"
+#include "watch.h"
 
 #include <openssl/err.h>
 #include <stdlib.h>
@@ -127,6 +128,7 @@ static bool replace_by_copy(EVP_CIPHER_CTX **context)
     EVP_CIPHER_CTX *copy = EVP_CIPHER_CTX_new();
     bool copied = copy != NULL && EVP_CIPHER_CTX_copy(copy, *context);
 
+    (void)watch_stop(); /* freeing wipes */
     EVP_CIPHER_CTX_free(copied ? *context : copy);
     if (copied)
         *context = copy;
@@ -136,11 +138,14 @@ static bool replace_by_copy(EVP_CIPHER_CTX **context)
 static void collect_errors(struct outcome *outcome)
 {
     size_t count = 0;
+    const char *text;
 
     memset(outcome->errors, 0, sizeof outcome->errors);
-    for (unsigned long error; (error = ERR_get_error()) != 0;)
-        if (ERR_GET_LIB(error) != ERR_LIB_CRYPTO && count < OUTCOME_MAX_ERRORS)
-            outcome->errors[count++] = error;
+    for (unsigned long error; (error = ERR_get_error_all(NULL, NULL, NULL, &text, NULL)) != 0;)
+        if (ERR_GET_LIB(error) != ERR_LIB_CRYPTO && count < OUTCOME_MAX_ERRORS) {
+            outcome->errors[count].code = error;
+            (void)snprintf(outcome->errors[count++].text, OUTCOME_TEXT_BYTES, "%s", text);
+        }
 }
 
 void call_make(const struct call *call, EVP_CIPHER_CTX **context, struct outcome *outcome)
@@ -148,12 +153,14 @@ void call_make(const struct call *call, EVP_CIPHER_CTX **context, struct outcome
     outcome->length = 0;
     outcome->seen_bytes = 0;
     ERR_clear_error();
+    watch_start();
     if (call->kind == CALL_COPY)
         outcome->succeeded = replace_by_copy(context);
     else if (call->kind == CALL_INIT || call->kind == CALL_SET || call->kind == CALL_GET)
         pass_parameters(call, *context, outcome);
     else
         crypt_data(call, *context, outcome);
+    outcome->wrote_context = watch_stop();
     collect_errors(outcome);
 }
 
@@ -192,7 +199,9 @@ void outcome_print(const char *label, const struct outcome *outcome)
 
     for (size_t i = 0; i < outcome->seen_bytes && 2 * i + 1 < sizeof start; i++)
         (void)snprintf(start + 2 * i, 3, "%02x", outcome->seen[i]);
-    tap_note("  %s: %s, length %d, reasons %d %d, bytes %s", label,
-             outcome->succeeded ? "succeeded" : "failed", outcome->length,
-             ERR_GET_REASON(outcome->errors[0]), ERR_GET_REASON(outcome->errors[1]), start);
+    tap_note("  %s: %s%s, length %d, reasons %d \"%s\" %d, bytes %s", label,
+             outcome->succeeded ? "succeeded" : "failed",
+             outcome->wrote_context ? " and wrote to its context" : "", outcome->length,
+             ERR_GET_REASON(outcome->errors[0].code), outcome->errors[0].text,
+             ERR_GET_REASON(outcome->errors[1].code), start);
 }

@@ -12,6 +12,7 @@ enum {
     CALL_MAX_PARAMETERS = 3,
     PARAMETER_MAX_BYTES = 144,
     OUTCOME_MAX_ERRORS = 4,
+    OUTCOME_TEXT_BYTES = 64,
 };
 
 /* As the size of "tlsivfixed". */
@@ -41,9 +42,13 @@ struct call {
 
 struct outcome {
     bool succeeded;
+    bool wrote_context; /* never, unless watch.h is installed */
     int length;
-    unsigned long errors[OUTCOME_MAX_ERRORS]; /* those of providers and of EVP */
-    size_t seen_bytes;                        /* all that the caller sees in its buffers */
+    struct {
+        unsigned long code;
+        char text[OUTCOME_TEXT_BYTES];
+    } errors[OUTCOME_MAX_ERRORS]; /* those of providers and of EVP */
+    size_t seen_bytes;            /* all that the caller sees in its buffers */
     uint8_t seen[CALL_MAX_BYTES + CALL_MAX_LEAD + EVP_MAX_BLOCK_LENGTH];
 };
 

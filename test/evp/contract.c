@@ -1,4 +1,7 @@
-/* Runs the rules on every kernel, and on the default provider to show that they are its rules. */
+/*
+ * Runs the rules on every kernel, and on the default provider to show that they are its rules.
+ * usage: contract [START_OF_A_RULE'S_NAME]
+ */
 #include "rules.h"
 #include "seeded.h"
 #include "tap.h"
@@ -8,6 +11,8 @@
 /* Each ends with a null entry. */
 extern const struct rule common_rules[], parameter_rules[], ctr_rules[], gcm_rules[], tls_rules[],
     block_rules[], cbc_record_rules[], cfb_rules[], xts_rules[], ocb_rules[], gcm_siv_rules[];
+
+static const char *wanted_name = "";
 
 static void check_with(const struct rule *rule, const struct library *library,
                        const struct mode *mode, size_t aes_key_bytes)
@@ -63,11 +68,14 @@ static void test_library(const struct library *library)
 
     for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++)
         for (const struct rule *rule = tables[i]; rule->check != NULL; rule++)
-            check_rule(rule, library);
+            if (strncmp(rule->name, wanted_name, strlen(wanted_name)) == 0)
+                check_rule(rule, library);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc > 1)
+        wanted_name = argv[1];
     with_default_library(test_library);
     for_each_library(test_library);
     return tap_done();

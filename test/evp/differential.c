@@ -4,6 +4,7 @@
 #include "model.h"
 #include "quirks.h"
 #include "script.h"
+#include "seeded.h"
 #include "tap.h"
 
 #include <stdlib.h>
@@ -68,7 +69,7 @@ static void new_contexts(struct session *session)
                                 direction, NULL))
             tap_bail_out("%s cannot make a context", libraries[side].label);
     }
-    session->history = (struct history){.mode = mode};
+    session->history = (struct history){.mode = mode, .encrypts = direction == 1};
     session->aes_key_bytes = mode_aes_key_bytes(&modes[mode], size);
     if (session->is_printing)
         tap_note("new %s: direction %d", EVP_CIPHER_get0_name(ciphers[OURS][mode][size]),
@@ -77,7 +78,8 @@ static void new_contexts(struct session *session)
 
 static bool outcomes_agree(const struct outcome *ours, const struct outcome *theirs)
 {
-    return ours->succeeded == theirs->succeeded && ours->length == theirs->length &&
+    return (theirs->wrote_context || !ours->wrote_context) &&
+           ours->succeeded == theirs->succeeded && ours->length == theirs->length &&
            memcmp(ours->errors, theirs->errors, sizeof ours->errors) == 0 &&
            ours->seen_bytes == theirs->seen_bytes &&
            memcmp(ours->seen, theirs->seen, ours->seen_bytes) == 0;
@@ -100,6 +102,7 @@ static enum repair compare(struct session *session, const struct call *call)
         for (size_t side = 0; side < SIDES; side++)
             outcome_print(libraries[side].label, &outcomes[side]);
     tally.calls++;
+    tally.only_read += !outcomes[THEIRS].wrote_context;
     tally.failures += !outcomes[OURS].succeeded;
     return quirks_record(&session->history, call, &outcomes[OURS], is_encrypting(session));
 }
@@ -255,12 +258,15 @@ static bool run(const uint8_t *script, size_t bytes, bool is_printing)
     new_contexts(&session);
     while (session.script.next < session.script.end && !session.has_disagreed) {
         size_t step = script_choose(&session.script, 64);
+        /* The other end is a copy of the default provider's context. */
+        bool has_gcm_peer =
+            session.history.mode == MODE_GCM && (!is_early_3_0() || is_encrypting(&session));
 
         if (step == 63)
             new_contexts(&session);
-        else if (step >= 60 && session.history.mode == MODE_GCM)
+        else if (step >= 60 && has_gcm_peer)
             pass_record(&session);
-        else if (step >= 54 && session.history.mode == MODE_GCM)
+        else if (step >= 54 && has_gcm_peer)
             finish_message(&session);
         else if (step == 53)
             open_message(&session);
@@ -277,5 +283,19 @@ bool differential_run(const uint8_t *script, size_t bytes)
     if (bytes == 0 || run(script, bytes, false))
         return true;
     run(script, bytes, true);
+    return false;
+}
+
+bool differential_run_seed(uint64_t seed)
+{
+    enum { LONGEST_SCRIPT = 400 };
+    uint8_t script[LONGEST_SCRIPT];
+    uint64_t state = seed;
+    size_t bytes = 1 + seeded_below(&state, sizeof script);
+
+    seeded_fill(&state, script, bytes);
+    if (differential_run(script, bytes))
+        return true;
+    tap_note("the seed was %llu", (unsigned long long)seed);
     return false;
 }

@@ -5,14 +5,12 @@
 #include "call.h"
 #include "modes.h"
 
-/* It starts as zeros, but for the mode. */
+/* It starts as zeros, but for the mode and the direction. */
 struct history {
     enum mode_id mode;
-    bool has_key, key_encrypts, has_iv;
-    bool may_be_running, may_have_buffered, may_have_aad, has_text, may_have_tag;
-    bool tag_is_overwritten; /* OpenSSL's GCM keeps a tag and a TLS header in one buffer */
-    bool may_await_record;
-    uint64_t longest_mac;
+    bool encrypts, has_key, key_encrypts, has_iv, is_running, has_text;
+    bool may_be_running, may_have_buffered, may_have_aad, may_have_tag;
+    bool may_await_record, may_take_records, may_hold_mac;
 };
 
 /* What brings the two contexts back into step after a call. */

@@ -97,18 +97,28 @@ unsigned int openssl_release(void)
     return 100 * OPENSSL_version_major() + OPENSSL_version_minor();
 }
 
-static bool try_num_on_default(unsigned int num)
+bool is_early_3_0(void)
 {
-    struct library library = library_open("default");
-    EVP_CIPHER *fetched = library_fetch(&library, "CTR", 16);
-    EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
-    OSSL_PARAM setting[] = {OSSL_PARAM_uint("num", &num), OSSL_PARAM_END};
+    return openssl_release() == 300 && OPENSSL_version_patch() < 14;
+}
 
-    if (context == NULL || !EVP_EncryptInit_ex2(context, fetched, NULL, NULL, NULL))
-        tap_bail_out("cannot set up the default provider's CTR");
+/* Whether an update works on the default provider after a key, an IV and then this setting. */
+static bool default_takes(const char *mode, const char *key, unsigned int value)
+{
+    static const uint8_t zeros[16];
+    struct library library = library_open("default");
+    EVP_CIPHER *fetched = library_fetch(&library, mode, sizeof zeros);
+    EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
+    OSSL_PARAM setting[] = {OSSL_PARAM_uint(key, &value), OSSL_PARAM_END};
+    uint8_t out;
+    int length;
+
+    if (context == NULL || !EVP_EncryptInit_ex2(context, fetched, zeros, zeros, NULL))
+        tap_bail_out("cannot set up the default provider's %s", mode);
     ERR_set_mark();
 
-    bool is_taken = EVP_CIPHER_CTX_set_params(context, setting);
+    bool is_taken = EVP_CIPHER_CTX_set_params(context, setting) &&
+                    EVP_EncryptUpdate(context, &out, &length, zeros, 1);
 
     ERR_pop_to_mark();
     EVP_CIPHER_CTX_free(context);
@@ -119,10 +129,14 @@ static bool try_num_on_default(unsigned int num)
 
 bool default_takes_any_num(void)
 {
-    static bool has_tried, is_taken;
+    static int answer = -1;
 
-    if (!has_tried)
-        is_taken = try_num_on_default(5);
-    has_tried = true;
-    return is_taken;
+    if (answer < 0)
+        answer = default_takes("CTR", "num", 5);
+    return answer;
+}
+
+bool default_keeps_a_resized_iv(void)
+{
+    return default_takes("GCM", "ivlen", 8);
 }

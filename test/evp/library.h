@@ -33,9 +33,13 @@ void with_default_library(void (*visit)(const struct library *));
 /* The running libcrypto's release: 300 for 3.0, 306 for 3.6. */
 unsigned int openssl_release(void);
 
+/* Such as Ubuntu 22.04's 3.0.2. It cannot copy GCM, crashes with no key, and omits some errors. */
+bool is_early_3_0(void);
+
 bool default_has_mode(enum mode_id mode);
 
-/* Whether its CTR accepts a `num` other than 0. Found by trying: patch releases differ. */
-bool default_takes_any_num(void);
+/* These are found by trying, since patch releases differ. */
+bool default_takes_any_num(void);      /* in CTR */
+bool default_keeps_a_resized_iv(void); /* in GCM and OCB */
 
 #endif

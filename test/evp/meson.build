@@ -1,7 +1,7 @@
 evp_support = declare_dependency(
   link_with: static_library(
     'evp-support',
-    files('call.c', 'differential.c', 'library.c', 'model.c', 'quirks.c', 'quirks_gcm.c', 'script.c'),
+    files('call.c', 'differential.c', 'library.c', 'model.c', 'quirks.c', 'quirks_gcm.c', 'script.c', 'watch.c'),
     dependencies: [support, libcrypto],
     build_by_default: false,
   ),
@@ -37,6 +37,7 @@ foreach name, sources : {
   'records': files('records.c'),
   'pieces': files('pieces.c'),
   'sequences': files('sequences.c'),
+  'sharing': files('sharing.c'),
 }
   program = executable(
     name,

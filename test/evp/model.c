@@ -41,8 +41,7 @@ static block reversed(block value)
     return (block){.whole = block_from_le(load_be64(value.bytes + 8), load_be64(value.bytes))};
 }
 
-/* Times x, with the block as a big-endian number. */
-static block doubled(block value)
+block model_doubled(block value)
 {
     uint8_t carry = value.bytes[0] >> 7;
 
@@ -108,7 +107,7 @@ static block xts(const struct model_message *message, const struct reference_key
 
     for (; at + extra < message->parts.text_bytes; at += BLOCK_BYTES) {
         put(message, out, at, last = masked_encrypt(key, tweak, text_at(message, at)));
-        tweak = reversed(doubled(reversed(tweak)));
+        tweak = reversed(model_doubled(reversed(tweak)));
     }
     if (extra != 0) {
         put(message, out, at, last);
@@ -121,10 +120,10 @@ static block xts(const struct model_message *message, const struct reference_key
 /* Moves OCB's offset on to the block at `at`, and returns that block, padded if it is partial. */
 static block ocb_next(block l_star, block *offset, const uint8_t *data, size_t bytes, size_t at)
 {
-    block value = block_at(data, bytes, at), l = doubled(doubled(l_star));
+    block value = block_at(data, bytes, at), l = model_doubled(model_doubled(l_star));
 
     for (size_t number = at / BLOCK_BYTES + 1; number % 2 == 0; number /= 2)
-        l = doubled(l);
+        l = model_doubled(l);
     if (bytes - at < BLOCK_BYTES) {
         value.bytes[bytes - at] = 0x80;
         l = l_star;
@@ -173,7 +172,7 @@ static block ocb(const struct model_message *message, const struct reference_key
             parts->text_bytes - at < BLOCK_BYTES ? sum(text, reference_encrypt(key, offset))
                                                  : masked_encrypt(key, offset, text));
     }
-    return sum(hash, reference_encrypt(key, sum(sum(checksum, offset), doubled(l_star))));
+    return sum(hash, reference_encrypt(key, sum(sum(checksum, offset), model_doubled(l_star))));
 }
 
 /* a * b / x^128 in POLYVAL's own field, so that it shares nothing with the way through GHASH. */

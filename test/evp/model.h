@@ -14,4 +14,7 @@ struct model_message {
 /* Adds no padding. Returns the tag, if the mode has one. */
 block model_seal(const struct mode *mode, const struct model_message *message, uint8_t *ciphertext);
 
+/* Times x, with the block as a big-endian number. */
+block model_doubled(block value);
+
 #endif

@@ -63,7 +63,8 @@ static bool passes(struct trial *trial, int encrypts)
     int tag_bytes = (int)trial->mode->tag_bytes, last;
     block tag = {0};
 
-    if (!EVP_CipherInit_ex2(trial->context, NULL, NULL, parts->iv, encrypts, NULL) ||
+    if (!EVP_CipherInit_ex2(trial->context, NULL, trial->mode->keeps_direction ? key : NULL,
+                            parts->iv, encrypts, NULL) ||
         !EVP_CIPHER_CTX_set_padding(trial->context, 0) ||
         (tag_bytes != 0 && !encrypts &&
          EVP_CIPHER_CTX_ctrl(trial->context, EVP_CTRL_AEAD_SET_TAG, tag_bytes, &trial->tag) <= 0) ||

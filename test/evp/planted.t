@@ -41,11 +41,22 @@ my @FAULTS = (
         q{;}
     ],
     [
-        'an error has the wrong reason',
-        [qw(contract sequences)],
+        'an error has the wrong reason', [qw(contract sequences)],
+        'evp/gcm_records.c',             'PROV_R_INVALID_AAD',
+        'PROV_R_INVALID_TAG'
+    ],
+    [
+        'an error has a text that OpenSSL does not give',
+        [qw(sequences)],
         'evp/gcm_records.c',
-        'PROV_R_INVALID_AAD, "tlsaad',
-        'PROV_R_INVALID_TAG, "tlsaad'
+        'FAIL_AS_DEFAULT(cipher->provider, PROV_R_INVALID_AAD',
+        'FAIL(cipher->provider, PROV_R_INVALID_AAD, "too long"'
+    ],
+    [
+        'an update writes to the context what is there already',
+        [qw(sharing)], 'ciphers/xts.c',
+        '*written = bytes;',
+        '*written = bytes; cipher->has_key = true;'
     ],
     [
         'padding is checked in its last byte alone',
@@ -139,7 +150,7 @@ sub run_test ($name) {
 
 build_module();
 is run_test($_)->{status}, 0, "$_ passes without a fault"
-    for qw(vectors contract callers hosting inner-callers offer pieces records sequences);
+    for qw(vectors contract callers hosting inner-callers offer pieces records sequences sharing);
 
 for my $fault (@FAULTS) {
     my ($name, $tests, $file, $sound, $faulty) = $fault->@*;

@@ -4,8 +4,6 @@
 #include "library.h"
 #include "quirks_gcm.h"
 
-#include <openssl/err.h>
-#include <openssl/proverr.h>
 #include <string.h>
 
 static bool has_parameter_without_data(const struct call *call)
@@ -22,7 +20,7 @@ static bool lacks_a_buffer(const struct call *call)
     return call->bytes > 0 && (call->in == NULL || call->placement == NO_OUTPUT);
 }
 
-/* Its key serves only the direction in which it was given. */
+/* It would run one direction's rounds on the other's keys, which nothing undoes. */
 static bool turns_round(const struct history *history, const struct call *call)
 {
     return call->kind == CALL_INIT && call->key == NULL && history->has_key &&
@@ -37,22 +35,46 @@ static bool overlaps_wrongly(const struct history *history, const struct call *c
             (call->placement == OUTPUT_BEFORE_INPUT && call_lead(call) < BLOCK_BYTES));
 }
 
-static bool forbid_in_stream(const struct history *history, const struct call *call)
+static bool is_in_mid_block(const struct call *call, EVP_CIPHER_CTX *context)
+{
+    return call->kind != CALL_INIT && EVP_CIPHER_CTX_get_num(context) > 0;
+}
+
+/* Older releases take any number, and then index by it. */
+static bool sets_a_wild_num(const struct call *call)
 {
     const struct parameter *num = set_by(call, "num");
 
-    /* It decrypts a record that is shorter than its MAC, and only then fails. */
-    if (call->kind == CALL_UPDATE && call->bytes > 0 && call->bytes < history->longest_mac)
+    return num != NULL && (uint64_t)num->number >= BLOCK_BYTES && default_takes_any_num();
+}
+
+static bool forbid_in_stream(const struct history *history, const struct call *call,
+                             EVP_CIPHER_CTX *context)
+{
+    const struct parameter *num = set_by(call, "num");
+
+    if (lacks_a_buffer(call) || sets_a_wild_num(call))
         return true;
+    if (num == NULL || num->number == 0)
+        return false;
     /* In CFB, fastaes takes what only its older releases take. */
-    return lacks_a_buffer(call) || (num != NULL && num->number != 0 &&
-                                    (history->mode == MODE_CFB || default_takes_any_num()));
+    if (history->mode == MODE_CFB)
+        return !default_takes_any_num();
+    /* Between two blocks, its CTR would go on with stale keystream. */
+    return default_takes_any_num() && !is_in_mid_block(call, context);
+}
+
+static bool forbid_with_records(const struct history *history, const struct call *call)
+{
+    /* A copy would share the last record's MAC, and both would free it. */
+    if (call->kind == CALL_COPY)
+        return history->may_hold_mac;
+    /* The length of an empty record underflows. */
+    return history->may_take_records && call->kind == CALL_UPDATE && call->bytes == 0;
 }
 
 static bool forbid_in_blocks(const struct history *history, const struct call *call)
 {
-    const struct parameter *num = set_by(call, "num");
-
     /* It overruns a partial block: in CBC always, and in ECB on AArch64. */
     if (call->kind == CALL_CIPHER && call->bytes % BLOCK_BYTES != 0)
         return true;
@@ -66,11 +88,9 @@ static bool forbid_in_blocks(const struct history *history, const struct call *c
     if (history->mode == MODE_CBC && call->kind == CALL_CIPHER && call->bytes == 0)
         return true;
 #endif
-    /* It overwrites records that it refuses. The contract test compares the others. */
-    return set_by(call, "tls-version") != NULL || lacks_a_buffer(call) ||
+    return forbid_with_records(history, call) || lacks_a_buffer(call) ||
            (is_data_call(call) && call->placement == NO_OUTPUT) || turns_round(history, call) ||
-           overlaps_wrongly(history, call) ||
-           (num != NULL && (uint64_t)num->number >= BLOCK_BYTES && default_takes_any_num());
+           overlaps_wrongly(history, call) || sets_a_wild_num(call);
 }
 
 static bool forbid_in_xts(const struct history *history, const struct call *call)
@@ -80,21 +100,25 @@ static bool forbid_in_xts(const struct history *history, const struct call *call
     if (call_lead(call) != 0 && call_lead(call) < call->bytes % BLOCK_BYTES)
         return true;
 #endif
+#ifndef __x86_64__
+    /* Where it has no XTS in assembly, it then steals ciphertext in the wrong order. */
+    if (turns_round(history, call))
+        return true;
+#endif
     /* It crashes in a copy that was made before the key came. */
-    return turns_round(history, call) || (call->kind == CALL_COPY && !history->has_key);
+    return call->kind == CALL_COPY && !history->has_key;
 }
 
 static bool forbid_in_ocb(const struct history *history, const struct call *call)
 {
-    const struct parameter *tag = set_by(call, "tag");
-    bool restarts = call->iv != NULL;
-
-    /* A new key or tag length makes the rest of a message meaningless. */
-    if (history->may_be_running && !restarts &&
-        (call->key != NULL || (tag != NULL && tag->octets == NULL)))
+    /* In most releases its `cipher` neither starts nor ends a message. */
+    if (call->kind == CALL_CIPHER &&
+        (!history->is_running || call->in == NULL || call->placement == NO_OUTPUT))
         return true;
-    /* Its `cipher` is wrong in most releases. */
-    return call->kind == CALL_CIPHER || (call->bytes > 0 && call->in == NULL) ||
+    /* In older ones it leaves a partial block behind whole ones unencrypted. */
+    if (call->kind == CALL_CIPHER && call->bytes > BLOCK_BYTES && call->bytes % BLOCK_BYTES != 0)
+        return true;
+    return (call->bytes > 0 && call->in == NULL) ||
            (call->kind == CALL_FINAL && call->placement == NO_OUTPUT) ||
            turns_round(history, call) || overlaps_wrongly(history, call);
 }
@@ -120,12 +144,20 @@ static bool forbid_in_gcm_siv(const struct history *history, const struct call *
            (!history->has_text && (is_data_call(call) || gets(call, "tag")));
 }
 
+static bool forbid_in_early_3_0(const struct history *history, const struct call *call)
+{
+    return history->mode == MODE_GCM ? call->kind == CALL_COPY
+                                     : is_data_call(call) && !history->has_key;
+}
+
 bool quirks_forbid(const struct history *history, const struct call *call, EVP_CIPHER_CTX *context)
 {
     /* Releases answer size queries differently, and some follow the null pointer. */
     if (has_parameter_without_data(call) && set_by(call, "tag") == NULL)
         return true;
     if (has_parameter_without_data(call) && call->parameter_count > 1)
+        return true;
+    if (is_early_3_0() && forbid_in_early_3_0(history, call))
         return true;
     switch (history->mode) {
     case MODE_GCM:
@@ -140,7 +172,7 @@ bool quirks_forbid(const struct history *history, const struct call *call, EVP_C
     case MODE_GCM_SIV:
         return forbid_in_gcm_siv(history, call);
     default:
-        return forbid_in_stream(history, call);
+        return forbid_in_stream(history, call, context);
     }
 }
 
@@ -149,19 +181,18 @@ void quirks_excuse(const struct call *call, const struct outcome *ours, struct o
     /* 3.2 to 3.5 leave a stray error after reading an IV. */
     if (call->kind == CALL_GET && theirs->succeeded)
         memset(theirs->errors, 0, sizeof theirs->errors);
+    /* Early releases refuse OCB's tag silently. */
+    if (is_early_3_0() && call_parameter(call, "tag") != NULL && theirs->errors[0].code == 0)
+        memcpy(theirs->errors, ours->errors, sizeof theirs->errors);
     /* Which of two bad requests is reported is not specified. */
     if (call->kind == CALL_GET && call->parameter_count > 1 && !theirs->succeeded)
         memcpy(theirs->errors, ours->errors, sizeof theirs->errors);
-    /* Only 4.0 says why a final without a tag fails. */
-    if (ERR_GET_REASON(theirs->errors[0]) == PROV_R_TAG_NOT_SET) {
-        memmove(theirs->errors, theirs->errors + 1, sizeof theirs->errors - sizeof *theirs->errors);
-        theirs->errors[OUTCOME_MAX_ERRORS - 1] = 0;
-    }
 }
 
 static void record_init(struct history *history, const struct call *call, bool is_encrypting)
 {
     history->may_have_buffered = history->has_text = false;
+    history->encrypts = is_encrypting;
     if (call->key != NULL) {
         history->has_key = true;
         history->key_encrypts = is_encrypting;
@@ -176,29 +207,34 @@ static void record_data(struct history *history, const struct call *call, bool s
                         bool is_encrypting)
 {
     history->may_be_running = true;
+    if (succeeded)
+        history->is_running = call->kind != CALL_FINAL;
+    history->may_hold_mac |= history->may_take_records && !is_encrypting;
     history->may_have_buffered |= call->bytes % BLOCK_BYTES != 0 || !is_encrypting;
     history->may_have_aad |= call->in != NULL && call->placement == NO_OUTPUT;
     if (call->in != NULL && call->placement != NO_OUTPUT)
         history->has_text = succeeded; /* a second text withdraws GCM-SIV's tag */
 }
 
+/* A refused init may have reached the provider or not, which matters if it turns anything round. */
+static bool loses_track(const struct history *history, const struct call *call, bool is_encrypting)
+{
+    return history->mode == MODE_GCM_SIV || history->encrypts != is_encrypting ||
+           (call->key != NULL && (!history->has_key || history->key_encrypts != is_encrypting));
+}
+
 enum repair quirks_record(struct history *history, const struct call *call,
                           const struct outcome *ours, bool is_encrypting)
 {
-    const struct parameter *mac = set_by(call, "tls-mac-size");
-
-    if (mac != NULL && (uint64_t)mac->number > history->longest_mac)
-        history->longest_mac = (uint64_t)mac->number;
-    if (call->kind == CALL_INIT && !ours->succeeded)
-        return REPAIR_NEW_CONTEXTS;
-    if (call->kind == CALL_INIT)
+    history->may_take_records |= set_by(call, "tls-version") != NULL;
+    history->is_running &= call->iv == NULL && set_by(call, "ivlen") == NULL;
+    if (call->kind == CALL_INIT && ours->succeeded)
         record_init(history, call, is_encrypting);
+    else if (call->kind == CALL_INIT && loses_track(history, call, is_encrypting))
+        return REPAIR_NEW_CONTEXTS;
     if (history->mode == MODE_GCM)
         return record_in_gcm(history, call, ours->succeeded, is_encrypting);
     if (is_data_call(call))
         record_data(history, call, ours->succeeded, is_encrypting);
-    /* After a failed tag check, it takes more text even behind a partial block. */
-    return history->mode == MODE_OCB && call->kind == CALL_FINAL && !ours->succeeded
-               ? REPAIR_NEW_IV
-               : REPAIR_NOTHING;
+    return REPAIR_NOTHING;
 }

@@ -2,7 +2,7 @@
 
 #include "library.h"
 
-enum { COUNTING_BYTES = 8, TAG_BYTES = 16 };
+enum { COUNTING_BYTES = 8 };
 
 /* An init passes the length that libcrypto remembers, which need not be the provider's. */
 static bool may_change_iv_length(const struct call *call)
@@ -28,16 +28,6 @@ static bool oversteps_the_iv(const struct history *history, const struct call *c
            (invocation != NULL && invocation->size > iv_bytes);
 }
 
-static bool meets_the_shared_buffer(const struct history *history, const struct call *call,
-                                    bool is_encrypting)
-{
-    if (set_by(call, "tag") != NULL)
-        return history->may_await_record;
-    return history->tag_is_overwritten &&
-           (gets(call, "tag") || gets(call, "taglen") ||
-            (is_final(call) && !is_encrypting && !history->may_await_record));
-}
-
 static bool draws_an_iv(const struct history *history, const struct call *call, bool is_encrypting)
 {
     bool reads_iv = gets(call, "iv") || gets(call, "updated-iv");
@@ -50,19 +40,14 @@ bool forbid_in_gcm(const struct history *history, const struct call *call, EVP_C
 {
     bool is_encrypting = EVP_CIPHER_CTX_is_encrypting(context);
 
-    /* The rest of the message would be meaningless. */
+    /* It would go on with its hash key as the keystream, and accept a tag of zeros. */
     if (call->key != NULL && call->iv == NULL && history->may_be_running)
-        return true;
-    /* Between two pieces of AAD, this changes its tag. */
-    if (call->kind == CALL_CIPHER && call->bytes == 0 && call->in != NULL &&
-        call->placement != NO_OUTPUT && history->may_be_running)
         return true;
     /* It takes two null pointers for a record in place. */
     if (history->may_await_record && call->in == NULL && call->placement == NO_OUTPUT &&
         call->bytes > 0)
         return true;
-    return draws_an_iv(history, call, is_encrypting) || oversteps_the_iv(history, call, context) ||
-           meets_the_shared_buffer(history, call, is_encrypting);
+    return draws_an_iv(history, call, is_encrypting) || oversteps_the_iv(history, call, context);
 }
 
 static enum repair record_data_call(struct history *history, const struct call *call,
@@ -70,14 +55,11 @@ static enum repair record_data_call(struct history *history, const struct call *
 {
     if (history->may_await_record) {
         history->may_await_record = history->may_be_running = false;
-        history->has_iv = true;
+        history->has_iv = history->may_have_tag = true;
         return REPAIR_NOTHING;
     }
     history->may_be_running = !(is_final(call) && succeeded);
-    if (is_final(call) && succeeded && is_encrypting) {
-        history->may_have_tag = true;
-        history->tag_is_overwritten = false;
-    }
+    history->may_have_tag |= is_final(call) && succeeded;
     /* It goes on after a failed tag check. */
     return is_final(call) && !succeeded && !is_encrypting && history->may_have_tag ? REPAIR_NEW_IV
                                                                                    : REPAIR_NOTHING;
@@ -92,23 +74,15 @@ static enum repair record_parameters(struct history *history, const struct call 
 
     history->may_have_tag |= tag != NULL;
     history->may_be_running |= gets(call, "tlsivgen") || set_by(call, "tlsivinv") != NULL;
-    if (!succeeded) {
-        /* It stores a tag before it refuses it. */
-        history->tag_is_overwritten |= tag != NULL;
-
-        /*
-         * It keeps a TLS header although it refuses the length in it. And if a list fails halfway,
-         * the history cannot tell whether the fixed IV was taken.
-         */
-        bool keeps_header = header != NULL && header->size == EVP_AEAD_TLS1_AAD_LEN;
-
-        return keeps_header || (fixed != NULL && call->parameter_count > 1) ? REPAIR_NEW_CONTEXTS
-                                                                            : REPAIR_NOTHING;
-    }
-    if (tag != NULL && tag->size == TAG_BYTES)
-        history->tag_is_overwritten = false;
-    if (header != NULL)
-        history->tag_is_overwritten = history->may_await_record = true;
+    /* If a list fails halfway, the history cannot tell what was taken. */
+    if (!succeeded && (header != NULL || fixed != NULL) &&
+        (call->parameter_count > 1 || call->kind == CALL_INIT))
+        return REPAIR_NEW_CONTEXTS;
+    /* A header counts even if the length in it is refused. */
+    history->may_await_record |= header != NULL && header->type == OSSL_PARAM_OCTET_STRING &&
+                                 header->size == EVP_AEAD_TLS1_AAD_LEN;
+    if (!succeeded)
+        return REPAIR_NOTHING;
     history->has_iv |= fixed != NULL;
     return fixed != NULL && fixed->size != WHOLE_IV && is_encrypting ? REPAIR_SHARE_IV
                                                                      : REPAIR_NOTHING;

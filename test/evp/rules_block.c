@@ -1,6 +1,8 @@
 /* Buffering and padding in ECB and CBC. */
 #include "rules.h"
 
+#include <openssl/err.h>
+
 static void update_writes_whole_blocks_and_nothing_more(void)
 {
     WORKS(init(ENCRYPTING, the.key, the.iv));
@@ -63,6 +65,17 @@ static void wrong_padding_writes_nothing(void)
     for (size_t length = 2; length <= BLOCK_BYTES; length++)
         for (size_t at = BLOCK_BYTES - length; at < BLOCK_BYTES - 1; at++)
             expect_wrong_padding(length, at, length ^ 1 << at % 8);
+}
+
+/* Ruby puts any detail into its exception's message, which programs compare with "bad decrypt". */
+static void wrong_padding_is_reported_with_no_detail(void)
+{
+    const char *detail = NULL;
+
+    memset(the.plaintext, 0, BLOCK_BYTES);
+    work_out_message(0, BLOCK_BYTES);
+    WORKS(init(DECRYPTING, the.key, the.iv) && update(the.out, the.ciphertext, 16));
+    HOLDS(!final_into(the.out) && ERR_peek_last_error_data(&detail, NULL) != 0 && *detail == 0);
 }
 
 static void a_partial_last_block_can_still_be_completed(void)
@@ -148,6 +161,7 @@ const struct rule block_rules[] = {
     RULE(turning_padding_off_releases_that_block, IN_BLOCK_MODES),
     RULE(every_length_of_padding_is_added_and_removed, IN_BLOCK_MODES),
     RULE(wrong_padding_writes_nothing, IN_BLOCK_MODES),
+    RULE(wrong_padding_is_reported_with_no_detail, IN_BLOCK_MODES),
     RULE(a_partial_last_block_can_still_be_completed, IN_BLOCK_MODES),
     RULE(final_neither_rewinds_nor_closes, IN_BLOCK_MODES),
     RULE(cipher_is_raw_and_leaves_the_buffer_alone, IN_BLOCK_MODES),

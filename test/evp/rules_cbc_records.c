@@ -160,13 +160,20 @@ static void a_malformed_record_is_refused(void)
     FAILS(update(record, record, 48), REFUSED);
 }
 
-static void a_refused_record_is_left_as_it_was(void)
+static void a_record_too_short_for_its_mac_still_moves_the_chain(void)
+{
+    memcpy(the.out, the.ciphertext, 32);
+    WORKS(begin(DECRYPTING, TLS1_VERSION, 32));
+    FAILS(update(the.out, the.out, 32), REFUSED);
+    WORKS(cipher(the.out + 32, the.ciphertext + 32, 16) && same(the.out, the.plaintext, 48));
+}
+
+static void a_record_that_would_overrun_is_refused(void)
 {
     WORKS(begin(DECRYPTING, TLS1_2_VERSION, LONGEST_MAC + 1));
-    FAILS(update(the.out, the.out, 128), REFUSED);
+    FAILS(update(record, record, 128), REFUSED);
     WORKS(set_number("tls-mac-size", 20));
     FAILS(update(the.out, the.out, 0), REFUSED);
-    FAILS(update(the.out, the.out, 32), REFUSED);
     WORKS(begin(ENCRYPTING, TLS1_2_VERSION, 20));
     FAILS(crypt_with(OSSL_FUNC_CIPHER_UPDATE, the.out, 31, the.out, 20), REFUSED);
     FAILS(update(the.out, the.out, (size_t)-1), REFUSED);
@@ -192,7 +199,8 @@ const struct rule cbc_record_rules[] = {
     RULE(padding_must_leave_room_for_the_mac, IN_CBC),
     RULE(in_ssl3_only_the_last_byte_counts, IN_CBC | OURS_ONLY),
     RULE(a_malformed_record_is_refused, IN_CBC),
-    RULE(a_refused_record_is_left_as_it_was, IN_CBC | OURS_ONLY),
+    RULE(a_record_too_short_for_its_mac_still_moves_the_chain, IN_CBC),
+    RULE(a_record_that_would_overrun_is_refused, IN_CBC | OURS_ONLY),
     RULE(a_copy_has_its_own_mac, IN_CBC | OURS_ONLY),
     {NULL, NULL, 0},
 };

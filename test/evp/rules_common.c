@@ -131,6 +131,13 @@ static void a_key_of_the_wrong_length_changes_nothing(void)
     WORKS(message_comes_out_right(ENCRYPTING));
 }
 
+static void the_iv_of_an_init_with_a_wrong_key_is_taken(void)
+{
+    WORKS(init(ENCRYPTING, the.key, the.aad));
+    FAILS(init_with(ENCRYPTING, the.key, 5, the.iv, the.iv_bytes, NULL), PROV_R_INVALID_KEY_LENGTH);
+    WORKS(message_comes_out_right(ENCRYPTING));
+}
+
 static void too_little_room_changes_nothing(void)
 {
     WORKS(init(ENCRYPTING, the.key, the.iv));
@@ -209,6 +216,22 @@ static void the_iv_has_one_length(void)
                   PROV_R_INVALID_IV_LENGTH);
 }
 
+static void older_releases_cut_or_extend_an_iv_whose_length_comes_later(void)
+{
+    for (size_t bytes = 8; bytes <= 15; bytes += 7) {
+        the.iv_bytes = 12;
+        new_context();
+        WORKS(init(ENCRYPTING, the.key, the.iv) && set_number("ivlen", (int64_t)bytes));
+        memset(the.iv + 12, 0, 3);
+        the.iv_bytes = bytes;
+        work_out_message(AAD_BYTES, TEXT_BYTES);
+        if (default_keeps_a_resized_iv())
+            WORKS(message_comes_out_right(ENCRYPTING));
+        else
+            FAILS(final_into(the.out), SILENTLY);
+    }
+}
+
 static void nothing_works_without_a_key(void)
 {
     WORKS(init(ENCRYPTING, NULL, the.iv));
@@ -277,7 +300,8 @@ static void a_copy_goes_on_from_every_state(void)
 }
 
 enum {
-    TURNS_BADLY = OURS_ONLY_IN(IN_BLOCK_MODES | IN_XTS | IN_OCB),
+    TURNS = IN_ALL & ~IN_XTS,
+    TURNS_BADLY = OURS_ONLY_IN(IN_BLOCK_MODES | IN_OCB),
     KEEPS_OLD_AAD = OURS_ONLY_IN(IN_GCM_SIV),
 };
 
@@ -286,12 +310,14 @@ const struct rule common_rules[] = {
     RULE(the_algorithm_states_its_constants, IN_ALL),
     RULE(all_dispatch_functions_exist, IN_ALL),
     RULE(evp_sees_the_same_cipher_as_in_openssl, IN_ALL | OURS_ONLY),
-    RULE(key_and_iv_come_in_any_order_and_the_last_init_sets_the_direction, IN_ALL | TURNS_BADLY),
-    RULE(the_direction_can_change_without_the_key, IN_ALL | TURNS_BADLY | KEEPS_OLD_AAD),
+    RULE(key_and_iv_come_in_any_order_and_the_last_init_sets_the_direction, TURNS | TURNS_BADLY),
+    RULE(the_direction_can_change_without_the_key, TURNS | TURNS_BADLY | KEEPS_OLD_AAD),
     RULE(init_copies_its_arguments, IN_ALL),
     RULE(a_new_key_replaces_the_old, IN_ALL),
     RULE(a_key_of_the_wrong_length_changes_nothing, IN_ALL),
+    RULE(the_iv_of_an_init_with_a_wrong_key_is_taken, IN_CHAINED | IN_GCM | IN_XTS | IN_OCB),
     RULE(the_iv_has_one_length, IN_CTR | IN_CBC | IN_CFB | IN_XTS | IN_GCM_SIV),
+    RULE(older_releases_cut_or_extend_an_iv_whose_length_comes_later, IN_GCM | IN_OCB),
     RULE(with_no_iv_it_is_zero, IN_CHAINED),
     RULE(an_init_with_no_iv_rewinds, IN_CBC | IN_CFB | IN_ECB | IN_XTS),
     RULE(with_no_iv_to_rewind_to_the_chain_goes_on, IN_CBC | IN_CFB | IN_CTR),

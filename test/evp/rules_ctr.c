@@ -61,12 +61,17 @@ static void padding_and_use_bits_have_no_effect(void)
     WORKS(message_comes_out_right(ENCRYPTING));
 }
 
-static void num_can_only_be_set_to_zero(void)
+static void older_releases_let_num_move_within_a_block(void)
 {
     WORKS(init(ENCRYPTING, the.key, the.iv) && goes_on_at(0));
-    if (is_fastaes() || !default_takes_any_num())
-        FAILS(set_number("num", 5), PROV_R_FAILED_TO_GET_PARAMETER);
-    WORKS(goes_on_at(3) && set_number("num", 0) && goes_on_at(16));
+    if (default_takes_any_num())
+        WORKS(set_number("num", 9) && goes_on_at(9) && set_number("num", 3));
+    else
+        FAILS(set_number("num", 9), PROV_R_FAILED_TO_GET_PARAMETER);
+    WORKS(goes_on_at(3) && set_number("num", 0));
+    if (is_fastaes())
+        FAILS(set_number("num", 9), PROV_R_FAILED_TO_GET_PARAMETER);
+    WORKS(goes_on_at(16));
 }
 
 static void tls_decryption_sets_the_mac_aside(void)
@@ -83,13 +88,13 @@ static void tls_decryption_sets_the_mac_aside(void)
     HOLDS(mac == the.out + TEXT_BYTES - 20 && returned == 20);
 }
 
-static void a_record_shorter_than_its_mac_changes_nothing(void)
+static void a_record_shorter_than_its_mac_uses_up_keystream(void)
 {
     WORKS(set_number("tls-version", 0x303) && set_number("tls-mac-size", 20));
     WORKS(init(DECRYPTING, the.key, the.iv));
-    FAILS(update(the.out, the.ciphertext, 19), PROV_R_CIPHER_OPERATION_FAILED);
-    HOLDS(output_is_untouched());
-    WORKS(update(the.out, the.ciphertext, 20) && written == 0 && same(the.out, the.plaintext, 20));
+    FAILS(update(the.out, the.ciphertext, 19), SILENTLY);
+    WORKS(update(the.out + 19, the.ciphertext + 19, 20) && written == 0);
+    HOLDS(same(the.out, the.plaintext, 39));
 }
 
 static void aead_parameters_do_nothing(void)
@@ -109,9 +114,9 @@ const struct rule ctr_rules[] = {
     RULE(every_init_skips_to_the_next_block, IN_CTR),
     RULE(the_position_can_be_read, IN_CTR),
     RULE(padding_and_use_bits_have_no_effect, IN_CTR | IN_CFB),
-    RULE(num_can_only_be_set_to_zero, IN_CTR),
+    RULE(older_releases_let_num_move_within_a_block, IN_CTR),
     RULE(tls_decryption_sets_the_mac_aside, IN_CTR | IN_CFB),
-    RULE(a_record_shorter_than_its_mac_changes_nothing, IN_CTR | IN_CFB | OURS_ONLY),
+    RULE(a_record_shorter_than_its_mac_uses_up_keystream, IN_CTR | IN_CFB),
     RULE(aead_parameters_do_nothing, IN_CTR | IN_CFB),
     {NULL, NULL, 0},
 };

@@ -55,6 +55,18 @@ static void a_drawn_iv_is_new_and_can_be_read(void)
         }
 }
 
+static void from_4_0_reading_the_iv_draws_it(void)
+{
+    WORKS(init(ENCRYPTING, the.key, NULL));
+    if (openssl_release() < 400) {
+        FAILS(get_octets("iv", the.iv, 12), SILENTLY);
+        return;
+    }
+    WORKS(get_octets("iv", the.iv, 12) && reads_as("updated-iv", the.iv, 12));
+    work_out_message(AAD_BYTES, TEXT_BYTES);
+    WORKS(message_comes_out_right(ENCRYPTING) && number("iv-generated") == 1);
+}
+
 static void iv_generated_tells_of_a_drawn_iv(void)
 {
     WORKS(init(ENCRYPTING, the.key, NULL) && number("iv-generated") == 0);
@@ -85,11 +97,21 @@ static void a_spent_iv_stays_spent_until_one_is_given(void)
 static void only_an_iv_ends_a_running_message(void)
 {
     WORKS(init(ENCRYPTING, the.key, the.iv) && update(the.out, the.aad, 7));
-    WORKS(init(ENCRYPTING, the.key, NULL) && update(the.out, the.aad, 7));
     WORKS(init(ENCRYPTING, NULL, the.iv) && update(NULL, the.aad, AAD_BYTES));
     WORKS(init(ENCRYPTING, NULL, NULL) && update(the.out, the.plaintext, 7));
     WORKS(init(ENCRYPTING, NULL, NULL) && update(the.out + 7, the.plaintext + 7, TEXT_BYTES - 7));
     WORKS(final() && has_tag(the.tag) && same(the.out, the.ciphertext, TEXT_BYTES));
+}
+
+/* OpenSSL goes on from a counter of zero, whose keystream is the hash key, and masks no tag. */
+static void a_new_key_ends_a_running_message(void)
+{
+    for (enum way way = DECRYPTING; way <= ENCRYPTING; way++) {
+        WORKS(init(way, the.plaintext, the.iv) && update(the.out, the.aad, 7));
+        WORKS(init(way, the.key, NULL));
+        expect_refusal();
+        WORKS(init(way, NULL, the.iv) && message_comes_out_right(way));
+    }
 }
 
 static void an_iv_has_1_to_128_bytes(void)
@@ -114,6 +136,8 @@ static void only_a_changed_ivlen_spends_the_iv(void)
 
     WORKS(init(ENCRYPTING, the.key, the.iv) && set_number("ivlen", 12));
     WORKS(message_comes_out_right(ENCRYPTING));
+    if (default_keeps_a_resized_iv())
+        return;
     WORKS(init(ENCRYPTING, NULL, the.iv) && set_number("ivlen", 13) && set_number("ivlen", 12));
     expect_refusal();
     WORKS(init_with(ENCRYPTING, NULL, 0, the.iv, 12, after_the_iv) && number("ivlen") == 16);
@@ -158,11 +182,24 @@ static void aad_is_refused_after_data_and_the_message_goes_on(void)
     WORKS(update(the.out, the.plaintext + 1, TEXT_BYTES - 1) && final() && has_tag(the.tag));
 }
 
-static void empty_data_between_pieces_of_aad_changes_nothing(void)
+/* The gap is hashed as zeros, but is not counted in the AAD's length. */
+static void an_empty_cipher_call_pads_the_aad_so_far(void)
 {
+    struct reference_key key;
+    block lengths = {.whole = {BIG_ENDIAN_64(UINT64_C(8) * (AAD_BYTES ^ 2 * BLOCK_BYTES))}};
+    uint8_t padded[2 * BLOCK_BYTES] = {0};
+    struct reference_message with_zeros = {the.iv, padded, NULL, the.iv_bytes, sizeof padded, 0};
+
+    memcpy(padded, the.aad, 5);
+    memcpy(padded + BLOCK_BYTES, the.aad + 5, AAD_BYTES - 5);
+    reference_expand_key(&key, the.key, the.key_bytes);
+
+    block tag = reference_gcm_seal(&key, &with_zeros, NULL);
+
+    tag.whole ^= reference_multiply(lengths, reference_encrypt(&key, (block){0})).whole;
     WORKS(init(ENCRYPTING, the.key, the.iv) && update(NULL, the.aad, 5));
-    WORKS(cipher(the.out, the.plaintext, 0) && update(NULL, the.aad + 5, AAD_BYTES - 5));
-    WORKS(update(the.out, the.plaintext, TEXT_BYTES) && final() && has_tag(the.tag));
+    WORKS(cipher(the.out, the.plaintext, 0) && update(NULL, the.aad + 5, 3));
+    WORKS(update(NULL, the.aad + 8, AAD_BYTES - 8) && final() && has_tag(tag.bytes));
 }
 
 static void a_null_input_means_final_whatever_the_length(void)
@@ -233,10 +270,17 @@ static void the_last_tag_set_survives_inits(void)
         WORKS(init(DECRYPTING, the.key, the.iv) && pass_aad_and_text(DECRYPTING) && final());
 }
 
+static void a_tag_that_is_refused_when_encrypting_replaces_the_last(void)
+{
+    WORKS(init(ENCRYPTING, the.key, the.aad) && final());
+    FAILS(set_octets("tag", the.tag, TAG_BYTES), PROV_R_INVALID_TAG);
+    WORKS(init(DECRYPTING, NULL, the.iv) && pass_aad_and_text(DECRYPTING) && final());
+}
+
 static void a_final_without_a_tag_can_be_retried(void)
 {
     WORKS(init(DECRYPTING, the.key, the.iv) && pass_aad_and_text(DECRYPTING));
-    FAILS(final(), !is_fastaes() && openssl_release() >= 400 ? PROV_R_TAG_NOT_SET : SILENTLY);
+    FAILS(final(), openssl_release() >= 400 ? PROV_R_TAG_NOT_SET : SILENTLY);
     WORKS(set_octets("tag", the.tag, TAG_BYTES) && final());
 }
 
@@ -292,22 +336,25 @@ const struct rule gcm_rules[] = {
     RULE(a_message_needs_a_key, IN_GCM),
     RULE(without_an_iv_only_a_long_one_for_encrypting_is_drawn, IN_GCM),
     RULE(a_drawn_iv_is_new_and_can_be_read, IN_GCM),
+    RULE(from_4_0_reading_the_iv_draws_it, IN_GCM),
     RULE(iv_generated_tells_of_a_drawn_iv, IN_GCM | OURS_ONLY),
     RULE(a_pending_iv_meets_the_latest_key, IN_GCM),
     RULE(a_spent_iv_stays_spent_until_one_is_given, IN_GCM),
     RULE(only_an_iv_ends_a_running_message, IN_GCM),
+    RULE(a_new_key_ends_a_running_message, IN_GCM | OURS_ONLY),
     RULE(an_iv_has_1_to_128_bytes, IN_GCM),
     RULE(only_a_changed_ivlen_spends_the_iv, IN_GCM),
     RULE(the_counter_wraps_in_32_bits, IN_GCM),
     RULE(the_stored_iv_is_reported_and_never_the_counter, IN_GCM),
     RULE(aad_is_refused_after_data_and_the_message_goes_on, IN_GCM),
-    RULE(empty_data_between_pieces_of_aad_changes_nothing, IN_GCM | OURS_ONLY),
+    RULE(an_empty_cipher_call_pads_the_aad_so_far, IN_GCM),
     RULE(a_null_input_means_final_whatever_the_length, IN_GCM),
     RULE(lengths_beyond_the_limits_change_nothing, IN_GCM | OURS_ONLY),
     RULE(exactly_the_bytes_given_are_compared_and_a_mismatch_is_silent, IN_GCM),
     RULE(a_failed_tag_check_spends_the_iv, IN_GCM | OURS_ONLY),
     RULE(a_tag_to_check_has_1_to_16_bytes, IN_GCM),
     RULE(the_last_tag_set_survives_inits, IN_GCM),
+    RULE(a_tag_that_is_refused_when_encrypting_replaces_the_last, IN_GCM),
     RULE(a_final_without_a_tag_can_be_retried, IN_GCM),
     RULE(the_tag_is_read_as_a_prefix_after_encrypting, IN_GCM),
     RULE(parameters_of_other_modes_are_ignored, IN_GCM),

@@ -23,8 +23,6 @@ static void a_message_needs_a_key_and_a_live_iv(void)
     expect_silent_refusal();
     WORKS(init(ENCRYPTING, the.key, NULL));
     expect_silent_refusal();
-    WORKS(init(ENCRYPTING, NULL, the.iv) && set_number("ivlen", 13));
-    expect_silent_refusal();
 }
 
 static void every_length_of_nonce_and_tag_counts(void)
@@ -101,13 +99,49 @@ static void a_wrong_tag_is_silent_and_another_may_be_tried(void)
     WORKS(decrypt_up_to_final() && final_into(the.out + 96)); /* the tag survives an init */
 }
 
-static void a_running_message_keeps_its_tag_length(void)
+/* The nonce block has taken the old length by then, so this is the start of the longer tag. */
+static void a_tag_length_that_is_set_late_cuts_the_tag(void)
 {
-    WORKS(decrypt_up_to_final() && set_tag_length(16));
-    FAILS(set_tag_length(8), PROV_R_INVALID_TAG_LENGTH);
+    WORKS(init(ENCRYPTING, the.key, the.iv) && update(NULL, the.aad, AAD_BYTES));
+    WORKS(update(the.out, the.plaintext, TEXT_BYTES) && set_tag_length(12));
+    the.tag_bytes = 12;
+    WORKS(final_into(the.out + 96) && has_tag(the.tag));
+    new_context();
+    WORKS(decrypt_up_to_final() && set_tag_length(12) && set_octets("tag", the.aad, 12));
     FAILS(final_into(the.out + 96), SILENTLY);
-    WORKS(set_tag_length(8) && set_octets("tag", the.tag, 8));
+    WORKS(set_tag_length(0));
     FAILS(final_into(the.out + 96), SILENTLY);
+    WORKS(set_tag_length(12) && set_octets("tag", the.tag, 12) && final_into(the.out + 96));
+    HOLDS(same(the.out, the.plaintext, TEXT_BYTES));
+}
+
+/* With no offset from a nonce, the first block is masked by L_0 alone. */
+static void a_new_key_starts_a_running_message_again(void)
+{
+    struct reference_key key;
+
+    reference_expand_key(&key, the.key, the.key_bytes);
+
+    block mask = model_doubled(model_doubled(reference_encrypt(&key, (block){0})));
+    block first = reference_encrypt(&key, (block){.whole = mask.whole ^ load_block(the.plaintext)});
+
+    first.whole ^= mask.whole;
+    WORKS(init(ENCRYPTING, the.plaintext, the.iv) && update(the.out, the.aad, AAD_BYTES));
+    WORKS(init(ENCRYPTING, the.key, NULL) && update(the.out, the.plaintext, BLOCK_BYTES));
+    HOLDS(same(the.out, first.bytes, BLOCK_BYTES));
+}
+
+static void text_goes_on_behind_a_partial_block_of_cipher(void)
+{
+    uint8_t *back = the.out + LONGEST_IV;
+
+    WORKS(init(ENCRYPTING, the.key, the.iv) && update(NULL, the.aad, AAD_BYTES));
+    WORKS(cipher(the.out, the.plaintext, 13) && cipher(the.out + 13, the.plaintext + 13, 48));
+    WORKS(final_into(back) && get_octets("tag", the.tag, TAG_BYTES));
+    WORKS(init(DECRYPTING, the.key, the.iv) && update(NULL, the.aad, AAD_BYTES));
+    WORKS(cipher(back, the.out, 13) && cipher(back + 13, the.out + 13, 48));
+    WORKS(set_octets("tag", the.tag, TAG_BYTES) && final_into(the.out));
+    HOLDS(same(back, the.plaintext, 61));
 }
 
 static void an_init_with_no_iv_drops_both_buffers(void)
@@ -119,12 +153,11 @@ static void an_init_with_no_iv_drops_both_buffers(void)
     FAILS(get_octets("iv", the.out, 11), PROV_R_INVALID_IV_LENGTH);
 }
 
-static void cipher_is_unbuffered_and_ends_with_a_partial_block(void)
+static void cipher_is_unbuffered_and_starts_and_ends_a_message(void)
 {
     WORKS(init(ENCRYPTING, the.key, the.iv) && cipher(NULL, the.aad, 5) && written == 5);
     WORKS(cipher(the.out, the.plaintext, 32) && cipher(the.out + 32, the.plaintext + 32, 68));
     HOLDS(written == 68 && same(the.out, the.ciphertext, TEXT_BYTES));
-    FAILS(cipher(the.out, the.plaintext, 16), PROV_R_CIPHER_OPERATION_FAILED);
     WORKS(update(NULL, the.aad + 5, 16) && cipher(NULL, NULL, 0) && has_tag(the.tag));
     WORKS(get_octets("tag", NULL, 0) && returned == TAG_BYTES);
 }
@@ -136,8 +169,10 @@ const struct rule ocb_rules[] = {
     RULE(aad_and_text_interleave_and_whole_blocks_are_reported, IN_OCB),
     RULE(a_tag_has_exactly_the_length_that_was_set, IN_OCB),
     RULE(a_wrong_tag_is_silent_and_another_may_be_tried, IN_OCB),
-    RULE(a_running_message_keeps_its_tag_length, IN_OCB | OURS_ONLY),
+    RULE(a_tag_length_that_is_set_late_cuts_the_tag, IN_OCB),
+    RULE(a_new_key_starts_a_running_message_again, IN_OCB),
+    RULE(text_goes_on_behind_a_partial_block_of_cipher, IN_OCB),
     RULE(an_init_with_no_iv_drops_both_buffers, IN_OCB),
-    RULE(cipher_is_unbuffered_and_ends_with_a_partial_block, IN_OCB | OURS_ONLY),
+    RULE(cipher_is_unbuffered_and_starts_and_ends_a_message, IN_OCB | OURS_ONLY),
     {NULL, NULL, 0},
 };

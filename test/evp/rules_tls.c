@@ -159,10 +159,16 @@ static void a_header_has_13_bytes_and_room_for_the_overhead(void)
     WORKS(announce(24));
 }
 
-static void a_refused_header_changes_nothing(void)
+static void a_header_whose_length_is_refused_still_announces_a_record(void)
+{
+    WORKS(generate_from_whole_iv(ENCRYPTING));
+    FAILS(announce(7), PROV_R_INVALID_AAD);
+    WORKS(update(the.out, the.out, 24) && same(the.out, the.iv + FIXED_BYTES, NONCE_BYTES));
+}
+
+static void a_missing_header_changes_nothing(void)
 {
     WORKS(init(ENCRYPTING, the.key, the.iv));
-    FAILS(announce(7), PROV_R_INVALID_AAD);
     FAILS(set_octets("tlsaad", NULL, HEADER_BYTES), BAD_VALUE);
     WORKS(message_comes_out_right(ENCRYPTING));
 }
@@ -280,7 +286,8 @@ const struct rule tls_rules[] = {
     RULE(generation_needs_a_key_and_a_fixed_part, IN_GCM),
     RULE(generation_stays_inside_the_iv, IN_GCM | OURS_ONLY),
     RULE(a_header_has_13_bytes_and_room_for_the_overhead, IN_GCM),
-    RULE(a_refused_header_changes_nothing, IN_GCM | OURS_ONLY),
+    RULE(a_header_whose_length_is_refused_still_announces_a_record, IN_GCM),
+    RULE(a_missing_header_changes_nothing, IN_GCM | OURS_ONLY),
     RULE(sealing_writes_nonce_and_tag, IN_GCM),
     RULE(opening_leaves_the_payload_at_offset_8, IN_GCM),
     RULE(a_forged_record_loses_its_payload, IN_GCM),

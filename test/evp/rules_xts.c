@@ -23,14 +23,23 @@ static void equal_halves_only_decrypt(void)
     }
 }
 
+/* Programs set each sector's number through one helper, whose init may name either direction. */
+static void a_key_works_the_way_of_the_init_that_brought_it(void)
+{
+    for (enum way way = DECRYPTING; way <= ENCRYPTING; way++) {
+        const uint8_t *in = way == ENCRYPTING ? the.plaintext : the.ciphertext;
+
+        WORKS(init(way, NULL, the.aad) && init(way, the.key, NULL) && init(!way, NULL, the.iv));
+        WORKS(update(the.out, in, 64));
+        HOLDS(same(the.out, way == ENCRYPTING ? the.ciphertext : the.plaintext, 64));
+    }
+}
+
 static void equal_halves_cannot_be_turned_round(void)
 {
     make_halves_equal();
-    WORKS(init(DECRYPTING, the.key, the.iv));
-    FAILS(init(ENCRYPTING, NULL, the.iv), PROV_R_XTS_DUPLICATED_KEYS);
-    FAILS(cipher(the.out, the.plaintext, 16), PROV_R_XTS_DUPLICATED_KEYS);
-    HOLDS(output_is_untouched());
-    WORKS(init(DECRYPTING, NULL, NULL) && message_comes_out_right(DECRYPTING));
+    WORKS(init(DECRYPTING, the.key, the.iv) && init(ENCRYPTING, NULL, the.iv));
+    WORKS(update(the.out, the.ciphertext, 64) && same(the.out, the.plaintext, 64));
 }
 
 static void the_tweak_never_advances(void)
@@ -100,7 +109,8 @@ static void padding_and_num_cannot_be_set(void)
 
 const struct rule xts_rules[] = {
     RULE(equal_halves_only_decrypt, IN_XTS),
-    RULE(equal_halves_cannot_be_turned_round, IN_XTS | OURS_ONLY),
+    RULE(a_key_works_the_way_of_the_init_that_brought_it, IN_XTS),
+    RULE(equal_halves_cannot_be_turned_round, IN_XTS),
     RULE(the_tweak_never_advances, IN_XTS),
     RULE(a_tweak_written_in_place_counts, IN_XTS),
     RULE(a_unit_needs_a_key_an_iv_buffers_and_a_block, IN_XTS),

@@ -4,28 +4,17 @@
  */
 #include "differential.h"
 #include "library.h"
-#include "seeded.h"
 #include "tap.h"
 
 #include <stdlib.h>
-
-enum { LONGEST_SCRIPT = 400 };
 
 static unsigned long long scripts, next_seed;
 
 static bool scripts_agree(void)
 {
-    for (unsigned long long i = 0; i < scripts; i++, next_seed++) {
-        uint8_t script[LONGEST_SCRIPT];
-        uint64_t state = next_seed;
-        size_t bytes = 1 + seeded_below(&state, sizeof script);
-
-        seeded_fill(&state, script, bytes);
-        if (!differential_run(script, bytes)) {
-            tap_note("the seed was %llu", next_seed);
+    for (unsigned long long i = 0; i < scripts; i++)
+        if (!differential_run_seed(next_seed++))
             return false;
-        }
-    }
     return true;
 }
 
@@ -38,7 +27,8 @@ static void test_library(const struct library *library)
 
     for (enum mode_id mode = 0; mode < MODES; mode++)
         agreed &= tally.messages_opened[mode] > 0 || !default_has_mode(mode);
-    tap_ok(agreed && tally.failures > 0 && tally.tags_accepted > 0 && tally.records_opened > 0,
+    tap_ok(agreed && tally.failures > 0 &&
+               (is_early_3_0() || (tally.tags_accepted > 0 && tally.records_opened > 0)),
            "%s: %zu calls agree (%zu fail, %zu accept a tag, %zu open a record)", library->label,
            tally.calls, tally.failures, tally.tags_accepted, tally.records_opened);
     differential_close();

@@ -15,8 +15,9 @@ use Cwd qw(abs_path);
 use File::Spec;
 use Test::More;
 
-use Harness::Build   qw(build_again compile_for_release passes);
-use Harness::OpenSSL qw(build_folder for_each_release releases with_fastaes without_fastaes);
+use Harness::Build qw(build_again compile_for_release passes);
+use Harness::OpenSSL
+    qw(build_folder for_each_release release_prefix releases with_fastaes without_fastaes);
 use Harness::Process qw(must_run);
 
 my @evp_tests = map { File::Spec->abs2rel(abs_path($_), build_folder()) } @ARGV;
@@ -62,5 +63,14 @@ for_each_release(
         check_secret_keys($prefix, $release) if $release >= 3.5;
     }
 );
+
+# Ubuntu 22.04 has this one. It lacks too much for all of the rules, such as a copy of GCM.
+if (my $prefix = release_prefix('3.0.2')) {
+    my @on_it = without_fastaes(LD_LIBRARY_PATH => "$prefix/lib");
+    for my $test (['contract', 'older_releases'], ['sequences'], ['sharing']) {
+        my ($program, @arguments) = @$test;
+        passes("3.0.2: $program", [build_folder() . "/test/evp/$program", @arguments], @on_it);
+    }
+}
 
 done_testing;

@@ -11,7 +11,7 @@ const struct mode modes[MODES] = {
     [MODE_CBC] = {"CBC", .feeding = BY_BLOCKS, .iv_bytes = 16, .pads = true},
     [MODE_CFB] = {"CFB", .feeding = BY_BYTES, .iv_bytes = 16},
     [MODE_XTS] = {"XTS", .feeding = ALL_AT_ONCE, .iv_bytes = 16, .min_bytes = 16,
-                  .has_two_keys = true},
+                  .has_two_keys = true, .keeps_direction = true},
     [MODE_OCB] = {"OCB", .feeding = BY_BLOCKS, .iv_bytes = 12, .tag_bytes = 16,
                   .has_short_tags = true, .has_variable_iv = true},
     [MODE_GCM_SIV] = {"GCM-SIV", .feeding = ALL_AT_ONCE, .iv_bytes = 12, .counts = true,

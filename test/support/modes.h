@@ -34,6 +34,7 @@ struct mode {
     bool has_short_tags;
     bool has_variable_iv; /* its length is the parameter "ivlen" */
     bool has_two_keys;    /* and then no 192-bit size */
+    bool keeps_direction; /* until an init brings the key again */
     bool pads;
 };
 

@@ -68,7 +68,7 @@ static size_t seal(const struct job *job)
 static void open_sealed(const struct job *job, size_t bytes)
 {
     const struct mode *mode = job->mode;
-    bool keeps_key = job->turn / 2 % 2 == 0;
+    bool keeps_key = job->turn / 2 % 2 == 0 && !mode->keeps_direction;
 
     CALL(decrypt_init, keeps_key ? NULL : job->key, keeps_key ? 0 : job->key_bytes, job->iv,
          job->iv_bytes, NULL);

@@ -65,15 +65,22 @@ static void expect_input(struct sweep *sweep, const uint8_t *text)
     sweep->is_sound &= memcmp(text, input(sweep, sweep->bytes), sweep->bytes) == 0;
 }
 
+static void give_key(struct sweep *sweep, enum direction direction)
+{
+    size_t bytes = mode_key_bytes(sweep->mode, mode_aes_key_bytes(sweep->mode, sweep->bytes));
+
+    if (direction == ENCRYPT)
+        CALL(encrypt_init, input(sweep, bytes), bytes, NULL, 0, NULL);
+    else
+        CALL(decrypt_init, input(sweep, bytes), bytes, NULL, 0, NULL);
+}
+
 static void open_context(struct sweep *sweep, const struct mode *mode)
 {
-    size_t aes_key_bytes = mode_aes_key_bytes(mode, sweep->bytes);
-    size_t key_bytes = mode_key_bytes(mode, aes_key_bytes);
-
     sweep->mode = mode;
-    sweep->cipher = host_cipher(sweep->host, mode, aes_key_bytes);
+    sweep->cipher = host_cipher(sweep->host, mode, mode_aes_key_bytes(mode, sweep->bytes));
     sweep->context = sweep->cipher.new_context(sweep->host->provider);
-    CALL(encrypt_init, input(sweep, key_bytes), key_bytes, NULL, 0, NULL);
+    give_key(sweep, ENCRYPT);
 }
 
 static void close_context(struct sweep *sweep)
@@ -137,6 +144,8 @@ static void try_message(struct sweep *sweep, const struct mode *mode, size_t iv_
     if (tag_bytes != 0)
         CALL(get, OCTETS("tag", tag, tag_bytes));
 
+    if (mode->keeps_direction)
+        give_key(sweep, DECRYPT);
     CALL(decrypt_init, NULL, 0, iv, iv_bytes,
          tag_bytes != 0 ? OCTETS("tag", tag, tag_bytes) : NULL);
     pass_through(sweep, DECRYPT, ciphertext, sealed_bytes, plaintext, bytes);

@@ -1,0 +1,34 @@
+#include "release.h"
+
+enum { BRANCHES = 7, NEVER = UINT8_MAX };
+
+/* The first patch release with the change, in each branch from 3.0 to 3.6. Later ones have all. */
+static const uint8_t first_patch[RELEASE_CHANGES][BRANCHES] = {
+    [IV_LENGTH_DISCARDS_IV] = {13, 5, 0, 0, 0, 0, 0},
+    [CTR_REFUSES_NUM] = {20, NEVER, NEVER, 7, 5, 6, 2},
+    [GCM_DRAWS_IV_WHEN_READ] = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER},
+    [GCM_NAMES_MISSING_TAG] = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER},
+};
+
+/* Reads one number of "3.0.13", and passes the dot after it. */
+static unsigned int next_number(const char **text)
+{
+    unsigned int number = 0;
+
+    for (; **text >= '0' && **text <= '9'; ++*text)
+        number = 10 * number + (unsigned int)(**text - '0');
+    *text += **text == '.';
+    return number;
+}
+
+bool release_has(const struct provider *provider, enum release_change change)
+{
+    const char *version = provider_core_text(provider, "openssl-version");
+
+    if (version == NULL || next_number(&version) != 3)
+        return true;
+
+    unsigned int branch = next_number(&version);
+
+    return branch >= BRANCHES || next_number(&version) >= first_patch[change][branch];
+}

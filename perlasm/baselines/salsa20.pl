@@ -113,16 +113,20 @@ sub batch ($count, $state, $in, $out) {
 }
 
 sub routine ($count) {
+    my $data = sprintf 'uint8_t[%d * batches]', $BLOCK_BYTES * $count;
     return function(
         name      => "salsa20_batches_of_$count",
         target    => $target,
         arguments => [
-            state   => 'secret bytes',
-            in      => 'secret bytes',
-            out     => 'secret bytes',
+            state   => 'block[4]',
+            in      => $data,
+            out     => $data,
             batches => 'number'
         ],
-        body => sub ($state, $in, $out, $batches) {
+        writes  => [qw(state out)],
+        length  => {of  => 'batches'},
+        overlap => {out => 'in'},
+        body    => sub ($state, $in, $out, $batches) {
             repeat($batches, $batches, batch($count, $state, $in, $out));
         },
     );

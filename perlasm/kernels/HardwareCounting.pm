@@ -19,10 +19,10 @@ use ghash::CarrylessPowers qw(short_bytes);
 use Machine                qw(:all);
 use modes::Batches;
 use modes::CachedCtr;
+use modes::Contracts qw(contract_of);
 use modes::Ctr;
 use modes::Gcm;
-use modes::Operations qw(operation_arguments);
-use Perlasm::Layout   qw(field);
+use Perlasm::Layout qw(field);
 
 our @EXPORT_OK = qw(counting_routines stitched_loop);
 
@@ -65,12 +65,15 @@ sub _body ($spec, $version, $key, %registers) {
 }
 
 sub _routine ($spec, $version, $name, %option) {
-    my @types = $spec->{stitch} ? qw(hardware_gcm_key gcm_state) : qw(hardware_aes_key chain_state);
+    my @operation =
+        $spec->{stitch}
+        ? ("gcm_$spec->{stitch}", 'hardware_gcm_key')
+        : ($spec->{is_little_endian} ? 'ctr_little_endian' : 'ctr', 'hardware_aes_key');
     return function(
-        name      => $name,
-        target    => $spec->{target},
-        arguments => operation_arguments(@types),
-        public    =>
+        name   => $name,
+        target => $spec->{target},
+        contract_of(@operation),
+        public =>
             [$option{counter_is_public} ? $spec->{stitch} ? 'state.counter' : 'state.chain' : ()],
             dispatch => $option{dispatch},
             body     => sub ($key, $state, $in, $out, $bytes) {

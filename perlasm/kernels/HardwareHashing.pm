@@ -16,6 +16,7 @@ use ghash::CarrylessField
     qw(new_sum montgomery_reduce reverse_bytes schoolbook_accumulate schoolbook_multiply);
 use ghash::CarrylessPowers qw(power_of_h set_hash_key short_bytes);
 use Machine                qw(:all);
+use modes::Contracts       qw(contract_of);
 use Perlasm::Layout        qw(field);
 use Perlasm::Scope         qw(scope);
 
@@ -64,9 +65,11 @@ sub absorb_routines ($name, $target, %options) {
     my $routine = sub ($is_short, %spec) {
         return function(
             %spec,
-            target    => $target,
-            arguments =>
-                [key => 'carryless_key', hash => 'block', in => 'secret bytes', bytes => 'number'],
+            target => $target,
+            contract_of(
+                $options{is_reversed} ? 'ghash_absorb_reversed' : 'ghash_absorb',
+                'carryless_key'
+            ),
             body => sub (@registers) { _absorb({%options, is_short => $is_short}, @registers) },
         );
     };

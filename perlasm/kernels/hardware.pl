@@ -19,22 +19,21 @@ use kernels::HardwareHashing  qw(set_key set_gcm_keys absorb_routines tag);
 use kernels::Schedules        qw(schedules_of);
 use Machine                   qw(function aligned_at);
 use Machine::Target;
-
-use Perlasm::Unit qw(print_unit);
+use modes::Contracts qw(contract_of);
+use Perlasm::Unit    qw(print_unit);
 
 my ($architecture, $kernel) = @ARGV;
-my ($prefix, $target)       = ("fastaes_$kernel", Machine::Target->named($kernel));
-my @material = (material => 'secret bytes', bytes => 'number');
+my ($prefix,       $target) = ("fastaes_$kernel", Machine::Target->named($kernel));
 
 # Beyond this length, the rounds that caching saves pay for building and wiping its table.
 my $caching_bytes = 6143;
 
-sub routine ($name, $its_target, $body, @arguments) {
+sub routine ($name, $its_target, $body, $key_type) {
     return function(
-        name      => "${prefix}_$name",
-        target    => $its_target,
-        arguments => \@arguments,
-        body      => $body
+        name   => "${prefix}_$name",
+        target => $its_target,
+        contract_of($name, $key_type),
+        body => $body
     );
 }
 
@@ -58,20 +57,15 @@ my $one_lane = $target->one_lane;
 # What a GCM record runs comes first, to share pages and cache lines.
 print_unit(
     $architecture,
-    routine('gcm_set_keys', $one_lane, \&set_gcm_keys, key => 'hardware_gcm_key', @material),
-    routine('ghash_extend', $target,   \&extend,       key => 'carryless_key', bytes => 'number'),
-    routine(
-        'gcm_tag', $one_lane, \&tag,
-        key   => 'hardware_gcm_key',
-        state => 'gcm_state',
-        tag   => 'block'
-    ),
+    routine('gcm_set_keys', $one_lane, \&set_gcm_keys, 'hardware_gcm_key'),
+    routine('ghash_extend', $target,   \&extend,       'carryless_key'),
+    routine('gcm_tag',      $one_lane, \&tag,          'hardware_gcm_key'),
     (map { stitch($_) } qw(encrypt decrypt)),
-    routine('ghash_set_key', $one_lane, \&set_key, key => 'carryless_key', h => 'block'),
+    routine('ghash_set_key', $one_lane, \&set_key, 'carryless_key'),
     absorb_routines("${prefix}_ghash_absorb", $target),
     absorb_routines("${prefix}_ghash_absorb_reversed", $target, is_reversed => 1),
-    routine('expand_key', $one_lane, \&expand_key, key => 'hardware_aes_key', @material),
-    routine('invert_key', $one_lane, \&invert_key, key => 'hardware_aes_key'),
+    routine('expand_key', $one_lane, \&expand_key, 'hardware_aes_key'),
+    routine('invert_key', $one_lane, \&invert_key, 'hardware_aes_key'),
     counting('ctr',               caching_bytes    => $caching_bytes),
     counting('ctr_little_endian', is_little_endian => 1),
     block_routines($prefix, $target),

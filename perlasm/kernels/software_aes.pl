@@ -19,8 +19,9 @@ use aes::Wiring qw(with_spill_slots);
 use Machine     qw(function);
 use Machine::Target;
 use modes::Batches;
+use modes::Contracts qw(contract_of);
 use modes::Ctr;
-use modes::Operations qw(block_routine operation_arguments rounds_direction);
+use modes::Operations qw(block_routine rounds_direction);
 use modes::ReplayedCtr;
 use Perlasm::Layout qw(layout_constant);
 use Perlasm::Unit   qw(print_unit);
@@ -47,18 +48,19 @@ my %CLASS_OF = (
 my %SIZES_OF =
     (vperm => [1, 2, 4], bitsliced => [layout_constant('BITSLICED_VECTORS')], bytesliced => [16]);
 
-sub on_key ($name, $body, @arguments) {
+sub on_key ($name, $body) {
     my %spec = (name => "${prefix}_$name", target => $target->one_lane, body => $body);
-    return with_spill_slots(
-        sub { function(%spec, arguments => [key => 'software_aes_key', @arguments]) });
+    return with_spill_slots(sub { function(%spec, contract_of($name, 'software_aes_key')) });
 }
 
 sub on_blocks ($method, $operation, $classes = $CLASS_OF{$method}) {
-    my %spec = (
+    my $least = $SIZES_OF{$method}[0] == 1 ? 16 : $SIZES_OF{$method}[0] * $target->width;
+    my %spec  = (
         name       => "${prefix}_${method}_$operation",
         target     => $target,
         key        => 'software_aes_key',
         sizes      => $SIZES_OF{$method},
+        lengths    => {from => $least, step => $least},
         new_method => sub ($key, $direction) {
             $classes->{$direction}->new(key => $key, direction => $direction);
         },
@@ -82,10 +84,13 @@ sub counting ($method, $operation, %option) {
         )->run_on_bytes;
     };
     my %spec = (
-        name      => "${prefix}_${method}_$operation",
-        target    => $target,
-        arguments => operation_arguments('software_aes_key', 'chain_state'),
-        public    => [$option{counter_is_public} ? 'state.chain' : ()],
+        name   => "${prefix}_${method}_$operation",
+        target => $target,
+        contract_of(
+            $operation =~ s/_cached//rxms,
+            'software_aes_key', from => $option{least_bytes} // 1
+        ),
+        public => [$option{counter_is_public} ? 'state.chain' : ()],
     );
     return with_spill_slots(sub { function(%spec, body => $body) });
 }
@@ -96,6 +101,7 @@ sub cached_counting ($method) {
         mode              => 'modes::ReplayedCtr',
         sizes             => [$SIZES_OF{$method}[-1]],
         counter_is_public => 1,
+        least_bytes       => modes::ReplayedCtr->least_bytes,
     );
 }
 
@@ -107,7 +113,7 @@ sub other_parallel_routines ($method) {
 
 print_unit(
     $architecture,
-    on_key('expand_key', \&expand_key, material => 'secret bytes', bytes => 'number'),
+    on_key('expand_key', \&expand_key),
     on_key('invert_key', \&invert_key),
     counting('vperm', 'ctr', sizes => [1 .. 4]),
     counting($SLICED, 'ctr'),

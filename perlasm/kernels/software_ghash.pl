@@ -14,10 +14,15 @@ use ghash::Rows          qw(multiply_blocks tabulate);
 use ghash::Streams       qw(fold_streams);
 use Machine              qw(function);
 use Machine::Target;
-use Perlasm::Unit qw(print_unit);
+use Perlasm::Layout qw(layout_constant);
+use Perlasm::Unit   qw(print_unit);
 
-my @HASH = (hash => 'block');
-my @DATA = (data => 'secret bytes');
+my ($architecture, $variant, $method) = @ARGV;
+my $STREAMS = Machine::Target->named($variant)->width;
+my $POWERS  = layout_constant('SHUFFLE_POWERS');
+
+my @BLOCKS  = (hash   => 'block', data => 'uint8_t[16 * blocks]', blocks => 'number');
+my %ABSORBS = (writes => ['hash'], length => {of => 'blocks'});
 
 # Only those that use `all_lanes` gain from a vector of more than one.
 my %ROUTINES_OF = (
@@ -25,41 +30,45 @@ my %ROUTINES_OF = (
         tabulate => {
             body      => \&tabulate,
             arguments => [multiplier => 'multiplier', element => 'block'],
+            writes    => ['multiplier'],
         },
         multiply => {
             body      => \&multiply_blocks,
             all_lanes => 1,
             arguments => [
-                powers => 'multiplier',
-                @HASH,
-                @DATA,
-                blocks     => 'number',
-                last_block => 'secret bytes',
+                powers => "multiplier[blocks + 1, at most $POWERS]",
+                @BLOCKS,
+                last_block => 'uint8_t[16]',
             ],
+            %ABSORBS,
         },
         fold => {
             body      => \&fold_streams,
             all_lanes => 1,
-            arguments =>
-                [key => 'shuffle_key', streams => 'secret bytes', @HASH, @DATA, steps => 'number'],
+            arguments => [
+                key     => 'shuffle_key',
+                streams => sprintf('byte_map[%d]', $STREAMS / 2),   # blocks, aligned for any vector
+                hash    => 'block',
+                data    => sprintf('uint8_t[%d * steps + %d]', 16 * $STREAMS, 16 * ($STREAMS - 1)),
+                steps   => 'number',
+            ],
+            writes => ['streams'],
+            length => {of => 'steps'},
         },
     },
     masked => {
-        masked => {
-            body      => \&absorb_masked,
-            arguments => [key => 'masked_key', @HASH, @DATA, blocks => 'number'],
-        },
+        masked => {body => \&absorb_masked, arguments => [key => 'masked_key', @BLOCKS], %ABSORBS},
     },
     table => {
         table => {
             body      => \&absorb_by_table,
-            arguments => [key => 'table_key', @HASH, @DATA, blocks => 'number'],
+            arguments => [key => 'table_key', @BLOCKS],
             exempt    => 'addresses',
+            %ABSORBS,
         },
     },
 );
 
-my ($architecture, $variant, $method) = @ARGV;
 my $routines = $ROUTINES_OF{$method} // die "no method '$method'\n";
 
 sub routine ($name, %spec) {

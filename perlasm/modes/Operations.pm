@@ -13,24 +13,25 @@ use Machine  qw(function);
 use modes::Batches;
 use modes::Cbc;
 use modes::Cfb;
+use modes::Contracts qw(contract_of);
 use modes::Mode;
 use modes::Ocb;
 use modes::Xts;
 
-our @EXPORT_OK = qw(block_operations block_routine operation_arguments rounds_direction);
+our @EXPORT_OK = qw(block_operations block_routine rounds_direction);
 
 # `rounds` is the direction in which AES itself runs, where that is not the operation's.
 my %OPERATIONS = (
-    ecb_encrypt => {mode => 'modes::Mode', state     => 'number'},
-    ecb_decrypt => {mode => 'modes::Mode', state     => 'number'},
-    cbc_encrypt => {mode => 'modes::Cbc',  is_serial => 1},
+    ecb_encrypt => {mode => 'modes::Mode'},
+    ecb_decrypt => {mode => 'modes::Mode'},
+    cbc_encrypt => {mode => 'modes::Cbc', is_serial => 1},
     cbc_decrypt => {mode => 'modes::Cbc'},
     cfb_encrypt => {mode => 'modes::Cfb', is_serial => 1},
     cfb_decrypt => {mode => 'modes::Cfb', rounds    => 'encrypt'},
     xts_encrypt => {mode => 'modes::Xts'},
     xts_decrypt => {mode => 'modes::Xts'},
-    ocb_encrypt => {mode => 'modes::Ocb', state => 'ocb_state'},
-    ocb_decrypt => {mode => 'modes::Ocb', state => 'ocb_state'},
+    ocb_encrypt => {mode => 'modes::Ocb'},
+    ocb_decrypt => {mode => 'modes::Ocb'},
 );
 
 sub block_operations () {
@@ -42,20 +43,10 @@ sub rounds_direction ($operation) {
     return $OPERATIONS{$operation}{rounds} // $operation =~ s/.*_//rxms;
 }
 
-# Those of aes_operation_fn, for a key and a state of these types.
-sub operation_arguments ($key, $state) {
-    return [
-        key   => $key,
-        state => $state,
-        in    => 'secret bytes',
-        out   => 'secret bytes',
-        bytes => 'number'
-    ];
-}
-
 # Takes the routine's `name` and `target`, the type of its `key`, and the `sizes` of its batches.
 # new_method(key, direction) makes the method. A `mode` replaces the operation's own. `is_short`,
-# `is_one_batch` and `bulk_size` are for modes::Batches, and `dispatch` is for `function`.
+# `is_one_batch` and `bulk_size` are for modes::Batches, `dispatch` is for `function`, and
+# `lengths` narrow the contract.
 sub block_routine ($operation, %spec) {
     my $row         = $OPERATIONS{$operation};
     my ($direction) = $operation =~ /_(\w+)\z/xms;
@@ -75,9 +66,9 @@ sub block_routine ($operation, %spec) {
     };
     return function(
         %spec{qw(name dispatch)},
-        target    => $row->{is_serial} ? $spec{target}->one_lane : $spec{target},
-        arguments => operation_arguments($spec{key}, $row->{state} // 'chain_state'),
-        body      => $body,
+        target => $row->{is_serial} ? $spec{target}->one_lane : $spec{target},
+        contract_of($operation, $spec{key}, ($spec{lengths} // {})->%*),
+        body => $body,
     );
 }
 

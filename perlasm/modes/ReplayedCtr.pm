@@ -34,7 +34,8 @@ sub new ($class, %self) {
     );
 }
 
-sub first_round ($self) { return $CACHED_ROUNDS + 1 }
+sub least_bytes ($class) { return $PERIOD_BYTES + 1 }
+sub first_round ($self)  { return $CACHED_ROUNDS + 1 }
 
 sub start ($self) {
     return (

@@ -199,13 +199,16 @@ sub _form (@operands) {
 
 # Every place of the `results`, and memory if it `stores`, may depend on every place of the
 # `sources`, and on memory if it `loads`. `reads` and `writes` list all the places involved. One
-# that `is_plain` does nothing but compute registers from registers.
+# that `is_plain` does nothing but compute registers from registers. `outputs` and `inputs` are the
+# operands themselves, in their order.
 sub effects_from_row ($text, @operands) {
     state %parsed;
     my $row     = $parsed{$text} //= _parse($text);
     my @flow    = _outputs_and_inputs($row->{action}, @operands);
     my %effects = (
-        form => _form(@operands),
+        form    => _form(@operands),
+        outputs => $flow[0],
+        inputs  => $flow[1],
         _data_effects($row, @flow),
         _memory_effects($row, @flow, @operands),
         _control_effects($row, @operands),

@@ -15,7 +15,7 @@ use File::Glob      qw(bsd_glob);
 use List::Util      qw(max product);
 use Perlasm::Memory qw(aligned_at);
 
-our @EXPORT_OK = qw(field offset_of size_of layout_constant layout_fields fields_of);
+our @EXPORT_OK = qw(field offset_of size_of alignment_of layout_constant layout_fields fields_of);
 
 my %type = map { $_->[0] => {size => $_->[1], alignment => $_->[1]} }
     ([uint8_t => 1], [uint16_t => 2], [uint32_t => 4], [uint64_t => 8], [block => 16]);
@@ -73,7 +73,8 @@ sub _lay_out ($struct) {
 
 sub _type ($name) { return $type{$name} //= _lay_out($name) }
 
-sub size_of ($name) { return _type($name)->{size} }
+sub size_of      ($name) { return _type($name)->{size} }
+sub alignment_of ($name) { return _type($name)->{alignment} }
 
 # In order, each with its `name`, its `start` and `end` in bytes, and whether it `is_public`.
 sub fields_of ($struct) { return _type($struct)->{fields}->@* }

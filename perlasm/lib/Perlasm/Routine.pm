@@ -62,6 +62,7 @@ sub _build ($cpu, $spec, $signature) {
         homes         => [map { $home->($_) } keys @arguments],
         stack_pointer => $frame{pointer}->id,
         exempt        => $spec->{exempt},
+        lanes         => $spec->{target}->lanes,
     );
     return (
         symbol_start($spec->{name}, \%entry),
@@ -80,7 +81,7 @@ sub _build ($cpu, $spec, $signature) {
 
 # A routine's %spec has
 #   name, target
-#   arguments, public   see Perlasm::Signature
+#   arguments, ...      its contract: see Perlasm::Signature
 #   body                turns the arguments' registers into instructions. Those registers are not
 #                       wiped, so the secrecy check refuses a secret that is left in one
 #   dispatch            optional: runs first, and may jump to another routine of the same file

@@ -1,14 +1,20 @@
 package Perlasm::Signature;
 
-# What a routine declares about its arguments:
+# A routine's contract. The proofs in perlasm/verify know a routine by nothing else.
 #
-#     arguments => [key => 'hardware_aes_key', state => 'gcm_state', in => 'secret bytes',
-#                   tag => 'block', bytes => 'number'],
-#     public    => ['state.counter'],
+#     arguments => [key => 'hardware_aes_key', state => 'chain_state',
+#                   in => 'uint8_t[bytes]', out => 'uint8_t[bytes]', bytes => 'number'],
+#     public    => ['state.chain'],
+#     writes    => ['out', 'state.chain'],          all else is only read
+#     length    => {of => 'bytes', from => 16, step => 16},     and `to`, if there is a limit
+#     overlap   => {out => 'in'},                   `out` may equal `in`, or start before it
+#     computes  => 'cbc_encrypt',                   as verify::Specification defines it
 #
-# A 'number' is public. All other types are pointers, which are public themselves. 'secret bytes'
-# and a 'block' point at secrets. So does a struct of include/layout, but for the fields that are
-# marked PUBLIC there, and those that this routine lists as `public`.
+# A 'number' is public. All other types are pointers, which are public themselves, and aligned as
+# their type is. They point at secrets, but for the fields that include/layout marks PUBLIC and those
+# that the routine lists as `public`. A type is a 'block', a struct of include/layout, or an array:
+# 'block[4]', 'uint8_t[16 * blocks + 16]', 'multiplier[blocks + 1, at most 4]'.
+# 'secret bytes' have no stated length, so a routine that touches them fails the proof of bounds.
 
 use v5.26;
 use strict;
@@ -17,37 +23,76 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Carp            qw(confess);
-use List::Util      qw(pairkeys pairmap);
-use Perlasm::Layout qw(fields_of size_of);
+use List::Util      qw(pairmap pairs);
+use Perlasm::Layout qw(alignment_of fields_of size_of);
 
-sub _area ($role, $type) {
-    return undef           if $type eq 'number';         ## no critic (ProhibitExplicitReturnUndef)
-    return {name => $role} if $type eq 'secret bytes';
+my $LINEAR = qr/(?:(\d+)[ ][*][ ])? (\w+) (?:[ ][+][ ](\d+))?/xms;
+
+sub _array ($element, $count, $length) {
+    my $size = size_of($element);
+    return (bytes => $size * $count) if $count =~ /\A\d+\z/xms;
+    my ($factor, $role, $more, $most) = $count =~ /\A$LINEAR (?:,[ ]at[ ]most[ ](\d+))?\z/xms
+        or confess "an array cannot have '$count' elements";
+    confess "an array's size depends on '$role', which is not the length"
+        if $role ne ($length->{of} // q{});
+    return (
+        bytes      => $size * ($more   // 0),
+        per_length => $size * ($factor // 1),
+        most_bytes => $most && $size * $most
+    );
+}
+
+sub _area ($role, $type, $length) {
+    return undef if $type eq 'number';    ## no critic (ProhibitExplicitReturnUndef)
+    return {name => $role, bytes => 0, alignment => 1} if $type eq 'secret bytes';
+    my ($element, $count) = $type =~ /\A(\w+)(?:\[(.+)\])?\z/xms or confess "no type '$type'";
+    my %area = (name => $role, type => $type, alignment => alignment_of($element));
+    return {%area, _array($element, $count, $length)} if defined $count;
     my @fields =
         $type eq 'block'
         ? {name => $role, start => 0, end => size_of($type)}
         : map { +{$_->%*, name => "$role.$_->{name}"} } fields_of($type);
-    return {name => $role, bytes => size_of($type), fields => \@fields};
+    return {%area, bytes => size_of($type), fields => \@fields};
+}
+
+# Marks the arguments and fields that the contract lists under $list.
+sub _mark ($spec, $list, $mark, @areas) {
+    my @parts = map { $_->{fields} ? $_->{fields}->@* : $_ } grep { defined } @areas;
+    for my $name (($spec->{$list} // [])->@*) {
+        my @named = grep { $_->{name} =~ /\A\Q$name\E(?:[.]|\z)/xms } @parts
+            or confess "$spec->{name} has no field $name to make $list";
+        $_->{$mark} = 1 for @named;
+    }
+    return;
 }
 
 sub new ($class, %spec) {
     my @list = $spec{arguments}->@*;
     confess "each argument of $spec{name} needs a role and a type" if @list % 2;
 
-    my @areas  = pairmap { _area($a, $b) } @list;
-    my @fields = map { $_ && $_->{fields} ? $_->{fields}->@* : () } @areas;
-    for my $name (($spec{public} // [])->@*) {
-        my @named = grep { $_->{name} =~ /\A\Q$name\E(?:[.]|\z)/xms } @fields
-            or confess "$spec{name} has no field $name to make public";
-        $_->{is_public} = 1 for @named;
-    }
-    return bless {roles => [pairkeys @list], areas => \@areas}, $class;
+    my @areas = pairmap { _area($a, $b, $spec{length} // {}) } @list;
+    _mark(\%spec, public => 'is_public',  @areas);
+    _mark(\%spec, writes => 'is_written', @areas);
+    return bless {%spec{qw(arguments public writes length overlap computes)}, areas => \@areas},
+        $class;
 }
 
-sub roles ($self) { return $self->{roles}->@* }
+sub roles ($self) {
+    return map { $_->key } $self->arguments;
+}
 
-# What each argument points at, or undef for a number. An area has a `name` and, unless it is of
-# any length, its size in `bytes` and its `fields` as Perlasm::Layout gives them.
+# These give back what was declared. Each argument is [role, type].
+sub arguments ($self) { return pairs $self->{arguments}->@* }
+sub public    ($self) { return ($self->{public}  // [])->@* }
+sub writes    ($self) { return ($self->{writes}  // [])->@* }
+sub overlap   ($self) { return ($self->{overlap} // {})->%* }
+sub lengths   ($self) { return $self->{length} && {from => 0, step => 1, $self->{length}->%*} }
+sub computes  ($self) { return $self->{computes} }
+
+# What each argument points at, or undef for a number. An area has a `name`, a `type`, an `alignment`
+# and a size: so many `bytes`, plus `per_length` times the length, but no more than `most_bytes`.
+# A struct or a block has `fields` as Perlasm::Layout gives them. A field, or else the whole area,
+# may say that it `is_written`.
 sub areas ($self) { return $self->{areas}->@* }
 
 1;

@@ -66,7 +66,7 @@ sub _text ($operand) {
 # SSE leaves the upper lanes of its result alone, while VEX and EVEX clear them.
 sub _typed_register ($register, $is_sse = 0) {
     my ($file, $number, $bytes) = ($register->file, $register->number, $register->bytes);
-    my %typed = (places => [$register->id], shape => "$file$bytes");
+    my %typed = (places => [$register->id], bytes => $bytes, shape => "$file$bytes");
     if ($file eq 'gpr') {
         @typed{qw(is_whole is_partial slot)} = ($bytes == 8, $bytes < 4, $register->slot);
         $typed{shape} .= 'sp' if $number == $RSP;

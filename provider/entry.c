@@ -105,11 +105,20 @@ static const char *modes_setting(const struct provider *provider, const struct s
                : settings_get(settings, "modes", "FASTAES_MODES", DEFAULT_MODES);
 }
 
+static cpu_features hidden_features(const struct settings *settings)
+{
+    const char *mask =
+        cpu_mask_variable != NULL ? settings_get(settings, NULL, cpu_mask_variable, NULL) : NULL;
+
+    return mask != NULL ? ~cpu_left_by_mask(mask) : 0;
+}
+
 static bool choose_kernel(struct provider *provider, const struct settings *settings,
                           operation_set operations)
 {
     struct kernel_request request = {
         .cpu = cpu_detect(),
+        .hidden = hidden_features(settings),
         .kernel_setting = settings_get(settings, "kernel", "FASTAES_KERNEL", "auto"),
         .ghash_setting = settings_get(settings, "ghash", "FASTAES_GHASH", "auto"),
         .operations = operations,
@@ -156,21 +165,36 @@ static bool configure(struct module *module)
     return is_configured;
 }
 
+/* Not inlined, so that its frame is gone when the self-test needs the stack. */
+OUT_OF_LINE struct module *new_module(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *core)
+{
+    struct provider provider = {.handle = handle};
+
+    if (!provider_find_upcalls(&provider, core))
+        return NULL;
+
+    struct module *module = provider_allocate(&provider, sizeof *module);
+
+    if (module == NULL)
+        (void)FAIL(&provider, ERR_R_MALLOC_FAILURE, "no memory for the provider");
+    else
+        *module = (struct module){.provider = provider};
+    return module;
+}
+
 __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE *handle,
                                                               const OSSL_DISPATCH *in,
                                                               const OSSL_DISPATCH **out,
                                                               void **provctx)
 {
-    struct module loading = {.provider.handle = handle};
-
-    if (!provider_find_upcalls(&loading.provider, in) || !configure(&loading))
-        return false;
-
-    struct module *module = provider_allocate(&loading.provider, sizeof *module);
+    struct module *module = new_module(handle, in);
 
     if (module == NULL)
-        return FAIL(&loading.provider, ERR_R_MALLOC_FAILURE, "no memory for the provider");
-    *module = loading;
+        return false;
+    if (!configure(module)) {
+        provider_free(&module->provider, module);
+        return false;
+    }
     module->provider.usage_page = usage_hold_page(module->provider.is_counting);
     if (module->provider.is_counting)
         counted_switch_on(module->offer.algorithms);

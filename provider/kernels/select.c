@@ -136,7 +136,8 @@ static enum selection_outcome select_fastest(struct selection *selection,
                                              const struct kernel_request *request,
                                              enum ghash_method method)
 {
-    const char *reason = reason_to_decline(request->cpu, method);
+    cpu_features cpu = request->cpu & ~request->hidden;
+    const char *reason = reason_to_decline(cpu, method);
     char failures[SELECTION_TEXT_BYTES] = "";
 
     if (reason != NULL) {
@@ -144,7 +145,7 @@ static enum selection_outcome select_fastest(struct selection *selection,
         return SELECTION_DECLINED;
     }
     for (size_t i = 0; i < kernel_table_rows; i++) {
-        if (!is_candidate(&kernel_table[i], request->cpu, method))
+        if (!is_candidate(&kernel_table[i], cpu, method))
             continue;
         if (try_row(selection, request, &kernel_table[i], method)) {
             APPEND(selection->text, failures);

@@ -26,6 +26,7 @@ struct kernel_request {
     const char *kernel_setting, *ghash_setting;
     operation_set operations; /* those of the modes on offer, which the self-test covers */
     void *workspace;          /* SELF_TEST_BYTES */
+    cpu_features hidden;      /* from OpenSSL, and so from `auto`. A named kernel may use them */
 };
 
 enum selection_outcome kernel_select(struct selection *selection,

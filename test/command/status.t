@@ -87,11 +87,10 @@ SKIP: {
     my $qemu = find_program('qemu-x86_64');
     skip 'other CPUs need qemu-user, on x86-64', 4 if !$qemu || $Config{archname} !~ /x86_64/x;
 
-    # No kernel can use AES-NI without SSSE3. OpenSSL must be kept from trying.
-    local $ENV{OPENSSL_ia32cap} = 0;
-    my $probe = build_folder() . '/command/fastaes-probe';
-    my @on_cpu =
-        command_with(probe => script(qq{exec $qemu -cpu qemu64,+aes,check=off $probe "\$@"}));
+    # No kernel can use AES-NI without SSSE3, which OpenSSL needs to run it too.
+    local $ENV{OPENSSL_ia32cap} = '~0x20000000000';
+    my $probe  = build_folder() . '/command/fastaes-probe';
+    my @on_cpu = command_with(probe => script(qq{exec $qemu -cpu Westmere,check=off $probe "\$@"}));
     my $reason = 'offers no cipher on this CPU unless a kernel is forced, because ';
     not_in_use('a CPU that is left to OpenSSL', $TEXT, $reason, @on_cpu);
     not_in_use('the same before enable',        q{},   $reason, @on_cpu);

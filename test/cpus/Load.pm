@@ -16,17 +16,18 @@ use Harness::Process qw(run);
 
 our @EXPORT_OK = qw(loads refuses);
 
-# Options: the settings `kernel` and `ghash`, a `config` file, a folder of `modules`, and an
-# `emulator`'s command.
+# Options: the settings `kernel` and `ghash`, a `config` file, a folder of `modules`, an
+# `emulator`'s command, and OpenSSL's `mask` of features.
 sub _load (%option) {
     my @command =
         (($option{emulator} // [])->@*, build_folder() . '/test/cpus/load', $option{config} // ());
     return run(
         \@command,
         env => {
-            FASTAES_KERNEL  => $option{kernel} // q{},
-            FASTAES_GHASH   => $option{ghash}  // q{},
-            FASTAES_MODES   => 'all',    # so that the self-test runs every operation
+            FASTAES_KERNEL => $option{kernel} // q{},
+            FASTAES_GHASH  => $option{ghash}  // q{},
+            FASTAES_MODES  => 'all',    # so that the self-test runs every operation
+            (defined $option{mask} ? (OPENSSL_ia32cap => $option{mask}) : ()),
             OPENSSL_MODULES => $option{modules} // build_folder() . '/provider',
         }
     );

@@ -13,7 +13,7 @@ endif
 
 cpus_load = executable('load', 'load.c', dependencies: evp_support, build_by_default: false)
 cpus_unchecked = executable('unchecked', 'unchecked.c', dependencies: support, build_by_default: false)
-foreach name : ['settings', 'models', 'leaky']
+foreach name : ['settings', 'masks', 'models', 'leaky']
   test(
     name,
     perl,

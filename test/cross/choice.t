@@ -31,6 +31,8 @@ sub chooses ($name, $expected, %option) {
 
 sub forcing ($kernel) { return (env => {FASTAES_KERNEL => $kernel}) }
 
+sub leaving ($variable, $mask) { return (env => {"OPENSSL_$variable" => $mask}) }
+
 sub uses_eor3 (%option) {
     my ($trace) =
         $cross->trace_records('fastaes', [[qw(AES-128-GCM encrypt 40)]], %option, list => 1);
@@ -52,6 +54,10 @@ sub check_aarch64 () {
     chooses('NEON alone', 'kernel=bitsliced-neon ghash=shuffle', @neon);
     chooses('SHA3 without AES', 'kernel=bitsliced-neon ghash=shuffle',
         features => [qw(asimd sha3)]);
+    chooses('PMULL hidden', 'kernel=armv8-crypto ghash=shuffle',   leaving(armcap => '0x5'));
+    chooses('AES hidden',   'kernel=bitsliced-neon ghash=shuffle', leaving(armcap => 1));
+    chooses('all hidden',   'kernel=portable ghash=multiply',      leaving(armcap => 0));
+    chooses('SHA3 hidden',  $hardware,                             leaving(armcap => '0x25'));
     chooses('forced', "kernel=$_ ghash=shuffle", forcing($_)) for qw(bitsliced-neon vperm-neon);
     chooses(
         'ghash=masked', 'kernel=bitsliced-neon ghash=masked',
@@ -71,6 +77,12 @@ sub check_arm () {
         for qw(cortex-a8 cortex-a15);
     chooses('forced',       'kernel=vperm-neon ghash=shuffle', forcing('vperm-neon'));
     chooses('without NEON', 'kernel=portable ghash=multiply',  cpu => 'cortex-a15,neon=off');
+    chooses(
+        'AES hidden', 'kernel=bitsliced-neon ghash=shuffle',
+        cpu => 'max',
+        leaving(armcap => 1)
+    );
+    chooses('all hidden', 'kernel=portable ghash=multiply', cpu => 'max', leaving(armcap => 0));
     declines_without_features();
     return declines('with AES instructions', cpu => 'max');
 }
@@ -91,6 +103,10 @@ sub check_power () {
     chooses('AltiVec without AES', 'kernel=bytesliced-altivec ghash=shuffle', hwcap2 => 0);
     chooses('forced',              "kernel=$_ ghash=shuffle",                 forcing($_))
         for qw(bytesliced-altivec vperm-altivec);
+
+    chooses('AES hidden', 'kernel=bytesliced-altivec ghash=shuffle', leaving(ppccap => 3));
+    like + (report(leaving(ppccap => 1)))[0], qr/\Akernel=portable[ ]/xms,
+        'AltiVec hidden: portable';
 
     # Only the bit that says 64-bit POWER.
     my ($text) = report(hwcap => 1 << 30, hwcap2 => 0);

@@ -12,7 +12,7 @@ static inline enum selection_outcome select_for_all_modes(struct selection *sele
     static uint8_t workspace[SELF_TEST_BYTES];
 
     return kernel_select(selection, &(struct kernel_request){cpu, kernel_setting, ghash_setting,
-                                                             ALL_OPERATIONS, workspace});
+                                                             ALL_OPERATIONS, workspace, 0});
 }
 
 #endif

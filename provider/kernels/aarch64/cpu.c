@@ -23,3 +23,15 @@ cpu_features cpu_detect(void)
            (hwcap & HWCAP_PMULL ? CPU_CLMUL : 0U) | (hwcap & HWCAP_SHA3 ? CPU_SHA3 : 0U) |
            (hwcap & HWCAP_DIT ? CPU_DIT : 0U);
 }
+
+const char *const cpu_mask_variable = "OPENSSL_armcap";
+
+/* The mask lists what stays, in bits of OpenSSL's own. */
+cpu_features cpu_left_by_mask(const char *mask)
+{
+    enum { NEON = 1 << 0, AES = 1 << 2, PMULL = 1 << 5, SHA3 = 1 << 11 };
+    uint64_t bits = cpu_mask_number(mask);
+
+    return (bits & NEON ? CPU_NEON : 0U) | (bits & AES ? CPU_AES : 0U) |
+           (bits & PMULL ? CPU_CLMUL : 0U) | (bits & SHA3 ? CPU_SHA3 : 0U) | CPU_DIT;
+}

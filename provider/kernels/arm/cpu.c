@@ -14,3 +14,14 @@ cpu_features cpu_detect(void)
         return CPU_AES;
     return (hwcap & HAS_NEON ? CPU_NEON : 0U) | (getauxval(AT_HWCAP2) & HAS_AES ? CPU_AES : 0U);
 }
+
+const char *const cpu_mask_variable = "OPENSSL_armcap";
+
+/* The mask lists what stays, in bits of OpenSSL's own. */
+cpu_features cpu_left_by_mask(const char *mask)
+{
+    enum { NEON = 1 << 0, AES = 1 << 2 };
+    uint64_t bits = cpu_mask_number(mask);
+
+    return (bits & NEON ? CPU_NEON : 0U) | (bits & AES ? CPU_AES : 0U);
+}

@@ -1,6 +1,5 @@
 #include "kernels/cpu.h"
 
-#include <stdbool.h>
 #include <sys/auxv.h>
 
 /* Linux's bits in AT_HWCAP and in AT_HWCAP2. */
@@ -13,4 +12,15 @@ cpu_features cpu_detect(void)
 
     /* With nothing readable, as in a static program without /proc, AES is left to OpenSSL. */
     return (hwcap & HAS_ALTIVEC ? CPU_ALTIVEC : 0U) | (has_aes || hwcap == 0 ? CPU_AES : 0U);
+}
+
+const char *const cpu_mask_variable = "OPENSSL_ppccap";
+
+/* The mask lists what stays, in bits of OpenSSL's own. */
+cpu_features cpu_left_by_mask(const char *mask)
+{
+    enum { ALTIVEC = 1 << 1, VECTOR_CRYPTO = 1 << 2 };
+    uint64_t bits = cpu_mask_number(mask);
+
+    return (bits & ALTIVEC ? CPU_ALTIVEC : 0U) | (bits & VECTOR_CRYPTO ? CPU_AES : 0U);
 }

@@ -20,6 +20,7 @@ my %MEANING = (
 
     # Routines and operands
     function        => 'wraps a body in the calling convention, and wipes what it borrowed',
+    explain         => '(comment, code): the same code, under a comment in the assembly',
     enter_linux     => '(five arguments, number): the body of a function that makes a system call',
     stack_slot      => '(bytes): aligned memory that lasts until the function returns',
     target          => 'the vector width and the features in force',
@@ -50,10 +51,10 @@ my %MEANING = (
     test_bits            => '(value, mask): sets the flag for z and nz',
     jump                 => '(label)',
     jump_if              => '(condition, label): e, ne, z, nz, a(bove), ae, b(elow) or be',
-    only_if              => '(condition, code)',
-    either               => '(condition, [code], [otherwise])',
-    repeat_while         => '(condition, code): runs it at least once',
-    repeat               => '(counter, times, code): times is a number above 0, or any register',
+    only_if              => '(condition, name, code): the name goes into the labels',
+    either               => '(condition, name, [code], [otherwise])',
+    repeat_while         => '(condition, name, code): runs it at least once',
+    repeat               => '(counter, times, name, code): times is above 0, or any register',
 
     # Moving vectors
     load               => '(vector, memory)',

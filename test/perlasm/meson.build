@@ -4,6 +4,7 @@ foreach name : [
   'circuit',
   'interleave',
   'layout',
+  'listing',
   'registers',
   'sbox',
   'secrecy',

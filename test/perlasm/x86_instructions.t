@@ -76,8 +76,9 @@ lowers
 lowers avx2 => sub { aesenc(($x->as(16)) x 3) }, 'vaesenc xmm0, xmm0, xmm0';
 lowers sse2 => sub { movzx($pointer->as(4), at($pointer)->sized(1)) }, 'movzx eax, byte ptr [rax]';
 
-is as_text(either('a', [mov('eax', 1)], [repeat_while('nz', mov('eax', 2))])) =~ s/_\d+//grxms,
-    'jbe .Lskip; mov eax, 1; jmp .Lend; .Lskip:; .Lagain:; mov eax, 2; jnz .Lagain; .Lend:',
+is as_text(either('a', 'big', [mov('eax', 1)], [repeat_while('nz', 'again', mov('eax', 2))])) =~
+    s/_\d+//grxms,
+    'jbe .Lnot_big; mov eax, 1; jmp .Lafter_big; .Lnot_big:; .Lagain:; mov eax, 2; jnz .Lagain; .Lafter_big:',
     'branches are structured';
 
 sub effects ($name, $case) {

@@ -9,13 +9,20 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Carp qw(confess);
+use Carp           qw(confess);
+use List::Util     qw(uniq);
+use Perlasm::Scope qw(roles_of);
 
 # Errors name the line of the generator that asked for an instruction, never a line of these.
 my %IS_PLUMBING = map { $_ => 1 } qw(
     Machine Machine::Crypto Machine::Operand Machine::Scalar Machine::Transfer Machine::Vector
     cpu::ArmFamily cpu::Flow cpu::OneLane Perlasm::Instruction Perlasm::Scope
 );
+
+sub _roles ($effects) {
+    return join ' <- ', uniq grep { length } map { join ', ', roles_of($_->@*) }
+        grep { defined } $effects->@{qw(writes reads)};
+}
 
 sub new ($class, $mnemonic, $text, $effects) {
     my $depth = 1;
@@ -25,6 +32,7 @@ sub new ($class, $mnemonic, $text, $effects) {
         mnemonic => $mnemonic,
         text     => $text,
         effects  => $effects,
+        roles    => _roles($effects),
         file     => $file,
         line     => $line
     }, $class;
@@ -75,6 +83,17 @@ sub spell ($class, $mnemonic, @operands) {
 sub mnemonic ($self) { return $self->{mnemonic} }
 sub text     ($self) { return $self->{text} }
 sub parts    ($self) { return $self->{parts} ? $self->{parts}->@* : $self }
+
+# For Perlasm::Listing. In a bundle the last part carries the comment, since the others only compute
+# an address and may be dropped.
+sub with_comment ($self, $comment) {
+    return bless {$self->%*, comments => [$comment, $self->comments]}, ref $self if !$self->{parts};
+    my @parts = $self->parts;
+    $parts[-1] = $parts[-1]->with_comment($comment);
+    return bless {$self->%*, parts => \@parts}, ref $self;
+}
+sub comments ($self) { return ($self->{comments} // [])->@* }
+sub roles    ($self) { return $self->{roles} }
 
 # The statement of a generator that made it.
 sub origin ($self) { return "$self->{file} line $self->{line}" =~ s{\A.*/(?=perlasm/)}{}rxms }

@@ -12,8 +12,9 @@ no warnings qw(experimental::signatures);
 use Carp     qw(confess);
 use Exporter qw(import);
 use Perlasm::Instruction;
-use Perlasm::Memory qw(aligned_at);
-use Perlasm::Scope  qw(allocate with_register_files used_registers);
+use Perlasm::Listing qw(explain);
+use Perlasm::Memory  qw(aligned_at);
+use Perlasm::Scope   qw(all_roles allocate with_register_files used_registers);
 use Perlasm::Signature;
 use Perlasm::Target qw(with_target);
 use Perlasm::Unit   qw(symbol_start symbol_end);
@@ -43,6 +44,21 @@ sub stack_slot ($bytes, %option) {
     return aligned_at($frame{pointer}->in_slot(@ends), $ends[0]);
 }
 
+# The comment above a routine: its contract, and what each register is for.
+sub _heading ($cpu, $spec, $signature) {
+    my $row = sub ($file, $number) {
+        sprintf '    %-6s %s', $cpu->{register_name}->($file, $number), join '; ',
+            all_roles($file, $number);
+    };
+    my $rows = sub ($file) {
+        my %is_used = map { $_ => 1 } used_registers($file);
+        map { $row->($file, $_) } grep { $is_used{$_} } $cpu->{files}{$file}->@*;
+    };
+    return join "\n", q{=} x 98, "$spec->{name}(" . join(', ', $signature->roles) . ')', q{},
+        $signature->in_words, $spec->{remark} // (), q{}, 'Registers:',
+        (map { $rows->($_) } sort keys $cpu->{files}->%*), q{=} x 98;
+}
+
 sub _build ($cpu, $spec, $signature) {
     my @arguments = map { allocate('gpr', $_, $cpu->{stack_pointer}->bytes) } $signature->roles;
     my @dispatch  = $spec->{dispatch} ? $spec->{dispatch}->(@arguments) : ();
@@ -65,7 +81,7 @@ sub _build ($cpu, $spec, $signature) {
         lanes         => $spec->{target}->lanes,
     );
     return (
-        symbol_start($spec->{name}, \%entry),
+        explain(_heading($cpu, $spec, $signature), symbol_start($spec->{name}, \%entry)),
         $cpu->{landing_pad} // (),
         @dispatch,
         $cpu->{wrap}->(
@@ -85,12 +101,14 @@ sub _build ($cpu, $spec, $signature) {
 #   body                turns the arguments' registers into instructions. Those registers are not
 #                       wiped, so the secrecy check refuses a secret that is left in one
 #   dispatch            optional: runs first, and may jump to another routine of the same file
+#   remark              optional: a sentence for the comment above the routine
 #   exempt              optional: 'addresses', for a routine that is meant to leak through them
 #
 # The $cpu has
 #   files               the registers to lend, starting with its `argument_count` general ones
 #   stack_arguments     optional: how many more arguments `wrap` can load from the caller's stack
 #   frame_header        optional: how many bytes lie between the stack pointer and the first slot
+#   register_name       spells a register, given its file and its number
 #   stack_pointer, slot_alignment, and an optional landing_pad
 #   wrap                gets the body, the `bytes` of the frame, how many of them are `wiped`, how many
 #                       `arguments` there are, and the numbers of the borrowed `gprs` and `vectors`

@@ -10,12 +10,13 @@ no warnings qw(experimental::signatures);
 
 use Carp       qw(confess);
 use Exporter   qw(import);
-use List::Util qw(first);
+use List::Util qw(first uniq);
 use Perlasm::Register;
 use Perlasm::Target qw(target);
 
-our @EXPORT_OK =
-    qw(with_register_files scope allocate vector vectors free_registers used_registers);
+our @EXPORT_OK = qw(
+    with_register_files scope allocate vector vectors free_registers used_registers roles_of all_roles
+);
 
 my %state;
 
@@ -49,7 +50,7 @@ sub allocate ($file, $role, $bytes) {
         if !defined $number;
 
     $holders->{$number} = $role;
-    $state{used}{$file}{$number} = 1;
+    push $state{used}{$file}{$number}->@*, $role;
     push $state{loans}->@*,
         Perlasm::Register->new(file => $file, number => $number, role => $role, bytes => $bytes);
     return $state{loans}[-1];
@@ -70,6 +71,18 @@ sub free_registers ($file) {
 sub used_registers ($file) {
     my @numbers = sort { $a <=> $b } keys(($state{used}{$file} // {})->%*);
     return @numbers;
+}
+
+# The present roles of the registers with these ids. One that is not on loan has none.
+sub roles_of (@ids) {
+    my $holders = $state{holders} // return;
+    return map { /\A(\D+)(\d+)\z/xms && $holders->{$1} && $holders->{$1}{$2} || () } uniq @ids;
+}
+
+# Every role that this function has given to a register so far.
+sub all_roles ($file, $number) {
+    return uniq $state{used}{$file}{ $number }
+    ->@*;
 }
 
 1;

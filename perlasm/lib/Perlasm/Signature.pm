@@ -9,6 +9,7 @@ package Perlasm::Signature;
 #     length    => {of => 'bytes', from => 16, step => 16},     and `to`, if there is a limit
 #     overlap   => {out => 'in'},                   `out` may equal `in`, or start before it
 #     computes  => 'cbc_encrypt',                   as verify::Specification defines it
+#     summary   => 'CBC encryption.',               the same for a reader
 #
 # A 'number' is public. All other types are pointers, which are public themselves, and aligned as
 # their type is. They point at secrets, but for the fields that include/layout marks PUBLIC and those
@@ -73,7 +74,9 @@ sub new ($class, %spec) {
     my @areas = pairmap { _area($a, $b, $spec{length} // {}) } @list;
     _mark(\%spec, public => 'is_public',  @areas);
     _mark(\%spec, writes => 'is_written', @areas);
-    return bless {%spec{qw(arguments public writes length overlap computes)}, areas => \@areas},
+    return
+        bless {%spec{qw(arguments public writes length overlap computes summary)},
+        areas => \@areas},
         $class;
 }
 
@@ -94,5 +97,31 @@ sub computes  ($self) { return $self->{computes} }
 # A struct or a block has `fields` as Perlasm::Layout gives them. A field, or else the whole area,
 # may say that it `is_written`.
 sub areas ($self) { return $self->{areas}->@* }
+
+sub _lengths_in_words ($self) {
+    my $length = $self->lengths // return;
+    return
+          "`$length->{of}` is "
+        . ($length->{to}       ? "$length->{from} to $length->{to}" : "$length->{from} or more")
+        . ($length->{step} > 1 ? ", in steps of $length->{step}."   : q{.});
+}
+
+# The contract as lines of a comment.
+sub in_words ($self) {
+    my %overlap = $self->overlap;
+    my $list    = sub (@names) {
+        join ', ', map { "`$_`" } @names;
+    };
+    return (
+        split(/\n/xms, $self->{summary} // q{}),
+        (map { sprintf '    %-10s %s', $_->@* } $self->arguments),
+        $self->_lengths_in_words,
+        $self->writes ? 'It writes only ' . $list->($self->writes) . q{.} : (),
+        (map { "`$_` may equal `$overlap{$_}`, or start before it." } sort keys %overlap),
+        $self->public
+        ? 'Branches and addresses may depend on ' . $list->($self->public) . q{.}
+        : (),
+    );
+}
 
 1;

@@ -11,6 +11,7 @@ no warnings qw(experimental::signatures);
 use Carp     qw(confess);
 use Exporter qw(import);
 use Perlasm::Instruction;
+use Perlasm::Listing qw(listing);
 
 our @EXPORT_OK = qw(
     read_input directive new_label place pooled_bytes pool_start pool_offset symbol_start symbol_end elf_note print_unit
@@ -117,8 +118,7 @@ sub print_unit ($architecture, @code) {
         _protection_note($architecture),
         directive('.section', '.note.GNU-stack', q{""}, '%progbits'),
     );
-    %printed =
-        (code => \@code, constants => \@pool, text => join q{}, map { $_->text . "\n" } @lines);
+    %printed = (code => \@code, constants => \@pool, text => listing($architecture, @lines));
     print $printed{text} or confess "cannot write the assembly: $!";
     return 1;
 }

@@ -12,7 +12,7 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use cpu::ArmFamily   qw(grow_stack shrink_stack);
-use cpu::Flow        qw(repeat_while);
+use cpu::Flow        qw(explain repeat_while);
 use Exporter         qw(import);
 use List::Util       qw(pairs);
 use Machine::Operand qw(access address_into arranged at instruction named stepping);
@@ -59,7 +59,11 @@ sub _wipe_stack ($from, $to) {
     my $turns = $bytes < 4 * $WIPED_PER_TURN ? 0 : int($bytes / $WIPED_PER_TURN);
     my @loop  = (
         _line('mov', $COUNTER, $turns),
-        repeat_while('nz', $wipe->($WIPED_PER_TURN), _line('subs', $COUNTER, $COUNTER, 1))
+        repeat_while(
+            'nz', 'wipe_stack',
+            $wipe->($WIPED_PER_TURN),
+            _line('subs', $COUNTER, $COUNTER, 1)
+        )
     );
     return (
         address_into($CURSOR, at($SP, $from)),
@@ -84,9 +88,15 @@ sub _wrap ($body, %used) {
         (map { _save_pair($_->@*) } @saved),
         grow_stack($used{bytes}, access('str', 'xzr', at($SP), 8)),
         $body->@*,
-        (map { _line('movi', arranged(named("q$_"), '2d'), 0) } sort { $a <=> $b } keys %to_wipe),
-        _close_frame(@used{qw(bytes wiped)}),
-        (map { _line('mov', "x$_", 0) } $used{gprs}->@*),
+        explain(
+            'Wipe the registers and the stack that the body used.',
+            (
+                map  { _line('movi', arranged(named("q$_"), '2d'), 0) }
+                sort { $a <=> $b } keys %to_wipe
+            ),
+            _close_frame(@used{qw(bytes wiped)}),
+            (map { _line('mov', "x$_", 0) } $used{gprs}->@*)
+        ),
         (map { _restore_pair($_->@*) } reverse @saved),
         _line('ret'),
     );
@@ -97,6 +107,7 @@ sub function (%spec) {
     my %cpu = (
         files          => \%REGISTER_FILES,
         argument_count => $ARGUMENT_GPRS,
+        register_name  => sub ($file, $number) { ($file eq 'gpr' ? 'x' : 'v') . $number },
         stack_pointer  => $SP,
         slot_alignment => $PAIR_BYTES,
         landing_pad    => _line('hint', $BTI_C),

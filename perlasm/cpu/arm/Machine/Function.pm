@@ -10,7 +10,7 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use cpu::ArmFamily   qw(grow_stack shrink_stack);
-use cpu::Flow        qw(repeat_while);
+use cpu::Flow        qw(explain repeat_while);
 use Exporter         qw(import);
 use List::Util       qw(any uniqnum);
 use Machine::Operand qw(
@@ -71,7 +71,10 @@ sub _wipe_stack ($bytes) {
     my $turns = $bytes < 4 * $WIPED_PER_TURN ? 0 : int($bytes / $WIPED_PER_TURN);
     return (
         $turns
-        ? (mov($LR, $turns), repeat_while('nz', $wipe->($WIPED_PER_TURN), subtract($LR, 1)))
+        ? (
+            mov($LR, $turns),
+            repeat_while('nz', 'wipe_stack', $wipe->($WIPED_PER_TURN), subtract($LR, 1))
+            )
         : (),
         $wipe->($bytes - $turns * $WIPED_PER_TURN)
     );
@@ -104,11 +107,14 @@ sub _wrap ($body, %used) {
         ),
         $vpush->@*,
         grow_stack($used{bytes}, access_word('str', $LR, at($SP))),
-        $has_constants ? _point_at_constants() : (),
+        $has_constants ? explain('Point lr at the constants.', _point_at_constants()) : (),
         without_repeated_addresses($body->@*),
-        (map { _line('vmov.i32', named("q$_"), 0) } grep { !$is_saved{$_} } @vectors),
-        _close_frame(@used{qw(bytes wiped)}),
-        (map { mov(named("r$_"), 0) } grep { $_ < $ARGUMENT_GPRS } $used{gprs}->@*),
+        explain(
+            'Wipe the registers and the stack that the body used.',
+            (map { _line('vmov.i32', named("q$_"), 0) } grep { !$is_saved{$_} } @vectors),
+            _close_frame(@used{qw(bytes wiped)}),
+            (map { mov(named("r$_"), 0) } grep { $_ < $ARGUMENT_GPRS } $used{gprs}->@*)
+        ),
         $vpop->@*,
         $pop->@*,
         _line('bx', $LR),
@@ -121,6 +127,7 @@ sub function (%spec) {
         files           => \%REGISTER_FILES,
         argument_count  => $ARGUMENT_GPRS,
         stack_arguments => 2,
+        register_name   => sub ($file, $number) { ($file eq 'gpr' ? 'r' : 'q') . $number },
         stack_pointer   => $SP,
         slot_alignment  => 16,
         wrap            => \&_wrap,

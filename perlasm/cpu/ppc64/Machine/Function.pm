@@ -9,7 +9,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use cpu::Flow         qw(repeat_while);
+use cpu::Flow         qw(explain repeat_while);
 use Exporter          qw(import);
 use List::Util        qw(min);
 use Machine::Operand  qw(access access_indexed line named push_frame);
@@ -82,7 +82,7 @@ sub _wipe_stack ($start, $end) {
         (access_indexed('stvx', zeros(), at($ADDRESS)), add($ADDRESS, 16)) x ($bytes / 16);
     };
     my $turns = int(($end - $start) / $WIPED_PER_TURN);
-    my @loop  = repeat_while('nz', $wipe->($WIPED_PER_TURN), subtract($CONSTANTS, 1));
+    my @loop  = repeat_while('nz', 'wipe_stack', $wipe->($WIPED_PER_TURN), subtract($CONSTANTS, 1));
     return (
         lea($ADDRESS, at($SP, $start)),
         $turns ? (mov($CONSTANTS, $turns), @loop) : (),
@@ -106,14 +106,19 @@ sub _wrap ($body, %used) {
     return (
         _open_frame($frame_bytes),
         $save->@*,
-        @reversal || $is_read{$CONSTANTS->id} ? _point_at_constants() : (),
+        @reversal || $is_read{$CONSTANTS->id}
+        ? explain('Point r11 at the constants.', _point_at_constants())
+        : (),
         clear(zeros()),
         @reversal,
         $body->@*,
-        (map { clear(named("v$_")) } grep { $_ < $FIRST_SAVED_VECTOR } @vectors),
-        (map { mov(named("r$_"), 0) } 0, grep { $_ < $FIRST_SAVED_GPR } $used{gprs}->@*),
-        access_indexed('stvx', zeros(), staging()),
-        _wipe_stack(map { $HEADER_BYTES + $_ } @used{qw(wiped bytes)}),
+        explain(
+            'Wipe the registers and the stack that the body used.',
+            (map { clear(named("v$_")) } grep { $_ < $FIRST_SAVED_VECTOR } @vectors),
+            (map { mov(named("r$_"), 0) } 0, grep { $_ < $FIRST_SAVED_GPR } $used{gprs}->@*),
+            access_indexed('stvx', zeros(), staging()),
+            _wipe_stack(map { $HEADER_BYTES + $_ } @used{qw(wiped bytes)})
+        ),
         $restore->@*,
         add($SP, $frame_bytes),
         directive('.cfi_adjust_cfa_offset', -$frame_bytes),
@@ -133,6 +138,7 @@ sub function (%spec) {
     my %cpu = (
         files          => \%REGISTER_FILES,
         argument_count => 8,
+        register_name  => sub ($file, $number) { ($file eq 'gpr' ? 'r' : 'v') . $number },
         stack_pointer  => $SP,
         slot_alignment => 16,
         frame_header   => $HEADER_BYTES,

@@ -9,7 +9,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use cpu::Flow        qw(repeat_while);
+use cpu::Flow        qw(explain repeat_while);
 use Exporter         qw(import);
 use List::Util       qw(max);
 use Machine::Operand qw(aligned_at gpr_name instruction named);
@@ -70,7 +70,7 @@ sub _wipe_stack ($from, $to) {
         return (
             _line('lea', $RAX, aligned_at($RSP, $turns * $turn_bytes)),
             repeat_while(
-                'ne',
+                'ne', 'wipe_stack',
                 _line('sub', $RAX, $turn_bytes),
                 (map { $wipe->($RAX, $from + $_ * $width) } 0 .. $WIPES_PER_TURN - 1),
                 _line('cmp', $RAX, $RSP)
@@ -105,15 +105,24 @@ sub _wrap ($body, %used) {
     my @saved    = map { gpr_name($_, 8) } grep { delete $borrowed{$_} } @CALLEE_SAVED_GPRS;
     return (
         (map { _push($_) } @saved),
-        _open_frame($used{bytes}),
+        explain("Take $used{bytes} bytes of stack.", _open_frame($used{bytes})),
         $body->@*,
-        (map { _wipe_vector($_) } 0 .. max($used{bytes} ? 0 : -1, $used{vectors}->@*)),
-        _close_frame(@used{qw(bytes wiped)}),
-        target->width > 16 ? _line('vzeroupper') : (),
-        (map { _line('xor', (gpr_name($_, 4)) x 2) } sort { $a <=> $b } keys %borrowed),
+        explain(
+            'Wipe the registers and the stack that the body used.',
+            (map { _wipe_vector($_) } 0 .. max($used{bytes} ? 0 : -1, $used{vectors}->@*)),
+            _close_frame(@used{qw(bytes wiped)}),
+            target->width > 16 ? _line('vzeroupper') : (),
+            (map { _line('xor', (gpr_name($_, 4)) x 2) } sort { $a <=> $b } keys %borrowed)
+        ),
         (map { _pop($_) } reverse @saved),
         _line('ret'),
     );
+}
+
+sub _register_name ($file, $number) {
+    return gpr_name($number, 8) if $file eq 'gpr';
+    return ($file eq 'mask' ? 'k' : {16 => 'xmm', 32 => 'ymm', 64 => 'zmm'}->{target->width})
+        . $number;
 }
 
 # Perlasm::Routine explains the %spec.
@@ -125,6 +134,7 @@ sub function (%spec) {
             mask   => [$spec{target}->has('avx512') ? 1 .. 7 : ()],
         },
         argument_count => scalar @ARGUMENT_GPRS,
+        register_name  => \&_register_name,
         stack_pointer  => $RSP,
         slot_alignment => $spec{target}->width,
         landing_pad    => _line('endbr64'),

@@ -65,15 +65,22 @@ sub obstacle ($class, $architecture) {
     return @missing ? "cannot find @missing; try tools/setup cross" : ();
 }
 
-sub new ($class, $architecture) {
-    my $port    = $PORTS{$architecture} // die "no port to $architecture\n";
-    my $sysroot = must_run([source_folder() . '/test/cross/fetch-sysroot', $port->{debian}]);
-    my $folder  = ($ENV{FASTAES_BUILD} // source_folder() . '/build') . "/cross/$architecture";
-    chomp $sysroot;
+sub _sysroot (@which) {
+    return must_run([source_folder() . '/test/cross/fetch-sysroot', @which]) =~ s/\n\z//rxms;
+}
+
+# Programs are built for this machine's release of Debian. They may run on a later $release.
+sub new ($class, $architecture, $release = undef) {
+    my $port   = $PORTS{$architecture} // die "no port to $architecture\n";
+    my $folder = ($ENV{FASTAES_BUILD} // source_folder() . '/build') . "/cross/$architecture";
     make_path($folder);
-    return
-        bless {$port->%*, name => $architecture, sysroot => $sysroot, folder => abs_path($folder)},
-        $class;
+    return bless {
+        $port->%*,
+        name          => $architecture,
+        folder        => abs_path($folder),
+        sysroot       => _sysroot($port->{debian}),
+        later_sysroot => $release && _sysroot($port->{debian}, $release),
+    }, $class;
 }
 
 sub has_openssl ($self) { return !$self->{borrows} }
@@ -143,12 +150,16 @@ sub _configure ($self) {
 #   env             more variables
 sub environment ($self, %option) {
     my %variables = (
-        QEMU_CPU        => $option{cpu} // $self->{max},
-        QEMU_LD_PREFIX  => $self->_runtime,
+        QEMU_CPU        => $option{cpu}           // $self->{max},
+        QEMU_LD_PREFIX  => $self->{later_sysroot} // $self->_runtime,
         OPENSSL_CONF    => '/dev/null',
         OPENSSL_MODULES => dirname($self->module),
         map { ($_ // {})->%* } $self->{env}, $option{env},
     );
+
+    # The build has written the other sysroot's libraries into each program's search path.
+    $variables{LD_LIBRARY_PATH} = "$self->{later_sysroot}/usr/lib/" . _triplet($self->{name})
+        if $self->{later_sysroot};
     if ($option{features}) {
         $option{hwcap} |= 1 << ($HWCAP_BIT{$_} // die "no feature $_\n")
             for 'fp', $option{features}->@*;
@@ -193,11 +204,19 @@ sub trace ($self, $command, %option) {
     return $result;
 }
 
+sub _traced_records ($self) {
+    return $self->{records} //= ($self->build('test/cross/traced-records'))[0];
+}
+
 # One trace for each [cipher, 'encrypt' or 'decrypt', bytes]: a record through EVP.
 sub trace_records ($self, $provider, $cases, %option) {
-    $self->{records} //= ($self->build('test/cross/traced-records'))[0];
-    return $self->trace([$self->{records}, $provider, map { $_->@* } $cases->@*], %option)
+    return $self->trace([$self->_traced_records, $provider, map { $_->@* } $cases->@*], %option)
         ->{traces}->@*;
+}
+
+# The release of the libcrypto that those records go through, such as 3.5.1.
+sub openssl_release ($self) {
+    return $self->emulate([$self->_traced_records, 'default'])->{output} =~ s/\n\z//rxms;
 }
 
 1;

@@ -64,7 +64,7 @@ spells('ldr q16, [x0]; eor v16.16b, v17.16b, v16.16b', sub ($p, $, $x, $y) { eor
 spells('ldr q18, [x0]; eor v16.16b, v16.16b, v18.16b', sub ($p, $, $x, $) { eor($x, $x, at($p)) });
 spells('ldr q18, [x0]; aese v16.16b, v18.16b',
     sub ($p, $, $x, $) { aes_last_round('encrypt', $x, at($p)) }, 'aes');
-spells('tbl v16.16b, {v16.16b, v17.16b}, v17.16b', sub ($, $, $x, $y) { tbl($x, [$x, $y], $y) });
+spells('tbl v16.16b, {v16.16b, v17.16b}, v17.16b', sub ($, $, $x, $y) { lookup($x, [$x, $y], $y) });
 
 my $three_way = sub ($, $, $x, $y) { xor3($x, $y, vector('z')) };
 spells('eor3 v16.16b, v16.16b, v17.16b, v18.16b', $three_way, 'sha3');
@@ -76,7 +76,7 @@ spells('aese v16.16b, v17.16b; aesmc v16.16b, v16.16b; add x0, x0, 1',
 refuses_body('a round needs aes', sub ($, $, $x, $y) { aes_last_round('encrypt', $x, $y) },
     'pmull');
 refuses_body('pmull needs pmull',     sub ($, $, $x, $y) { pmull($x, $x, $y) }, 'aes');
-refuses_body('must be consecutive',   sub ($, $, $x, $y) { tbl($x, [$y, $x], $y) });
+refuses_body('must be consecutive',   sub ($, $, $x, $y) { lookup($x, [$y, $x], $y) });
 refuses_body('only loads and stores', sub ($p, $i, @) { compare($i, at($p)) });
 refuses_body('out of reach',          sub ($p, $, $x, $) { load($x, at($p, 1 << 24)) });
 refuses_body('is undefined',          sub ($p, @) { add($p, undef) });

@@ -10,6 +10,7 @@ no warnings qw(experimental::signatures);
 
 use cpu::ArmFamily    qw(count_trailing_zeros);
 use cpu::Flow         qw(:all);
+use cpu::Neon         qw(:all);
 use cpu::OneLane      qw(:all !load_all !store_all);
 use cpu::Vocabulary   qw(vocabulary);
 use Exporter          qw(import);
@@ -26,38 +27,8 @@ use Perlasm::Scope  qw(scope vector vectors);
 our @EXPORT_OK   = vocabulary();
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
-my %INSTRUCTION_FOR = (
-    xor               => 'eor.16b',
-    and               => 'and.16b',
-    or                => 'orr.16b',
-    and_not           => 'bic.16b',
-    shift_left        => 'shl.2d',
-    shift_right       => 'ushr.2d',
-    shift_bytes_right => 'ushr.16b',
-    add_words         => 'add.4s',
-    equal_bytes       => 'cmeq.16b',
-);
-
-sub _gate ($op, $result, @operands) {
-    return tbl($result, @operands)                                  if $op eq 'shuffle';
-    return rotate_words_up($result, $operands[0], 4 - $operands[1]) if $op eq 'rotate_words';
-    return neon($INSTRUCTION_FOR{$op}, $result, @operands);
-}
-
 # The cores that lack AES instructions are small ones, which reorder little or not at all.
-sub machine () {
-    return {
-        overwrites_operand => 0,
-        reads_memory       => 0,
-        shifts_bytes       => 1,
-        shuffles_cheaply   => 0,
-        window             => 40,
-        wide_window        => 40,
-        units              => 2,
-        latency            => 3,
-        gate               => \&_gate,
-    };
-}
+sub machine () { return {neon_traits(), window => 40, wide_window => 40, units => 2} }
 
 sub handy ($constant) {
     my $register = vector('constant');
@@ -119,20 +90,8 @@ sub move_to_vector ($vector, $register) {
     return instruction('fmov', [$vector->as(4), $register->as(4)]);
 }
 
-sub xor_bytes          (@operands) { return eor(@operands) }
-sub and_bytes          (@operands) { return neon('and.16b', @operands) }
-sub add_bytes          (@operands) { return neon('add.16b', @operands) }
-sub add_words          (@operands) { return neon('add.4s',  @operands) }
-sub shift_halves_left  (@operands) { return neon('shl.2d',  @operands) }
-sub multiply_shorts    (@operands) { return neon('mul.8h',  @operands) }
-sub shift_shorts_right (@operands) { return neon('ushr.8h', @operands) }
-sub shift_words_left   (@operands) { return neon('shl.4s',  @operands) }
-sub shift_words_right  (@operands) { return neon('ushr.4s', @operands) }
-sub low_halves         (@operands) { return neon('zip1.2d', @operands) }
+sub low_halves (@operands) { return neon('zip1.2d', @operands) }
 
-sub lookup (@operands) { return tbl(@operands) }
-
-sub double_words      ($result, $x)         { return neon('add.4s',  $result, $x, $x) }
 sub spread_word_signs ($result, $x)         { return neon('cmlt.4s', $result, $x, 0) }
 sub broadcast_word    ($result, $x, $index) { return duplicate($result, '4s', $x, $index) }
 

@@ -11,6 +11,7 @@ no warnings qw(experimental::signatures);
 use cpu::ArmFamily qw(count_trailing_zeros);
 use cpu::BytewiseTail;
 use cpu::Flow         qw(:all);
+use cpu::Neon         qw(:all);
 use cpu::OneLane      qw(:all);
 use cpu::Vocabulary   qw(vocabulary);
 use Exporter          qw(import);
@@ -24,39 +25,10 @@ use Perlasm::Target   qw(target);
 our @EXPORT_OK   = vocabulary();
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
-my %INSTRUCTION_FOR = (
-    xor               => 'veor',
-    and               => 'vand',
-    or                => 'vorr',
-    and_not           => 'vbic',
-    shift_left        => 'vshl.i64',
-    shift_right       => 'vshr.u64',
-    shift_bytes_right => 'vshr.u8',
-    add_words         => 'vadd.i32',
-    equal_bytes       => 'vceq.i8',
-);
-
-sub _gate ($op, $result, @operands) {
-    return lookup($result, @operands)                               if $op eq 'shuffle';
-    return rotate_words_up($result, $operands[0], 4 - $operands[1]) if $op eq 'rotate_words';
-    return neon($INSTRUCTION_FOR{$op}, $result, @operands);
-}
-
 # These cores reorder little, so they would gain from a wider window for scheduling. But with
 # sixteen registers, that costs more in spills.
 sub machine () {
-    return {
-        overwrites_operand => 0,
-        reads_memory       => 0,
-        shifts_bytes       => 1,
-        lookup_keeps_table => 1,
-        window             => 3,
-        wide_window        => 3,
-        shuffles_cheaply   => 0,
-        units              => 1,
-        latency            => 3,
-        gate               => \&_gate,
-    };
+    return {neon_traits(), lookup_keeps_table => 1, window => 3, wide_window => 3, units => 1};
 }
 
 sub handy    ($constant)  { return $constant }
@@ -68,18 +40,7 @@ sub move_to_vector ($vector, $register) {
     return (clear($vector), instruction('vmov.32', [element($vector, 0), $register]));
 }
 
-sub xor_bytes          (@operands) { return neon('veor',     @operands) }
-sub and_bytes          (@operands) { return neon('vand',     @operands) }
-sub add_bytes          (@operands) { return neon('vadd.i8',  @operands) }
-sub add_words          (@operands) { return neon('vadd.i32', @operands) }
-sub multiply_shorts    (@operands) { return neon('vmul.i16', @operands) }
-sub shift_shorts_right (@operands) { return neon('vshr.u16', @operands) }
-sub shift_words_left   (@operands) { return neon('vshl.i32', @operands) }
-sub shift_words_right  (@operands) { return neon('vshr.u32', @operands) }
-sub shift_halves_left  (@operands) { return neon('vshl.i64', @operands) }
-
 sub xor3 ($sum, $x, $y) { return (xor_bytes($sum, $sum, $x), xor_bytes($sum, $sum, $y)) }
-sub double_words      ($result, $x) { return neon('vadd.i32', $result, $x, $x) }
 sub spread_word_signs ($result, $x) { return neon('vshr.s32', $result, $x, 31) }
 
 sub broadcast_word ($result, $x, $index) {

@@ -65,7 +65,7 @@ sub _load ($self, $vector, $pointer) {
         lea($window, _identity()),
         subtract($window, $self->{count}),
         $self->_by_piece_size($pieces),
-        tbl($end_piece, $end_piece, $indices),
+        lookup($end_piece, $end_piece, $indices),
         neon('orr.16b', $vector, $vector, $end_piece),
     );
 }
@@ -75,7 +75,7 @@ sub _store ($self, $pointer, $vector) {
     my $end_piece = vector('end piece');
     my $pieces    = sub ($size) {
         return (
-            tbl($end_piece, $vector, at($window, -$size)),
+            lookup($end_piece, $vector, at($window, -$size)),
             store(at($pointer, $self->{offset}), $vector->as($size)),
             store(at($end,     -$size),          $end_piece->as($size)),
         );

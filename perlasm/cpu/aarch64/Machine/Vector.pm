@@ -20,7 +20,7 @@ use Perlasm::Unit   qw(pooled_bytes);
 
 our @EXPORT_OK = qw(
     vector_constant load store load_pair store_pair copy clear
-    neon eor xor3 shift_bytes_in split_nibbles tbl duplicate pmull pmull2
+    neon elementwise eor xor3 shift_bytes_in split_nibbles lookup duplicate pmull pmull2
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
@@ -42,6 +42,13 @@ sub neon ($name, $result, @sources) {
         return instruction($mnemonic, \@spelled);
     };
     return in_registers(\&load, updates_result($mnemonic) ? undef : $result, $build, @sources);
+}
+
+my %ARRANGEMENT_OF = (8 => '16b', 16 => '8h', 32 => '4s', 64 => '2d');
+
+# The same, by the bits of an element.
+sub elementwise ($operation, $bits, @operands) {
+    return neon("$operation.$ARRANGEMENT_OF{$bits}", @operands);
 }
 
 # From a register or from memory. Copying a register onto itself costs nothing.
@@ -68,7 +75,7 @@ sub split_nibbles ($bytes, $high, $mask) {
 }
 
 # $table is a vector or a list of consecutive ones. An index beyond its end gives zero.
-sub tbl ($result, $table, $indices) {
+sub lookup ($result, $table, $indices) {
     my $build = sub ($index, @table) {
         instruction('tbl',
             [arranged($result, '16b'), register_list(@table), arranged($index, '16b')]);

@@ -15,7 +15,9 @@ use Machine::Operand qw(access_vector aligned_at half instruction is_memory name
 use Perlasm::Scope   qw(scope vector);
 use Perlasm::Unit    qw(pooled_bytes pool_offset);
 
-our @EXPORT_OK = qw(vector_constant load store copy clear neon shift_bytes_in split_nibbles lookup);
+our @EXPORT_OK = qw(
+    vector_constant load store copy clear neon elementwise shift_bytes_in split_nibbles lookup
+);
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
 # Machine::Function points lr at the first constant.
@@ -38,6 +40,18 @@ sub copy ($to, $from) {
 sub neon ($mnemonic, $result, @sources) {
     return in_registers(\&load, $result,
         sub (@operands) { instruction($mnemonic, [$result, @operands]) }, @sources);
+}
+
+my %SPELLING = (
+    (map { $_ => "v$_" } qw(eor and orr bic)),
+    (map { $_ => "v$_.iBITS" } qw(add mul shl)),
+    ushr => 'vshr.uBITS',
+    cmeq => 'vceq.iBITS',
+);
+
+# An operation under its name on AArch64, on elements of so many bits.
+sub elementwise ($operation, $bits, @operands) {
+    return neon($SPELLING{$operation} =~ s/BITS/$bits/rxms, @operands);
 }
 
 sub shift_bytes_in ($result, $x, $lower, $bytes) {

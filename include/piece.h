@@ -16,20 +16,23 @@ struct piece {
 /* The first `count` bytes, 1 to 16, padded with zeros. Two overlapping loads cover any count. */
 ALWAYS_INLINE struct piece piece_load(const uint8_t *bytes, size_t count)
 {
+    if (count == 1)
+        return (struct piece){bytes[0], 0};
     if (count > 8)
         return (struct piece){load_le64(bytes), load_le64(bytes + count - 8) >> (128 - 8 * count)};
     if (count >= 4)
         return (struct piece){
             load_le32(bytes) | (uint64_t)load_le32(bytes + count - 4) << (8 * count - 32), 0};
-    return (struct piece){bytes[0] | (uint64_t)bytes[count / 2] << (8 * (count / 2)) |
-                              (uint64_t)bytes[count - 1] << (8 * (count - 1)),
-                          0};
+    return (struct piece){
+        bytes[0] | (uint64_t)bytes[1] << 8 | (uint64_t)bytes[count - 1] << (8 * count - 8), 0};
 }
 
 /* Writes the first `count` bytes, 1 to 15. */
 ALWAYS_INLINE void piece_store(uint8_t *bytes, size_t count, struct piece piece)
 {
-    if (count > 8) {
+    if (count == 1) {
+        bytes[0] = (uint8_t)piece.low;
+    } else if (count > 8) {
         store_le64(bytes + count - 8,
                    piece.low >> (8 * count - 64) | piece.high << (128 - 8 * count));
         store_le64(bytes, piece.low);
@@ -38,7 +41,7 @@ ALWAYS_INLINE void piece_store(uint8_t *bytes, size_t count, struct piece piece)
         store_le32(bytes, (uint32_t)piece.low);
     } else {
         bytes[count - 1] = (uint8_t)(piece.low >> (8 * (count - 1)));
-        bytes[count / 2] = (uint8_t)(piece.low >> (8 * (count / 2)));
+        bytes[1] = (uint8_t)(piece.low >> 8);
         bytes[0] = (uint8_t)piece.low;
     }
 }

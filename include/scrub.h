@@ -5,7 +5,7 @@
 #ifndef FASTAES_SCRUB_H
 #define FASTAES_SCRUB_H
 
-#include <stddef.h>
+#include "block.h"
 
 /*
  * Keeps a function's frame below its caller's, where scrub() reaches. Such a function must not
@@ -28,10 +28,21 @@ enum { SCRUB_MIN_BYTES = 160, SCRUB_MAX_BYTES = 3840 };
 void scrub(size_t stack_bytes);
 
 /*
- * A faster scrub(0), after a function that calls no other and has no array. It is a pointer, so
- * that the compiler assumes the whole calling convention, whatever it can see.
+ * A faster way for a function that calls no other and has no array: mark it SCRUBBED_LEAF, and
+ * follow it with scrub_after_leaf(). Where the compiler can, it clears just the registers that the
+ * function used. Such a frame lies within the 128 bytes below its caller's.
  */
-extern void (*const volatile scrub_after_leaf)(void);
+#if defined(__x86_64__) && defined(__OPTIMIZE__) && __has_attribute(zero_call_used_regs)
+#define SCRUBBED_LEAF SCRUBBED __attribute__((flatten, zero_call_used_regs("used")))
+#define scrub_after_leaf()                                                                         \
+    __asm__ volatile(".irp n,1,2,3,4,5,6,7,8; movups %0, -16*\\n(%%rsp); .endr"                    \
+                     :                                                                             \
+                     : "x"((block_vector){0, 0})                                                   \
+                     : "memory")
+#else
+#define SCRUBBED_LEAF SCRUBBED
+#define scrub_after_leaf() scrub(0)
+#endif
 
 /* Any alignment and length. Leaves not even the last byte in a register. */
 void scrubbed_copy(void *to, const volatile void *from, size_t bytes);

@@ -4,7 +4,8 @@ package kernels::HardwareCounting;
 #
 # Each comes in three versions. The `short` one has no loop and few registers to wipe, and is the
 # entry point. It hands longer data to the `counting` one or, if the counter is public and the data
-# is long enough to pay for a table, to the `cached` one.
+# is long enough to pay for a table, to the `cached` one. The stitch also has one for a single
+# `block`, whose hash waits for no other lane: a text in small pieces goes at that latency.
 
 use v5.26;
 use strict;
@@ -29,12 +30,16 @@ our @EXPORT_OK = qw(counting_routines stitched_loop);
 # A last batch is rounded up to one of these sizes. Eight vectors cover the latency of AES.
 sub _sizes ($version) {
     my $short = short_bytes() / target->width;
-    return {short => [$short], counting => [grep { $_ > $short } 2, 4, 8], cached => [8]}
-        ->{$version};
+    return {
+        block    => [1],
+        short    => [$short],
+        counting => [grep { $_ > $short } 2, 4, 8],
+        cached   => [8]
+    }->{$version};
 }
 
 sub _body ($spec, $version, $key, %registers) {
-    my ($direction, $is_short) = ($spec->{stitch}, $version eq 'short');
+    my ($direction, $is_short) = ($spec->{stitch}, $version eq 'short' || $version eq 'block');
     my $mode   = $version eq 'cached' ? 'modes::CachedCtr' : 'modes::Ctr';
     my $roomy  = target->registers == 32;
     my %common = (%registers, registers_are_scarce => $direction && !$roomy && !$is_short);
@@ -71,7 +76,7 @@ sub _routine ($spec, $version, $name, %option) {
         : ($spec->{is_little_endian} ? 'ctr_little_endian' : 'ctr', 'hardware_aes_key');
     return function(
         name   => $name,
-        target => $spec->{target},
+        target => $version eq 'block' ? $spec->{target}->one_lane : $spec->{target},
         contract_of(@operation),
         public =>
             [$option{counter_is_public} ? $spec->{stitch} ? 'state.counter' : 'state.chain' : ()],
@@ -97,7 +102,10 @@ sub counting_routines (%spec) {
     my $if_long = sub ($bytes, $limit, $version) {
         (compare($bytes, $limit), jump_if('a', "${name}_$version"))
     };
-    my $secret_entry = sub ($, $, $, $, $bytes) { $if_long->($bytes, short_bytes(), 'counting') };
+    my $secret_entry = sub ($, $, $, $, $bytes) {
+        return ($if_long->($bytes, short_bytes(), 'counting'),
+            $spec{stitch} ? (compare($bytes, 16), jump_if('be', "${name}_block")) : ());
+    };
     my $public_entry = sub (@arguments) {
         return ($if_long->($arguments[-1], $caching_bytes, 'cached'), $secret_entry->(@arguments));
     };
@@ -107,6 +115,7 @@ sub counting_routines (%spec) {
             counter_is_public => 1,
             dispatch          => $public_entry
         ) : (),
+        $spec{stitch} ? _routine(\%spec, 'block', "${name}_block") : (),
         _routine(\%spec, 'counting', "${name}_counting"),
         $caching_bytes ? _routine(\%spec, 'cached', "${name}_cached", counter_is_public => 1) : (),
         _routine(\%spec, 'short', $name, dispatch => $secret_entry),

@@ -84,45 +84,8 @@ ALWAYS_INLINE bool process(struct gcm_cipher *gcm, uint8_t *out, size_t *written
     return gcm_crypt(&gcm->message, &gcm->base.keys, in, out, bytes, gcm->base.direction);
 }
 
-/*
- * A typical record brings one block of AAD or less to a new 12-byte IV, and then its text. For any
- * other call, this only returns false.
- */
-ALWAYS_INLINE bool try_typical(struct gcm_cipher *gcm, uint8_t *out, size_t *written, size_t room,
-                               const uint8_t *in, size_t bytes)
+OUT_OF_LINE int refuse_update(const struct cipher *cipher, size_t *written)
 {
-    struct cipher *cipher = &gcm->base;
-
-    if (in == NULL || room < bytes || gcm->awaits_tls_record)
-        return false;
-    if (out != NULL) {
-        if (cipher->iv_state != IV_RUNNING || !gcm_is_one_pass(&gcm->message, &cipher->keys, bytes))
-            return false;
-        *written = bytes;
-        gcm_crypt_in_one_pass(&gcm->message, &cipher->keys, in, out, bytes, cipher->direction);
-        return true;
-    }
-    if (cipher->iv_state != IV_PENDING || !cipher->has_key ||
-        cipher->iv_bytes != GCM_STANDARD_IV_BYTES || bytes == 0 || bytes > BLOCK_BYTES)
-        return false;
-    *written = bytes;
-    cipher->iv_state = IV_RUNNING;
-    gcm_start(&gcm->message, &cipher->keys, cipher_iv(cipher), GCM_STANDARD_IV_BYTES);
-    return gcm_add_aad(&gcm->message, &cipher->keys, in, bytes);
-}
-
-OUT_OF_LINE int update_any(void *context, uint8_t *out, size_t *written, size_t room,
-                           const uint8_t *in, size_t bytes)
-{
-    const struct cipher *cipher = context;
-
-    *written = 0;
-    if (bytes == 0)
-        return true;
-    if (!cipher_check_room(cipher, room, bytes))
-        return false;
-    if (process(context, out, written, in, bytes))
-        return true;
     *written = 0;
     if (cipher->iv_state == IV_ORPHANED)
         return FAIL(cipher->provider, PROV_R_CIPHER_OPERATION_FAILED,
@@ -130,13 +93,39 @@ OUT_OF_LINE int update_any(void *context, uint8_t *out, size_t *written, size_t 
     return FAIL_AS_DEFAULT(cipher->provider, PROV_R_CIPHER_OPERATION_FAILED);
 }
 
-/* Where this starts within a cache line moves a 16 KiB record by 1.5% on Zen 5. */
+OUT_OF_LINE int update_any(void *context, uint8_t *out, size_t *written, size_t room,
+                           const uint8_t *in, size_t bytes)
+{
+    *written = 0;
+    if (bytes == 0)
+        return true;
+    return cipher_check_room(context, room, bytes) &&
+           (process(context, out, written, in, bytes) || refuse_update(context, written));
+}
+
+/* Whether a call brings data to a message that runs, or that can start without any hashing. */
+static inline bool is_usual(const struct gcm_cipher *gcm, size_t room, const uint8_t *in,
+                            size_t bytes)
+{
+    const struct cipher *cipher = &gcm->base;
+
+    return in != NULL && bytes != 0 && room >= bytes && !gcm->awaits_tls_record &&
+           (cipher->iv_state == IV_RUNNING || (cipher->iv_state == IV_PENDING && cipher->has_key &&
+                                               cipher->iv_bytes == GCM_STANDARD_IV_BYTES));
+}
+
+/*
+ * In the usual case the compiler drops most of `process`, and has no registers to save. Where this
+ * starts within a cache line moves a 16 KiB record by 1.5% on Zen 5.
+ */
 __attribute__((aligned(64))) static int evp_update(void *context, uint8_t *out, size_t *written,
                                                    size_t room, const uint8_t *in, size_t bytes)
 {
-    if (try_typical(context, out, written, room, in, bytes))
-        return true;
-    return update_any(context, out, written, room, in, bytes);
+    if (RARELY(!is_usual(context, room, in, bytes)))
+        return update_any(context, out, written, room, in, bytes);
+    if (RARELY(!process(context, out, written, in, bytes)))
+        return refuse_update(context, written);
+    return true;
 }
 
 static int evp_cipher(void *context, uint8_t *out, size_t *written, size_t room, const uint8_t *in,

@@ -37,9 +37,15 @@ ALWAYS_INLINE bool block_update(const struct descriptor *mode, struct chained_ci
                                 uint8_t *out, size_t *written, size_t room, const uint8_t *in,
                                 size_t bytes)
 {
-    if (RARELY(chained->tls_version != 0 || chained->chain.kept_bytes != 0 ||
-               bytes % BLOCK_BYTES != 0 || !chained_is_usual(chained, out, room, in, bytes)))
+    if (RARELY(chained->tls_version != 0 || !chained_is_usual(chained, out, room, in, bytes)))
         return block_update_any(mode, chained, out, written, room, in, bytes);
+    if (RARELY(chained->chain.kept_bytes != 0 || bytes % BLOCK_BYTES != 0)) {
+        if (chained->chain.kept_bytes + bytes >= BLOCK_BYTES)
+            return block_update_any(mode, chained, out, written, room, in, bytes);
+        *written = 0;
+        keep_bytes(&chained->chain.kept, &chained->chain.kept_bytes, in, bytes);
+        return true;
+    }
     if (block_holds_last_back(chained)) {
         bytes -= BLOCK_BYTES;
         keep_bytes(&chained->chain.kept, &chained->chain.kept_bytes, in + bytes, BLOCK_BYTES);

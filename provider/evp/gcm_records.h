@@ -17,7 +17,7 @@ struct gcm_cipher {
     struct gcm message;
 };
 
-_Static_assert(sizeof(struct gcm_cipher) <= 160, "with hardware keys, smaller than OpenSSL's");
+_Static_assert(sizeof(struct gcm_cipher) <= 176, "with hardware keys, smaller than OpenSSL's");
 
 static inline struct gcm_cipher *as_gcm(struct cipher *cipher)
 {

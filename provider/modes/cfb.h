@@ -3,8 +3,35 @@
 #define FASTAES_MODES_CFB_H
 
 #include "chain.h"
+#include "keystream.h"
+
+/* For more than the rest of the current block. */
+chain_crypt_fn cfb_crypt_any;
+
+/* Adding the plaintext turns the chain's keystream into ciphertext. `bytes` stays in this block. */
+ALWAYS_INLINE void cfb_crypt_in_block(struct chain *cfb, const uint8_t *in, uint8_t *out,
+                                      size_t bytes, enum direction direction)
+{
+    block *feedback = &cfb->state.chain;
+    size_t used = cfb->used;
+
+    cfb->used = (uint8_t)((used + bytes) % BLOCK_BYTES);
+    if (direction == ENCRYPT)
+        keystream_apply_summing_input(feedback, used, in, out, bytes, feedback);
+    else
+        keystream_apply_summing_output(feedback, used, in, out, bytes, feedback);
+    scrub_after_leaf();
+}
 
 /* In mid-block, the chain holds the block's ciphertext so far, and then its unused keystream. */
-chain_crypt_fn cfb_crypt;
+static inline void cfb_crypt(struct chain *cfb, struct keys *keys, const uint8_t *in, uint8_t *out,
+                             size_t bytes, enum direction direction)
+{
+    DATA_INDEPENDENT_TIMING();
+    if (cfb->used != 0 && cfb->used + bytes <= BLOCK_BYTES)
+        cfb_crypt_in_block(cfb, in, out, bytes, direction);
+    else
+        cfb_crypt_any(cfb, keys, in, out, bytes, direction);
+}
 
 #endif

@@ -7,9 +7,13 @@
 /* All zeros is a valid state. */
 struct chain {
     struct chain_state state;
-    block kept;         /* for the next call: keystream, or input that waits for more */
+    union {
+        block kept;      /* ECB and CBC: input that waits for more */
+        block keystream; /* CTR: the current block's, if has_keystream */
+    };
     uint8_t kept_bytes; /* 0 to 16 */
     uint8_t used;       /* of the current block of keystream, 0 to 15 */
+    bool has_keystream;
 };
 
 /* `bytes` is at least 1. */
@@ -20,6 +24,7 @@ static inline void chain_leave_block(struct chain *chain)
 {
     chain->kept_bytes = 0;
     chain->used = 0;
+    chain->has_keystream = false;
 }
 
 #endif

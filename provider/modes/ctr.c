@@ -1,16 +1,21 @@
 #include "ctr.h"
 
-#include "piece.h"
-#include "scrub.h"
+#include "keystream.h"
 
 enum { UPPER_COUNTER_BYTES = 12 };
 
-static block previous_counter(const block *counter)
+static void step_back(block *counter)
 {
-    uint64_t high = load_be64(counter->bytes);
-    uint64_t low = load_be64(counter->bytes + 8);
+    uint64_t high = load_be64(counter->bytes), low = load_be64(counter->bytes + 8);
 
-    return (block){.whole = {BIG_ENDIAN_64(high - (low == 0)), BIG_ENDIAN_64(low - 1)}};
+    counter->whole = (block_vector){BIG_ENDIAN_64(high - (low == 0)), BIG_ENDIAN_64(low - 1)};
+}
+
+static void step_on(block *counter)
+{
+    uint64_t high = load_be64(counter->bytes), low = load_be64(counter->bytes + 8) + 1;
+
+    counter->whole = (block_vector){BIG_ENDIAN_64(high + (low == 0)), BIG_ENDIAN_64(low)};
 }
 
 static void carry_into_upper_counter(block *counter)
@@ -18,32 +23,6 @@ static void carry_into_upper_counter(block *counter)
     for (size_t i = UPPER_COUNTER_BYTES; i-- > 0;)
         if (++counter->bytes[i] != 0)
             break;
-}
-
-SCRUBBED static void xor_keystream(const uint8_t *keystream, const uint8_t *in, uint8_t *out,
-                                   size_t count)
-{
-    piece_store(out, count, piece_xor(piece_load(in, count), piece_load(keystream, count)));
-}
-
-/*
- * Returns how many bytes the rest of the current block covered. Most streams end with their first
- * partial block, so its keystream is kept only once a stream goes on from there.
- */
-static size_t continue_block(struct chain *ctr, struct keys *keys, const uint8_t *in, uint8_t *out,
-                             size_t bytes)
-{
-    size_t used = ctr->used, count = smaller(bytes, BLOCK_BYTES - used);
-
-    if (ctr->kept_bytes == 0) {
-        ctr->kept = previous_counter(&ctr->state.chain);
-        aes_encrypt_block(keys->kernel->aes, aes_key(keys), &ctr->kept, &ctr->kept);
-    }
-    ctr->used = (uint8_t)((used + count) % BLOCK_BYTES);
-    ctr->kept_bytes = ctr->used != 0 ? BLOCK_BYTES : 0;
-    xor_keystream(ctr->kept.bytes + used, in, out, count);
-    scrub_after_leaf();
-    return count;
 }
 
 /* Kernels count in 32 bits, so a run stops wherever those wrap. */
@@ -62,16 +41,53 @@ static inline void crypt_run(struct chain *ctr, struct keys *keys, const uint8_t
 OUT_OF_LINE void crypt_in_runs(struct chain *ctr, struct keys *keys, const uint8_t *in,
                                uint8_t *out, size_t bytes)
 {
-    size_t done = ctr->used != 0 ? continue_block(ctr, keys, in, out, bytes) : 0;
-
-    while (done < bytes) {
+    for (size_t done = 0, run; done < bytes; done += run) {
         uint64_t room = bytes_before_wrap(&ctr->state.chain);
-        size_t run = bytes - done < room ? bytes - done : (size_t)room;
 
+        run = bytes - done < room ? bytes - done : (size_t)room;
         crypt_run(ctr, keys, in + done, out + done, run);
         if (run > room - BLOCK_BYTES)
             carry_into_upper_counter(&ctr->state.chain);
-        done += run;
+    }
+}
+
+static inline void make_keystream(struct chain *ctr, struct keys *keys)
+{
+    aes_encrypt_block(keys->kernel->aes, aes_key(keys), &ctr->state.chain, &ctr->keystream);
+    step_on(&ctr->state.chain);
+}
+
+/* `bytes` stays in the current block. */
+ALWAYS_INLINE void use_keystream(struct chain *ctr, const uint8_t *in, uint8_t *out, size_t bytes)
+{
+    size_t used = ctr->used;
+
+    ctr->used = (uint8_t)((used + bytes) % BLOCK_BYTES);
+    ctr->has_keystream = ctr->used != 0;
+    keystream_apply(&ctr->keystream, used, in, out, bytes);
+    scrub_after_leaf();
+}
+
+/*
+ * Most streams end with their first partial block, so the kernel keeps no keystream. A stream that
+ * goes on from there makes that block's again, and keeps it for the partial blocks that follow.
+ */
+OUT_OF_LINE void crypt_from_mid_block(struct chain *ctr, struct keys *keys, const uint8_t *in,
+                                      uint8_t *out, size_t bytes)
+{
+    size_t head = smaller(bytes, BLOCK_BYTES - (size_t)ctr->used);
+    size_t tail = (bytes - head) % BLOCK_BYTES;
+
+    if (!ctr->has_keystream) {
+        step_back(&ctr->state.chain);
+        make_keystream(ctr, keys);
+    }
+    use_keystream(ctr, in, out, head);
+    if (bytes - head != tail)
+        crypt_in_runs(ctr, keys, in + head, out + head, bytes - head - tail);
+    if (tail != 0) {
+        make_keystream(ctr, keys);
+        use_keystream(ctr, in + bytes - tail, out + bytes - tail, tail);
     }
 }
 
@@ -80,8 +96,14 @@ void ctr_crypt(struct chain *ctr, struct keys *keys, const uint8_t *in, uint8_t 
 {
     DATA_INDEPENDENT_TIMING();
     (void)direction;
-    if (RARELY(ctr->used != 0 || bytes > bytes_before_wrap(&ctr->state.chain) - BLOCK_BYTES))
+    if (RARELY(ctr->used != 0)) {
+        if (ctr->has_keystream && ctr->used + bytes <= BLOCK_BYTES)
+            use_keystream(ctr, in, out, bytes);
+        else
+            crypt_from_mid_block(ctr, keys, in, out, bytes);
+    } else if (RARELY(bytes > bytes_before_wrap(&ctr->state.chain) - BLOCK_BYTES)) {
         crypt_in_runs(ctr, keys, in, out, bytes);
-    else
+    } else {
         crypt_run(ctr, keys, in, out, bytes);
+    }
 }

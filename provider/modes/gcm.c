@@ -39,10 +39,12 @@ static void close_hash(struct keys *keys, block *hash, uint64_t aad_bytes, uint6
     absorb(keys, hash, (const uint8_t *)closing, sizeof closing);
 }
 
-SCRUBBED static void add_to_counter(block *sum, const block *counter, uint32_t step)
+SCRUBBED_LEAF static void add_to_counter(block *sum, const block *counter, uint32_t step)
 {
-    secret_copy(sum, counter, sizeof *sum);
-    store_be32(sum->bytes + 12, load_be32(counter->bytes + 12) + step);
+    uint64_t low = load_be64(counter->bytes + 8);
+
+    low = (low >> 32 << 32) | (uint32_t)(low + step);
+    sum->whole = (block_vector){counter->whole[0], BIG_ENDIAN_64(low)};
 }
 
 void gcm_derive_counters(struct gcm *gcm, struct keys *keys, const uint8_t *iv, size_t iv_bytes)
@@ -54,12 +56,12 @@ void gcm_derive_counters(struct gcm *gcm, struct keys *keys, const uint8_t *iv, 
     absorb(keys, first, iv, iv_bytes);
     close_hash(keys, first, 0, iv_bytes);
     add_to_counter(&gcm->state.counter, first, 1);
-    scrub(0);
+    scrub_after_leaf();
 }
 
 /* Returns how many bytes the rest of the current block took. */
-SCRUBBED static size_t continue_aad_block(block *hash, size_t used, const uint8_t *aad,
-                                          size_t bytes)
+SCRUBBED_LEAF static size_t continue_aad_block(block *hash, size_t used, const uint8_t *aad,
+                                               size_t bytes)
 {
     size_t count = smaller(bytes, BLOCK_BYTES - used);
 
@@ -82,32 +84,6 @@ void gcm_add_any_aad(struct gcm *gcm, struct keys *keys, const uint8_t *aad, siz
     state->aad_bytes += bytes;
 }
 
-SCRUBBED static void keep_keystream(struct gcm *gcm, struct keys *keys)
-{
-    block keystream;
-
-    add_to_counter(&keystream, &gcm->state.counter, UINT32_MAX);
-    aes_encrypt_block(keys->kernel->aes, aes_key(keys), &keystream, &keystream);
-    store_le64(gcm->keystream, load_le64(keystream.bytes + 1));
-    store_le64(gcm->keystream + 7, load_le64(keystream.bytes + 8));
-    secret_wipe(&keystream, sizeof keystream);
-}
-
-/* Returns how many bytes the rest of the current block covered. */
-SCRUBBED static size_t continue_block(struct gcm *gcm, const uint8_t *in, uint8_t *out,
-                                      size_t bytes, enum direction direction)
-{
-    size_t used = (size_t)(gcm->state.text_bytes % BLOCK_BYTES);
-    size_t count = smaller(bytes, BLOCK_BYTES - used);
-    struct piece input = piece_load(in, count);
-    struct piece output = piece_xor(input, piece_load(gcm->keystream + used - 1, count));
-
-    piece_store(out, count, output);
-    gcm->state.hash.whole ^= piece_placed(direction == ENCRYPT ? output : input, used);
-    gcm->has_keystream = used + count < BLOCK_BYTES;
-    return count;
-}
-
 static void crypt_unstitched(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
                              size_t bytes, enum direction direction)
 {
@@ -124,31 +100,45 @@ static void crypt_unstitched(struct gcm *gcm, struct keys *keys, const uint8_t *
     }
 }
 
-void gcm_crypt_any(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
-                   size_t bytes, enum direction direction)
+void gcm_prepare_and_run(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
+                         size_t bytes, enum direction direction)
 {
-    DATA_INDEPENDENT_TIMING();
     const struct gcm_stitch *stitch = keys->kernel->stitch;
-    size_t done = 0;
 
-    if (gcm->state.text_bytes % BLOCK_BYTES != 0 && bytes != 0) {
-        if (!gcm->has_keystream) {
-            keep_keystream(gcm, keys);
-            scrub(0);
-        }
-        done = continue_block(gcm, in, out, bytes, direction);
-        scrub_after_leaf();
-    }
-    gcm->state.text_bytes += bytes;
-    if (done == bytes)
-        return;
     if (stitch == NULL) {
-        crypt_unstitched(gcm, keys, in + done, out + done, bytes - done, direction);
+        crypt_unstitched(gcm, keys, in, out, bytes, direction);
         return;
     }
-    ghash_prepare(keys->kernel->ghash, hash_key(keys), bytes - done);
-    stitch->crypt[direction][gcm->counter_is_public](aes_key(keys), &gcm->state, in + done,
-                                                     out + done, bytes - done);
+    ghash_prepare(keys->kernel->ghash, hash_key(keys), bytes);
+    stitch->crypt[direction][gcm->counter_is_public](aes_key(keys), &gcm->state, in, out, bytes);
+}
+
+/*
+ * Most texts end with their first partial block, so the kernel keeps no keystream. A text that goes
+ * on from there makes that block's again. One that comes in small pieces keeps the next block's
+ * too.
+ */
+void gcm_crypt_from_mid_block(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
+                              size_t bytes, enum direction direction)
+{
+    static const block zeros;
+    size_t head = smaller(bytes, BLOCK_BYTES - (size_t)(gcm->state.text_bytes % BLOCK_BYTES));
+    size_t rest = bytes - head;
+
+    if (!gcm->has_keystream) {
+        add_to_counter(&gcm->keystream, &gcm->state.counter, UINT32_MAX);
+        scrub_after_leaf();
+        aes_encrypt_block(keys->kernel->aes, aes_key(keys), &gcm->keystream, &gcm->keystream);
+    }
+    gcm_use_keystream(gcm, in, out, head, direction);
+    if (rest >= BLOCK_BYTES) {
+        gcm->state.text_bytes += rest;
+        gcm_run(gcm, keys, in + head, out + head, rest, direction);
+    } else if (rest != 0) {
+        /* Decrypting zeros gives the keystream, and moves the hash on with nothing added. */
+        gcm_run(gcm, keys, zeros.bytes, gcm->keystream.bytes, BLOCK_BYTES, DECRYPT);
+        gcm_use_keystream(gcm, in + head, out + head, rest, direction);
+    }
 }
 
 /* out = in ^ AES(counter), in constant time even if the counter is secret. */

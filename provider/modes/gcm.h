@@ -6,6 +6,7 @@
 #define FASTAES_MODES_GCM_H
 
 #include "keys.h"
+#include "keystream.h"
 #include "piece.h"
 #include "tag.h"
 
@@ -16,14 +17,10 @@ enum { GCM_STANDARD_IV_BYTES = 12, GCM_TAG_BYTES = 16 };
 
 struct gcm {
     struct gcm_state state;
-    /*
-     * The current block's keystream, but for its first byte, which is always used up. Most texts
-     * end with their first partial block, so this is kept only once a text goes on from there.
-     */
-    uint8_t keystream[BLOCK_BYTES - 1];
-    bool has_keystream : 1;
-    bool counter_is_public : 1; /* unless it derives from the hash key */
-    uint8_t aad_gap : 4;        /* zeros hashed among the AAD but not counted, modulo a block */
+    block keystream; /* the current block's, if has_keystream */
+    bool has_keystream;
+    bool counter_is_public; /* unless it derives from the hash key */
+    uint8_t aad_gap;        /* zeros hashed among the AAD but not counted, modulo a block */
 };
 
 void gcm_set_key(struct keys *keys, const uint8_t *material, size_t key_bytes);
@@ -31,8 +28,9 @@ void gcm_set_key(struct keys *keys, const uint8_t *material, size_t key_bytes);
 /* The general cases of the inline functions below, which are the ones to call. */
 void gcm_derive_counters(struct gcm *gcm, struct keys *keys, const uint8_t *iv, size_t iv_bytes);
 void gcm_add_any_aad(struct gcm *gcm, struct keys *keys, const uint8_t *aad, size_t bytes);
-void gcm_crypt_any(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
-                   size_t bytes, enum direction direction);
+typedef void gcm_text_fn(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
+                         size_t bytes, enum direction direction);
+gcm_text_fn gcm_prepare_and_run, gcm_crypt_from_mid_block;
 void gcm_tag_unstitched(const struct gcm *gcm, struct keys *keys, block *tag);
 
 static inline void gcm_start(struct gcm *gcm, struct keys *keys, const uint8_t *iv, size_t iv_bytes)
@@ -78,33 +76,51 @@ static inline void gcm_pad_aad(struct gcm *gcm)
     gcm->aad_gap = (uint8_t)-gcm->state.aad_bytes & (BLOCK_BYTES - 1U);
 }
 
-/* Whether this text is one call of the stitch and nothing else. */
-static inline bool gcm_is_one_pass(const struct gcm *gcm, struct keys *keys, size_t bytes)
+/* `bytes` stays in the current block. Its ciphertext joins the hash with no multiplication. */
+ALWAYS_INLINE void gcm_use_keystream(struct gcm *gcm, const uint8_t *in, uint8_t *out, size_t bytes,
+                                     enum direction direction)
 {
-    return keys->kernel->stitch != NULL && gcm->state.text_bytes % BLOCK_BYTES == 0 &&
-           bytes - 1 < hash_key(keys)->max_input_bytes &&
-           gcm->state.text_bytes + bytes <= GCM_MAX_TEXT_BYTES;
+    size_t used = (size_t)(gcm->state.text_bytes % BLOCK_BYTES);
+
+    gcm->state.text_bytes += bytes;
+    gcm->has_keystream = used + bytes < BLOCK_BYTES;
+    if (direction == ENCRYPT)
+        keystream_apply_summing_output(&gcm->keystream, used, in, out, bytes, &gcm->state.hash);
+    else
+        keystream_apply_summing_input(&gcm->keystream, used, in, out, bytes, &gcm->state.hash);
+    scrub_after_leaf();
 }
 
-static inline void gcm_crypt_in_one_pass(struct gcm *gcm, struct keys *keys, const uint8_t *in,
-                                         uint8_t *out, size_t bytes, enum direction direction)
+/* Starts a new block, and leaves text_bytes to the caller. `bytes` is at least 1. */
+ALWAYS_INLINE void gcm_run(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
+                           size_t bytes, enum direction direction)
 {
-    DATA_INDEPENDENT_TIMING();
-    gcm->state.text_bytes += bytes;
-    keys->kernel->stitch->crypt[direction][gcm->counter_is_public](aes_key(keys), &gcm->state, in,
-                                                                   out, bytes);
+    const struct gcm_stitch *stitch = keys->kernel->stitch;
+
+    if (RARELY(stitch == NULL || bytes > hash_key(keys)->max_input_bytes))
+        gcm_prepare_and_run(gcm, keys, in, out, bytes, direction);
+    else
+        stitch->crypt[direction][gcm->counter_is_public](aes_key(keys), &gcm->state, in, out,
+                                                         bytes);
 }
 
 /* Fails, changing nothing, beyond the limit. */
-static inline bool gcm_crypt(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
+ALWAYS_INLINE bool gcm_crypt(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
                              size_t bytes, enum direction direction)
 {
-    if (gcm_is_one_pass(gcm, keys, bytes))
-        gcm_crypt_in_one_pass(gcm, keys, in, out, bytes, direction);
-    else if (bytes <= GCM_MAX_TEXT_BYTES - gcm->state.text_bytes)
-        gcm_crypt_any(gcm, keys, in, out, bytes, direction);
-    else
-        return false;
+    DATA_INDEPENDENT_TIMING();
+    size_t used = (size_t)(gcm->state.text_bytes % BLOCK_BYTES);
+
+    if (RARELY(bytes == 0 || bytes > GCM_MAX_TEXT_BYTES - gcm->state.text_bytes))
+        return bytes == 0;
+    if (!RARELY(used != 0)) {
+        gcm->state.text_bytes += bytes;
+        gcm_run(gcm, keys, in, out, bytes, direction);
+    } else if (gcm->has_keystream && used + bytes <= BLOCK_BYTES) {
+        gcm_use_keystream(gcm, in, out, bytes, direction);
+    } else {
+        gcm_crypt_from_mid_block(gcm, keys, in, out, bytes, direction);
+    }
     return true;
 }
 

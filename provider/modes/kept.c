@@ -2,7 +2,7 @@
 
 #include "piece.h"
 
-SCRUBBED void kept_append(block *kept, size_t place, const uint8_t *in, size_t bytes)
+SCRUBBED_LEAF void kept_append(block *kept, size_t place, const uint8_t *in, size_t bytes)
 {
     block_vector before = place != 0 ? kept->whole : (block_vector){0, 0};
 

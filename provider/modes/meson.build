@@ -5,6 +5,7 @@ mode_sources = files(
   'gcm_siv.c',
   'kept.c',
   'keys.c',
+  'keystream.c',
   'ocb.c',
   'padding.c',
   'tag.c',

@@ -96,7 +96,7 @@ static struct element format_nonce(const uint8_t *nonce, size_t bytes, size_t ta
 }
 
 /* The first offset is 128 bits of Ktop, stretched to 192, from bit `bottom` on. */
-SCRUBBED static void set_first_offset(struct ocb *ocb, unsigned int bottom)
+SCRUBBED_LEAF static void set_first_offset(struct ocb *ocb, unsigned int bottom)
 {
     struct element top = element_of(&ocb->k_top);
     uint64_t stretch = top.high ^ (top.high << 8 | top.low >> 56);

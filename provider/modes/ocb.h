@@ -72,6 +72,8 @@ ALWAYS_INLINE void ocb_update(struct ocb *ocb, struct keys *keys, const uint8_t 
         ocb_count_blocks(ocb, whole);
         aes_run(keys->kernel->aes, direction == ENCRYPT ? AES_OCB_ENCRYPT : AES_OCB_DECRYPT, key,
                 &ocb->state, in, out, whole);
+    } else if (out != NULL && ocb->text.kept_bytes + bytes < BLOCK_BYTES) {
+        keep_bytes(&ocb->text.kept, &ocb->text.kept_bytes, in, bytes);
     } else {
         ocb_update_any(ocb, keys, in, out, bytes, direction);
     }

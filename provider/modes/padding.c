@@ -33,7 +33,7 @@ ALWAYS_INLINE uint64_t wrong_bytes(uint64_t word, uint64_t distances, uint64_t l
     return (word ^ lengths) & ~(is_beyond | (is_beyond - (is_beyond >> 7)));
 }
 
-SCRUBBED static uint64_t find_padding(const block *last)
+SCRUBBED_LEAF static uint64_t find_padding(const block *last)
 {
     uint64_t length = last->bytes[BLOCK_BYTES - 1], lengths = in_each_byte(length);
     uint64_t wrong = wrong_bytes(load_le64(last->bytes), UINT64_C(0x08090a0b0c0d0e0f), lengths) |
@@ -43,7 +43,7 @@ SCRUBBED static uint64_t find_padding(const block *last)
            mask_if_below((uint32_t)(wrong | wrong >> 32), 1);
 }
 
-SCRUBBED static void write_start(uint8_t *out, const block *last, size_t bytes)
+SCRUBBED_LEAF static void write_start(uint8_t *out, const block *last, size_t bytes)
 {
     piece_store(out, bytes, piece_of(last->whole));
 }

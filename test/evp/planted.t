@@ -78,8 +78,8 @@ my @FAULTS = (
         'XTS steals with the wrong tweak',
         [qw(pieces sequences)],
         'modes/xts.c',
-        'next_tweak(tweak), load',
-        'tweak->whole, load'
+        'find_next_tweak(&next, tweak);',
+        'copy_tweak(&next, tweak);'
     ],
     [
         'OCB in pieces keeps an old last step',

@@ -137,25 +137,6 @@ void scrub(size_t stack_bytes)
     clear_stack(stack_bytes < SCRUB_MAX_BYTES ? stack_bytes : SCRUB_MAX_BYTES);
 }
 
-#if defined(__x86_64__) && defined(__OPTIMIZE__)
-/* Such a frame lies within the red zone, the 128 bytes below the return address. */
-static void clear_after_leaf(void)
-{
-    __asm__ volatile(CLEAR_REGISTERS
-                     "; .irp n,1,2,3,4,5,6,7,8; movups %%xmm0, -16*\\n(%%rsp); .endr"
-                     :
-                     :
-                     : "cc", "memory");
-}
-#else
-static void clear_after_leaf(void)
-{
-    scrub(0);
-}
-#endif
-
-void (*const volatile scrub_after_leaf)(void) = clear_after_leaf;
-
 void scrubbed_copy(void *to, const volatile void *from, size_t bytes)
 {
     volatile uint8_t *target = to;

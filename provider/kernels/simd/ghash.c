@@ -89,7 +89,7 @@ void shuffle_extend(struct hash_key *header, size_t bytes, const struct shuffle_
     }
 }
 
-SCRUBBED static void load_padded(block *padded, const uint8_t *data, size_t bytes)
+SCRUBBED_LEAF static void load_padded(block *padded, const uint8_t *data, size_t bytes)
 {
     padded->whole = block_from_bytes(data, bytes);
 }

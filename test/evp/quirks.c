@@ -115,8 +115,12 @@ static bool forbid_in_ocb(const struct history *history, const struct call *call
     if (call->kind == CALL_CIPHER &&
         (!history->is_running || call->in == NULL || call->placement == NO_OUTPUT))
         return true;
-    /* In older ones it leaves a partial block behind whole ones unencrypted. */
-    if (call->kind == CALL_CIPHER && call->bytes > BLOCK_BYTES && call->bytes % BLOCK_BYTES != 0)
+    /*
+     * Older ones leave a partial block behind whole ones unencrypted. In place, all sum its
+     * ciphertext for its plaintext, and make a tag that they refuse themselves.
+     */
+    if (call->kind == CALL_CIPHER && call->bytes % BLOCK_BYTES != 0 &&
+        (call->bytes > BLOCK_BYTES || call->placement != OUTPUT_APART))
         return true;
     return (call->bytes > 0 && call->in == NULL) ||
            (call->kind == CALL_FINAL && call->placement == NO_OUTPUT) ||

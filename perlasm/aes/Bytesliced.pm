@@ -36,7 +36,8 @@ sub _transpose (@wires) {
     return @wires;
 }
 
-sub enter ($self, @blocks) { return _transpose($self->SUPER::enter(@blocks)) }
+sub form_of_state ($self)          { return 'slices: state i holds byte i - 1 of every block' }
+sub enter         ($self, @blocks) { return _transpose($self->SUPER::enter(@blocks)) }
 
 sub leave ($self, $, @slices) {
     return _transpose(map { $self->substitute($_) } @slices[shift_rows_by(1)->@*]);
@@ -65,7 +66,8 @@ sub _column ($self, $column, $key, $from, $to) {
     my @numbers = map { 4 * $column + $_ } 0 .. 3;
     my @results = vectors(('result') x 4);
     my @mixed   = $self->_mix_column(map { in_memory($from->($_)) } shift_rows_by(1)->@[@numbers]);
-    return (
+    return explain(
+        "Column $column: invert its four slices, mix them, and add the key.",
         run(
             \@results,
             map { $mixed[$_] ^ gate_with($numbers[$_], 'spread_byte', kept($key)) } 0 .. 3
@@ -94,7 +96,10 @@ sub inner_round ($self, $states, $round_key, $lag, $loop) {
         $loop->(
             lookup($key, $round_key, catch_up_shuffle($lag)),
             (map { $column->($_) } 0 .. 3),
-            map { $swap->(@columns[$_, $_ + 4]) } 0 .. 3
+            explain(
+                "This round's output is the next one's input.",
+                map { $swap->(@columns[$_, $_ + 4]) } 0 .. 3
+            )
         );
     };
     return (

@@ -39,7 +39,8 @@ sub _next_words ($words, $seed) {
 sub _lower_words ($r, $key_bytes) {
     my $last_word = ($key_bytes - 4) % 16;
     my $rotation  = lane_constant('rot_word', pack 'C*', (map { $last_word + $_ } 1, 2, 3, 0) x 4);
-    return (
+    return explain(
+        'Words 0 to 3: the seed is SubWord(RotWord(last word)) ^ round constant.',
         lookup($r->{seed}, $r->{$key_bytes == 16 ? 'lower' : 'upper'}, $rotation),
         $r->{substitute}->($r->{seed}, aligned_at($r->{constant})),
         add($r->{constant}, 16),
@@ -50,7 +51,8 @@ sub _lower_words ($r, $key_bytes) {
 # Words 4 to 7, if the key has them, follow from the four just made.
 sub _upper_words ($r, $key_bytes) {
     return if $key_bytes == 16;
-    return (
+    return explain(
+        'The other words: the seed is word 3, which AES-256 substitutes.',
         broadcast_word($r->{seed}, $r->{lower}, 3),
         $key_bytes == 32 ? $r->{substitute}->($r->{seed}, lane_constant('zero', "\0" x 16)) : (),
         _next_words($r->{upper}, $r->{seed}),
@@ -60,14 +62,15 @@ sub _upper_words ($r, $key_bytes) {
 # One turn of the loop makes as many words as the key has.
 sub _expand ($r, $key_bytes) {
     my ($cursor, $rounds) = ($r->{cursor}, $key_bytes / 4 + 6);
-    return (
+    return explain(
+        "Expand a key of $key_bytes bytes for $rounds rounds.",
         store_word(field($r->{key}, 'aes_key.rounds'), $rounds),
         lea($r->{last_key}, at($cursor, 16 * $rounds)),
         $key_bytes > 16
         ? ($key_bytes == 24 ? \&load_half : \&load)->($r->{upper}, at($r->{material}, 16))
         : (),
         repeat_while(
-            'b',
+            'b' => 'next_words',
             $key_bytes > 16 ? store(at($cursor, 16), $r->{upper}) : (),
             _lower_words($r, $key_bytes),
             add($cursor, $key_bytes),
@@ -95,7 +98,7 @@ sub expand (%r) {
                 load($r{lower}, at($r{material})),
                 store(at($r{cursor}), $r{lower}),
                 compare($r{bytes}, 24),
-                either('b', $aes_128, [either('a', $aes_256, $aes_192)]),
+                either('b', 'aes128', $aes_128, [either('a', 'aes256', $aes_256, $aes_192)]),
             );
         }
     );

@@ -27,15 +27,16 @@ sub _substitute ($word, $addend) {
         xor_bytes($word, $word, $addend));
 }
 
-# Copies the keys of the last round to the end, where they have one address for every key size.
 sub _place_last_keys ($key, $last_key) {
-    my $copy = vector('round key');
-    return map {
+    my $copy  = vector('round key');
+    my $place = sub ($back) {
         (
-            load($copy, aligned_at($last_key, -16 * $_)),
-            store(_round_keys($key)->plus(16 * (14 - $_)), $copy)
+            load($copy, aligned_at($last_key, -16 * $back)),
+            store(_round_keys($key)->plus(16 * (14 - $back)), $copy)
         )
-    } 0 .. key_comes_first();
+    };
+    return explain("Copy the last round's keys to where they lie for every key size.",
+        map { $place->($_) } 0 .. key_comes_first());
 }
 
 # aes_expand_key_fn
@@ -75,7 +76,7 @@ sub invert_key ($key) {
     };
     my $inner_keys = sub ($mixes, $flag) {
         [
-            repeat_while('be', $exchange->($mixes), compare($front, $back)),
+            repeat_while('be', 'each_pair_of_keys', $exchange->($mixes), compare($front, $back)),
             store_word($is_inverted, $flag)
         ];
     };
@@ -85,9 +86,12 @@ sub invert_key ($key) {
         lea($last_key, _round_keys($key)->plus($back)),
         lea($front,    _round_keys($key)),
         mov($back, $last_key),
-        $exchange->(0),
-        compare($is_inverted->sized(4), 0),
-        either('e', $inner_keys->(1, 1), $inner_keys->(3, 0)),
+        explain('Exchange the first and last round keys.', $exchange->(0)),
+        explain(
+            'Exchange the others, with InvMixColumns once to invert or thrice to undo that.',
+            compare($is_inverted->sized(4), 0)
+        ),
+        either('e', 'encrypting', $inner_keys->(1, 1), $inner_keys->(3, 0)),
         _place_last_keys($key, $last_key),
     );
 }

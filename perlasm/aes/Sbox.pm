@@ -2,6 +2,8 @@ package aes::Sbox;
 
 # The S-box and its inverse as Boolean circuits, which tools/sbox/search found. Both leave out the
 # S-box's constant: it passes through ShiftRows and MixColumns unchanged, so the round keys carry it.
+# tools/sbox/derive.pl explains how they arise. `meson test -C build sbox --verbose` counts their
+# gates and instructions.
 
 use v5.26;
 use strict;

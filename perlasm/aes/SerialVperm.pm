@@ -35,7 +35,8 @@ sub chain ($self, $state, $data, $result) {
     my $in_place  = sub ($function) { shuffle(map_inverse($function, @p_and_q), $self->catch_up) };
     my $next      = $in_place->($self->from_inverse(1)) ^ $entered;
     my $output    = $in_place->(\&sbox_affine) ^ $addend;
-    return (
+    return explain(
+        "One inversion gives both this block's output and the next block's first state.",
         copy($result, $data),
         run([$state, $result], $next, $output),
         $self->early_rounds([$state], 1)

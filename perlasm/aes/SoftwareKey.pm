@@ -34,7 +34,8 @@ sub _prepare ($key, $final_key, $direction) {
         add_sbox_constant(in_memory(aligned_at($final_key)))
     );
     @ends = reverse @ends if $vperm->decrypts;
-    return (
+    return explain(
+        "From the schedule, make the keys that $direction.",
         store_word(field($key, 'aes_key.is_inverted'), $vperm->decrypts ? 1 : 0),
         run_to_memory($vperm->key_field('first_key'), $ends[0]),
         run_to_memory($vperm->key_field('last_key'),  $ends[1]),
@@ -73,7 +74,7 @@ sub invert_key ($key) {
         shift_left($final_key, 4),
         lea($final_key, field($key, 'software_aes_key.schedule')->plus($final_key)),
         compare(field($key, 'aes_key.is_inverted')->sized(4), 0),
-        either('e', map { [_prepare($key, $final_key, $_)] } qw(decrypt encrypt)),
+        either('e', 'encrypting', map { [_prepare($key, $final_key, $_)] } qw(decrypt encrypt)),
     );
 }
 

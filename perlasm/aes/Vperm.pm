@@ -1,10 +1,22 @@
 package aes::Vperm;
 
-# Hamburg's AES rounds in both directions, on any number of vectors: a method for modes::Batches.
+# Hamburg's AES by vector permutes (vperm), in both directions and on any number of vectors: a method
+# for modes::Batches.
 #
-# Between rounds, each byte is held in the form in which the next S-box inverts it. All else in a
-# round is linear, so the last lookups of one inversion do the rest of the S-box, the factors of
-# MixColumns, and the change to that form. ShiftRows is skipped; see aes::Lag.
+# A byte shuffle is a lookup in a table of 16 bytes that lies in a register, so no address depends on
+# its index. Any function of one nibble is thus constant-time, and the task is to write AES with
+# nothing else but XOR. The S-box is an inversion in GF(256) followed by an affine map, and
+# aes::NestedInversion does the inversion in that way.
+#
+#     enter             two lookups change each byte to the basis in which it can be inverted
+#     inverse_of        five lookups give two nibbles, p and q
+#     from_inverse      all else in a round is linear. So one lookup of p and one of q do the affine
+#                       map, a factor of MixColumns, and the change of basis for the next round
+#     _mix_columns      two such pairs, and three shuffles that rotate the columns. Its inverse
+#                       takes four pairs
+#
+# ShiftRows is skipped; see aes::Lag. The affine map's constant passes through ShiftRows and
+# MixColumns unchanged, so the round keys carry it. Every table is computed from aes::Field.
 
 use v5.26;
 use strict;
@@ -47,9 +59,10 @@ my %STEPS = (
 
 sub _steps ($self) { return $STEPS{$self->{direction}} }
 
-sub lags       ($self) { return 1 }
-sub inner_keys ($self) { return $self->key_field('vperm_keys') }
-sub key_bytes  ($self) { return 16 }
+sub form_of_state ($self) { return 'bytes in the basis for inverting' }
+sub lags          ($self) { return 1 }
+sub inner_keys    ($self) { return $self->key_field('vperm_keys') }
+sub key_bytes     ($self) { return 16 }
 
 # The function that takes a byte to $factor times that byte, in the form of the state.
 sub _to_state ($self, $factor = 1) {
@@ -114,9 +127,15 @@ sub inner_round ($self, $states, $round_key, $lag, $loop) {
     };
     my $build = sub () {
         $loop->(
-            broadcast($key, $round_key),
+            explain(
+                "Fetch this round's key, and the rotations that allow for the skipped ShiftRows.",
+                broadcast($key, $round_key)
+            ),
             (map { load($rotations[$_], rotation_shuffle($lag, $rows[$_])) } keys @rows),
-            update($states, $rounds),
+            explain(
+                'Invert each byte by lookups of nibbles, mix the columns, and add the key.',
+                update($states, $rounds)
+            ),
         );
     };
 

@@ -66,7 +66,8 @@ sub round ($blocks, $sums, $spare) {
 
 sub rounds ($blocks) {
     my ($spare, @sums) = vectors('shifted', ('sum') x $blocks->@*);
-    return repeat(gpr('rounds'), $DOUBLE_ROUNDS, map { round($blocks, \@sums, $spare) } 1, 2);
+    return repeat(gpr('rounds'), $DOUBLE_ROUNDS, 'each_double_round',
+        map { round($blocks, \@sums, $spare) } 1, 2);
 }
 
 # XORs one row of the square onto 16 bytes. Column i of row r is word i of diagonal r - i.
@@ -127,7 +128,7 @@ sub routine ($count) {
         length  => {of  => 'batches'},
         overlap => {out => 'in'},
         body    => sub ($state, $in, $out, $batches) {
-            repeat($batches, $batches, batch($count, $state, $in, $out));
+            repeat($batches, $batches, 'each_batch', batch($count, $state, $in, $out));
         },
     );
 }

@@ -34,7 +34,7 @@ sub _copy_bytes ($self, $to, $from) {
         mov($index, $self->{bytes}),
         and_bits($index, 15),
         repeat_while(
-            'nz',
+            'nz' => 'each_byte',
             subtract($index, 1),
             load_byte($byte, $from->plus($index)),
             store_byte($to->plus($index), $byte)
@@ -43,7 +43,7 @@ sub _copy_bytes ($self, $to, $from) {
 }
 
 sub _if_whole ($self, $whole, $partial) {
-    return (test_bits($self->{bytes}, 15), either('z', $whole, [scope($partial)]));
+    return (test_bits($self->{bytes}, 15), either('z', 'whole_block', $whole, [scope($partial)]));
 }
 
 # Pads with zeros. $buffer points at the start of the whole buffer.

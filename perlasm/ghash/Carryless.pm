@@ -1,12 +1,28 @@
 package ghash::Carryless;
 
-# GHASH of one buffer, by Horner's rule with the multiplication first: hash = hash * H + block.
+# GHASH of one buffer with the CPU's carry-less multiplier. ghash::CarrylessField has the arithmetic.
 #
-# Each lane sums its own blocks, so whole vectors need only powers of G = H^lanes, the same in every
-# lane. The newest vector is `held` back, not yet multiplied. A chunk is eight vectors: it multiplies
-# the held one and seven of its own, and holds its eighth. Its products share one reduction
-# (Gueron's aggregation), and in a very long buffer two chunks do. Only at the end does each lane get
-# its own power of H, and then the lanes are added together.
+# The hash runs one multiplication behind. The standard computes (hash + block) H for each block,
+# and we compute hash H + block. After blocks A, B and C:
+#
+#     the standard has   A H^3 + B H^2 + C H
+#     we have            A H^2 + B H   + C
+#
+# C has only been XORed in. If the caller had just its first 5 bytes, the other 11 can be XORed in by
+# a later call, with no buffer and nothing to undo. The tag pays the multiplication that is owed.
+#
+# A vector holds several blocks, one in each lane, and each lane sums its own. With two lanes, the
+# blocks A to F give two sums in powers of G = H^2, which is the same factor for both:
+#
+#     lane 0   A G^2 + C G + E        at the end times H^1
+#     lane 1   B G^2 + D G + F        at the end times H^0, and the lanes are added
+#
+# The register `held` has these sums. A chunk is eight vectors V1 to V8, and makes of it
+#
+#     held G^8 + V1 G^7 + ... + V7 G + V8
+#
+# The eight products do not wait for each other, and are added up before they are reduced, once
+# (Gueron's aggregation). In a very long buffer two chunks share a reduction.
 
 use v5.26;
 use strict;
@@ -45,10 +61,11 @@ sub _fetch ($self, $element, $data) {
 sub start ($self) {
     my $held = $self->{held};
     ($self->{reversal}, my @code) = handy(reversal());
-    return (@code, reverse_bytes($held->as(16), $self->{hash}))
+    my $step = 'Take up the hash so far, as the block before the first.';
+    return explain($step, @code, reverse_bytes($held->as(16), $self->{hash}))
         if $self->{is_short} || target->lanes == 1;
-    return (
-        @code, clear($held),
+    return explain(
+        $step, @code, clear($held),
         insert_lane($held, $held, $self->{hash}, target->lanes - 1),
         reverse_bytes($held, $held)
     );
@@ -58,6 +75,7 @@ sub _multiply_chunk ($self, $data) {
     my ($held, $powers, $folded) = $self->@{qw(held powers folded)};
     my $pairs = $self->chunk_vectors / 2;
 
+    # Place 0 is the held vector and place n is Vn. They go in pairs: places n and n + 4.
     # The held vector is best taken last, since its reduction may still be under way. Beside AES in
     # 16 registers it comes first, so that its register can serve the other pairs.
     my @places = free_registers('vector') > 3 ? (1 .. $pairs - 1, 0) : 0 .. $pairs - 1;
@@ -66,7 +84,10 @@ sub _multiply_chunk ($self, $data) {
         $self->_fetch($element, $data->plus(($place - 1) * target->width));
     };
     my $multiply_pair = sub ($place) {
-        return (
+        my @terms = map { ($_ ? "V$_" : 'held') . ' G^' . (2 * $pairs - $_) } $place,
+            $place + $pairs;
+        return explain(
+            "Hash: add $terms[0] and $terms[1] to the sum (low, middle, high).",
             $place ? $fetch->($x, $place) : (),
             $fetch->($y, $place + $pairs),
             karatsuba_accumulate(
@@ -78,7 +99,8 @@ sub _multiply_chunk ($self, $data) {
             )
         );
     };
-    return ((map { $multiply_pair->($_) } @places), $fetch->($held, $self->chunk_vectors));
+    return ((map { $multiply_pair->($_) } @places),
+        explain('Hash: hold V8.', $fetch->($held, $self->chunk_vectors)));
 }
 
 # Has no branch, so that it can be woven into AES.
@@ -90,10 +112,11 @@ sub _reduce_into_held ($self, $sum) {
     return (montgomery_reduce($sum), xor_bytes($self->{held}, $self->{held}, $sum->{high}));
 }
 
-# The XOR is the last step of Karatsuba's method.
 sub _reduce_chunks ($self) {
     my $sum = $self->{sum};
-    return (xor3($sum->@{qw(middle low high)}), $self->_reduce_into_held($sum));
+    return (
+        explain("Hash: the last step of Karatsuba's method.", xor3($sum->@{qw(middle low high)})),
+        $self->_reduce_into_held($sum));
 }
 
 # Each of the next two subs says where a chunk finds its `powers` and their `folded` halves. It
@@ -112,21 +135,26 @@ sub _paired_chunks ($self) {
     my $upper = $lower->plus($row_bytes);
     $self->@{qw(powers folded)} = (aligned_at($row), aligned_at($row, $powers_bytes));
     my @prepare = (
-        copy_powers($lower, $self->{key}),
-        raise_powers($upper, $self->{key}),
+        explain('Put G^8 to G^1 in the lower row.',  copy_powers($lower, $self->{key})),
+        explain('Put G^16 to G^9 in the upper row.', raise_powers($upper, $self->{key})),
         (map { fold_powers($_->plus($powers_bytes), $_) } $lower, $upper),
-        lea($lower_row, $lower),
-        lea($row,       at($self->{bytes}, -1 - $self->chunk_bytes)),
+        explain('Start in the row that makes the last chunk end a pair.', lea($lower_row, $lower)),
+        lea($row, at($self->{bytes}, -1 - $self->chunk_bytes)),
         shift_right($row, _log2($self->chunk_bytes)),
         and_bits($row, 1),
         multiply($row, $row_bytes),
         lea($row, at($lower_row, $row)),
     );
     my $after_chunk = sub () {
-        return (
+        return explain(
+            'Hash: go on to the lower row, or after that row reduce.',
             subtract($row, $row_bytes),
             compare($row, $lower_row),
-            only_if('b', $self->_reduce_chunks, clear_sum($self->{sum}), add($row, 2 * $row_bytes)),
+            only_if(
+                'b' => 'reduction',
+                $self->_reduce_chunks, clear_sum($self->{sum}),
+                add($row, 2 * $row_bytes)
+            ),
         );
     };
     return (\@prepare, $after_chunk);
@@ -140,7 +168,8 @@ sub _chunk_loop ($self, $turn, $rest_of_turn) {
         $prepare->@*,
         $self->{pairs_chunks} ? clear_sum($self->{sum}) : (),
         repeat_while(
-            'a', $turn->(), $after_chunk->(),
+            'a' => 'each_chunk',
+            $turn->(), $after_chunk->(),
             $rest_of_turn ? $rest_of_turn->() : (),
             compare($self->{bytes}, $self->chunk_bytes),
         ),
@@ -153,14 +182,20 @@ sub _chunk_loop ($self, $turn, $rest_of_turn) {
 sub for_each_chunk ($self, $turn, $rest_of_turn = undef) {
     return if $self->{is_short};
     return (compare($self->{bytes}, $self->chunk_bytes),
-        only_if('a', scope(sub { $self->_chunk_loop($turn, $rest_of_turn) })));
+        only_if('a', 'chunks', scope(sub { $self->_chunk_loop($turn, $rest_of_turn) })));
 }
 
 # Runs what $use makes of each offset below the register $end.
 sub _for_each_vector ($end, $use) {
     my $offset = gpr('offset');
-    return (mov($offset->as(4), 0),
-        repeat_while('b', $use->($offset), add($offset, target->width), compare($offset, $end)));
+    return (
+        mov($offset->as(4), 0),
+        repeat_while(
+            'b' => 'hash_each_vector',
+            $use->($offset), add($offset, target->width),
+            compare($offset, $end)
+        )
+    );
 }
 
 # Takes in the last chunk's whole vectors by powers of G, and holds the last of them.
@@ -174,7 +209,8 @@ sub _hold_whole_vectors ($self, $sum, $data, $end) {
             $self->_fetch($held, at($data, $offset)),
         );
     };
-    return (
+    return explain(
+        'Multiply the held vector and all whole ones but the last by powers of G.',
         clear_sum($sum),
         mov($power->as(4), $self->chunk_bytes),
         subtract($power, $end),
@@ -191,7 +227,8 @@ sub _point_at_powers ($self, $pointer, $bytes_done) {
         $self->{is_short} || target->lanes > 1
         ? power_of_h($self->{key}, 0)
         : power_of_g($self->{key}, 0);
-    return (
+    return explain(
+        'Multiply each of the n blocks that are left by its own power, H^(n - 1) to H^0.',
         mov($pointer, $bytes_done),
         subtract($pointer, $self->{bytes}),
         and_bits($pointer, -16),
@@ -202,7 +239,7 @@ sub _point_at_powers ($self, $pointer, $bytes_done) {
 sub _finish ($self, $data, $tail, $last_vector) {
     my ($sum, $element, $end) = (new_sum(), $self->{held}, $tail->offset);
     my $if_whole_vectors = sub ($build) {
-        ref $end ? (test_bits($end, $end), only_if('nz', scope($build))) : ();
+        ref $end ? (test_bits($end, $end), only_if('nz', 'whole_vectors', scope($build))) : ();
     };
 
     # With several lanes, the key has too few powers of H for a long buffer's last chunk.
@@ -225,21 +262,27 @@ sub _finish ($self, $data, $tail, $last_vector) {
         $self->_point_at_powers($pointer, $in_two_steps ? $end : 0),
         schoolbook_multiply(\%held_sum, $held, $powers->plus(-$held->bytes)->unaligned),
         $in_two_steps ? () : $if_whole_vectors->(sub { _for_each_vector($end, $take_vector) }),
-        $self->_fetch($element, $last_vector),
+        explain(
+            'Take in the last vector, which is padded with zeros.',
+            $self->_fetch($element, $last_vector)
+        ),
 
         # A single last block is multiplied by 1. In a vector, the padding meets whatever follows H^0.
         target->lanes == 1
         ? (montgomery_reduce($sum), xor_bytes($hash, $hash, $element))
         : ($multiply->($in_two_steps ? 0 : $end), montgomery_reduce($sum)),
-        xor_lanes_together($sum->@{qw(high low)}),
-        reverse_bytes($hash, $hash),
+        explain('Add the lanes together.', xor_lanes_together($sum->@{qw(high low)})),
+        explain(
+            'Store the hash, which still owes one multiplication by H.',
+            reverse_bytes($hash, $hash)
+        ),
         store($self->{hash}, $hash),
     );
 }
 
 # Takes in the last chunk, whose padded last vector is already in a register, and stores the hash.
 sub finish ($self, @last_chunk) {
-    return scope(sub { $self->_finish(@last_chunk) });
+    return explain('Hash the last chunk.', scope(sub { $self->_finish(@last_chunk) }));
 }
 
 1;

@@ -7,7 +7,9 @@ package ghash::CarrylessField;
 # reflected polynomial P = x^128 + x^127 + x^126 + x^121 + 1. With every power of H stored times x,
 # that is a Montgomery product, A * B * x^-128, and no bit needs to be shifted.
 #
-# A sum of products is kept unreduced, as low + middle * x^64 + high * x^128.
+# A sum of products is kept unreduced, as low + middle * x^64 + high * x^128. The schoolbook product
+# of two elements takes four multiplies of 64-bit halves. Karatsuba's (in each CPU's Machine::Crypto)
+# takes three: low, high, and (x.low + x.high)(y.low + y.high), which is low + middle + high.
 
 use v5.26;
 use strict;
@@ -52,7 +54,8 @@ sub reverse_bytes ($result, $source) { return lookup($result, $source, reversal(
 
 # Doubles each half. Bit 63 then carries into x^64, and bit 127 comes back as x^128 modulo P.
 sub times_x ($value, $carries) {
-    return (
+    return explain(
+        'Multiply by x.',
         lookup(
             $carries, $value,
             lane_constant('top_words', pack 'C*', (12 .. 15) x 2, 4 .. 7, 12 .. 15)
@@ -89,10 +92,10 @@ sub schoolbook_multiply ($sum, $x, $y) {
 sub _accumulate ($sum, $x, $y) {
     my $product = vector('product');
     my $factor  = is_memory($y) && !machine()->{reads_memory} ? vector('factor') : $y;
-    my $add     = sub ($part, @halves) {
+    my $add     = sub ($third, @halves) {
         return (
             multiply_halves($product, $x, $factor, @halves),
-            xor_bytes(($sum->{$part}) x 2, $product)
+            xor_bytes(($sum->{$third}) x 2, $product)
         );
     };
     return (
@@ -120,12 +123,13 @@ sub _divide_by_x64 ($lower, $upper, $product) {
     );
 }
 
-# Leaves $sum * x^-128 modulo P in its high part.
+# Leaves $sum * x^-128 modulo P in its `high` register.
 sub montgomery_reduce ($sum) {
     return scope(
         sub {
             my $product = vector('product');
-            return (
+            return explain(
+                'Reduce the sum: divide by x^64 twice, modulo the polynomial.',
                 _divide_by_x64($sum->@{qw(low middle)},  $product),
                 _divide_by_x64($sum->@{qw(middle high)}, $product)
             );

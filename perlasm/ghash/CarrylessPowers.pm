@@ -38,7 +38,8 @@ sub power_of_g ($key, $exponent) {
 }
 
 sub _set_header ($key, $bytes_used, $max_input_bytes) {
-    return (
+    return explain(
+        'Record how much of the key is filled, and for which lengths that is enough.',
         store_word($key->plus(offset_of('hash_key.bytes_used')),      $bytes_used),
         store_word($key->plus(offset_of('hash_key.max_input_bytes')), $max_input_bytes),
     );
@@ -48,16 +49,16 @@ sub _set_header ($key, $bytes_used, $max_input_bytes) {
 sub set_hash_key ($key, $h) {
     my ($square, $result) = vectors('H^2', 'result');
     return (
-        reverse_bytes($h, $h),
+        explain('H^1', reverse_bytes($h, $h)),
         times_x($h, $result),
         store(power_of_h($key, 1), $h),
-        montgomery_multiply($square, $h, $h),
+        explain('H^2', montgomery_multiply($square, $h, $h)),
         store(power_of_h($key, 2), $square),
-        montgomery_multiply($result, $square, $square),
+        explain('H^4', montgomery_multiply($result, $square, $square)),
         store(power_of_h($key, 4), $result),
-        montgomery_multiply($result, $square, $h),
+        explain('H^3', montgomery_multiply($result, $square, $h)),
         store(power_of_h($key, 3), $result),
-        load($result, field_one()),
+        explain('H^0', load($result, field_one())),
         store(power_of_h($key, 0), $result),
         _set_header($key, offset_of('carryless_key.vector_powers'), short_bytes()),
     );
@@ -100,15 +101,18 @@ sub extend_hash_key ($key) {
     };
     my $double = sub ($count) {
         my $highest = power_of_g($key, $count);
-        _multiply(power_of_g($key, 2 * $count), $highest, $count, $highest);
+        explain("Multiply the powers so far by G^$count.",
+            _multiply(power_of_g($key, 2 * $count), $highest, $count, $highest));
     };
     return (
-        (map { $take->($_) } 1 .. $known),
+        explain(
+            "Copy the powers of G = H^$lanes that a new key has.",
+            map { $take->($_) } 1 .. $known
+        ),
         (map { $double->($_) } grep { $_ >= $known } 1, 2, 4),
-
-        # Joining four lanes takes powers up to H^7.
         $lanes == 4
-        ? _multiply(power_of_h($key, 7), power_of_h($key, 3), 4, power_of_h($key, 4))
+        ? explain('Joining four lanes takes powers up to H^7.',
+            _multiply(power_of_h($key, 7), power_of_h($key, 3), 4, power_of_h($key, 4)))
         : (),
         _set_header($key, size_of('carryless_key'), -1),
     );
@@ -151,7 +155,8 @@ sub _fold ($folded, $row) {
 
 # Karatsuba's third factors: block i gets the XORed halves of a row's powers i and i + 4.
 sub fold_powers (@arguments) {
-    return scope(sub { _fold(@arguments) });
+    return explain("XOR each power's halves, for Karatsuba's method.",
+        scope(sub { _fold(@arguments) }));
 }
 
 1;

@@ -1,7 +1,13 @@
 package ghash::Field;
 
-# GHASH's field, a byte at a time. An element is a polynomial in z = x^8 whose coefficients are its
-# 16 bytes, so times z is a shift by one byte. Within a byte, the top bit has the lowest degree.
+# GHASH's field, a byte at a time, for CPUs that have a byte shuffle and no carry-less multiplier.
+#
+# An element is a polynomial in z = x^8 whose coefficients are its 16 bytes, so times z is a shift by
+# one byte. Within a byte, the top bit has the lowest degree.
+#
+# Multiplying by a constant is linear over XOR. So what one byte adds to one byte of the product is a
+# function of its low nibble XOR a function of its high nibble. Such a "byte map" is two tables of 16
+# bytes, and a shuffle looks 16 secret nibbles up in one of them without touching memory.
 
 use v5.26;
 use strict;
@@ -79,7 +85,8 @@ sub _add_multiple ($sum, $bytes, $mask, @degrees) {
 
 # $low += $high z^16. The last byte of $high is zero, so one pass is enough. Destroys $high.
 sub reduce_product ($low, $high, $mask) {
-    return scope(sub { _add_multiple($low, $high, $mask, @X_TO_THE_128) });
+    return explain('Reduce: x^128 = 1 + x + x^2 + x^7.',
+        scope(sub { _add_multiple($low, $high, $mask, @X_TO_THE_128) }));
 }
 
 # $result = $element times x. They are different registers.

@@ -1,6 +1,14 @@
 package ghash::KasperSchwabe;
 
-# The two methods of Käsper and Schwabe, section 5. Each multiplies one block at a time, in one lane.
+# The two GHASH methods of Käsper and Schwabe, section 5. Each multiplies one block at a time, in one
+# lane, and takes its key from the portable C.
+#
+# `masked` stores H x^i for all 128 values of i. Each bit of the hash becomes a mask of all ones or all
+# zeros, which is ANDed with its multiple and XORed into the product.
+#
+# `table` stores H times every value of each of the 32 nibbles, and XORs the 32 entries that the hash
+# selects. THE ADDRESSES REVEAL THE HASH, AND SO H. It is built only on request, as the paper's
+# baseline and as a known leak that the constant-time checks must find.
 
 use v5.26;
 use strict;
@@ -26,9 +34,10 @@ sub _absorb ($multiply, $key, $hash, $data, $blocks) {
         repeat(
             $blocks,
             $blocks,
-            (map { clear($_) } @sums),
+            'each_block',
+            explain('Multiply the hash by H, into four sums.', map { clear($_) } @sums),
             scope(sub { $multiply->(\@sums, $state, $key) }),
-            load($state, at($data)),
+            explain('Add the sums to the next block.', load($state, at($data))),
             (map { xor_bytes($state, $state, $_) } @sums),
             add($data, 16),
         ),
@@ -46,7 +55,11 @@ sub _conditional_xors ($sums, $bits, $multiples) {
             xor_bytes($sums->[$word], $sums->[$word], $term),
         );
     };
-    return (spread_word_signs($masks, $bits), map { $for_word->($_) } 0 .. $WORDS - 1);
+    return explain(
+        "Each word's top bit masks one multiple of H.",
+        spread_word_signs($masks, $bits),
+        map { $for_word->($_) } 0 .. $WORDS - 1
+    );
 }
 
 # Constant-time: each bit of $state becomes a mask for its multiple of H. With the bytes of each word
@@ -62,8 +75,8 @@ sub _multiply_masked ($sums, $state, $key) {
         lookup($state, $state, nibble_table('big_endian_words', sub ($byte) { $byte ^ 3 })),
         lea($multiples, at($key, offset_of('masked_key.multiples'))),
         repeat(
-            $counter,
-            32 / $bits_per_turn,
+            $counter, 32 / $bits_per_turn,
+            'next_bits',
             (map { $next_bit->($_) } 0 .. $bits_per_turn - 1),
             add($multiples, 16 * $bits_per_turn),
         ),
@@ -89,7 +102,10 @@ sub _multiply_by_table ($sums, $state, $key) {
         store($offsets, $scaled),
         lookup($scaled, $times_16, $state),
         store($offsets->plus(16), $scaled),
-        map { $add_nibble->($_) } 0 .. 31,
+        explain(
+            'NOT CONSTANT-TIME: each nibble of the hash selects an entry.',
+            map { $add_nibble->($_) } 0 .. 31
+        ),
     );
 }
 

@@ -1,11 +1,16 @@
 package ghash::Rows;
 
-# Multiplies a few blocks, each by its own power of H, with lookups inside registers.
+# GHASH by shuffles, for short inputs. It multiplies a few blocks, each by its own power of H.
 #
-# Row r of a multiplier maps a byte to byte r of its product with the power. Looking up a whole
-# block in row r does that for 16 bytes at once, and the result belongs r bytes further up. So
-# Horner's rule in z goes through the rows from the last to the first. The blocks of a group share
-# its shifts, and the reduction.
+# Row r of a "multiplier" is the byte map (see ghash::Field) from a byte to byte r of its product with
+# H. Looking up a whole block in row r does that for 16 bytes at once, and the result belongs r bytes
+# further up:
+#
+#     block H = row_0(block) + row_1(block) z + ... + row_15(block) z^15
+#
+# That is 32 shuffles, or 16 if one lane takes the low nibbles and another the high ones. Horner's rule
+# in z goes through the rows from the last to the first. The blocks of a group share its shifts, and
+# the reduction. The hash runs one multiplication behind, as ghash::Carryless explains.
 
 use v5.26;
 use strict;
@@ -39,11 +44,17 @@ sub tabulate ($multiplier, $element) {
         load_nibble_mask($mask),
         load($multiples[-1], aligned_at($element)),
         repeat(
-            $halves,
-            2,
-            copy($multiples[0], $multiples[-1]),
+            $halves, 2,
+            'high_then_low_nibbles',
+            explain(
+                'Multiply by x four times, once for each bit of a nibble.',
+                copy($multiples[0], $multiples[-1])
+            ),
             (map { times_x($multiples[$_], $multiples[$_ - 1], $mask) } 1 .. 4),
-            transpose($product, $row),
+            explain(
+                'Add those up for each nibble, and transpose the products into rows.',
+                transpose($product, $row)
+            ),
             add($multiplier, offset_of('byte_map.low') - offset_of('byte_map.high')),
         ),
     );
@@ -54,7 +65,8 @@ sub tabulate ($multiplier, $element) {
 sub _add_row ($low, $high, @terms) {
     my ($sum,   $image)  = vectors('row sum', 'image');
     my ($first, @others) = @terms;
-    return (
+    return explain(
+        'Look the nibbles up in one row, shift the product up a byte, and add.',
         lookup($sum, $first->@{qw(table nibbles)}),
         (map { (lookup($image, $_->@{qw(table nibbles)}), xor_bytes($sum, $sum, $image)) } @others),
         shift_bytes_in($high, $high, $low, 1),
@@ -83,18 +95,21 @@ sub _multiply_group ($blocks, $addend, %r) {
         return scope(sub { _add_row($low, $high, @in_row) });
     };
     return (
-        @split,
+        explain('Split the hash and ' . ($blocks || 'no') . ' more blocks into nibbles.', @split),
         (map { clear($_) } $low, $high),
         lea($rows, at($r{powers}, size_of('multiplier'))),
         repeat_while(
-            'a',
+            'a' => 'next_rows',
             subtract($rows, $ROWS_PER_TURN * size_of('byte_map')),
             (map { $add_row->($_) } reverse 0 .. $ROWS_PER_TURN - 1),
             compare($rows, $r{powers}),
         ),
         reduce_product($low, $high, $r{mask}),
         xor_lanes_together($low, $high),
-        load($high->as(16), $addend),
+        explain(
+            "Add the group's last block, which waits for its multiplication.",
+            load($high->as(16), $addend)
+        ),
         xor_bytes(map { $_->as(16) } $low, $low, $high),
         store(aligned_at($r{hash}), $low->as(16)),
     );
@@ -109,18 +124,25 @@ sub multiply_blocks ($powers, $hash, $data, $blocks, $last_block) {
         scope(sub { _multiply_group($count, $addend, %r) });
     };
     my @last_group = $group->($full - 1, at($last_block));
-    @last_group =
-        (compare($blocks, $_), either('e', [$group->($_, at($last_block))], [@last_group]))
-        for reverse 0 .. $full - 2;
+    @last_group = (
+        compare($blocks, $_),
+        either('e', 'last_' . ($_ + 1) . '_blocks', [$group->($_, at($last_block))], [@last_group])
+    ) for reverse 0 .. $full - 2;
     my @has_full_group = compare($blocks, $full);
     my @full_group     = (
         $group->($full - 1, at($data, 16 * ($full - 1))),
         add($data, 16 * $full),
         subtract($blocks, $full),
     );
-    return (load_nibble_mask($r{mask}),
-        @has_full_group, only_if('ae', repeat_while('ae', @full_group, @has_full_group)),
-        @last_group);
+    return (
+        load_nibble_mask($r{mask}),
+        @has_full_group,
+        only_if(
+            'ae' => 'full_groups',
+            repeat_while('ae', 'each_group', @full_group, @has_full_group)
+        ),
+        @last_group
+    );
 }
 
 1;

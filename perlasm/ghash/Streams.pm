@@ -1,11 +1,16 @@
 package ghash::Streams;
 
-# Folds a long message into one block for each byte of a vector, without changing its hash.
+# GHASH by shuffles, for long inputs. It folds a message into one block for each byte of a vector,
+# without changing its hash, and ghash::Rows finishes those.
 #
 # With S streams, stream s takes blocks s, s + S, s + 2S, ..., and each step multiplies every stream
 # by G = H^S. The streams are byte-sliced: vector j holds byte j of all of them. Times G is then a
-# 16 by 16 matrix of byte maps, constant along each diagonal (a Toeplitz matrix) but for a
-# correction to byte 0. Karatsuba's method for such a matrix takes three half-size products:
+# 16 by 16 matrix of byte maps, which as it stands takes as many shuffles as the rows do.
+#
+# The gain comes from its shape. Times z moves bytes up one place, and what overflows touches only
+# bytes 0 and 1. So the matrix is constant along each diagonal (a Toeplitz matrix), once byte 0 of the
+# output is corrected by a map of byte 15. Karatsuba's method then takes three half-size products in
+# place of four. M has the even diagonals, and A and B add the odd ones on either side:
 #
 #     even outputs = A(odd inputs)  + M(even inputs + odd inputs)
 #     odd outputs  = B(even inputs) + M(even inputs + odd inputs)
@@ -38,7 +43,7 @@ my $DIAGONALS = 2 * 16 - 1;
 
 sub _even_and_odd (@list) { return ([pairkeys @list], [pairvalues @list]) }
 
-# Splits a list into the parts that belong to the matrices A, B and M.
+# Splits a list into the thirds that belong to the matrices A, B and M.
 sub _thirds (@list) {
     my $length = @list / 3;
     return map { [splice @list, 0, $length] } 1 .. 3;
@@ -84,12 +89,14 @@ sub _store_leaves ($leaves, @diagonals) {
 sub _make_leaves ($leaves, $key) {
     my ($from, $to, $counter) = map { gpr($_) } qw(diagonals leaves counter);
     my $map = sub ($pointer, $number) { aligned_at($pointer, $number * size_of('byte_map')) };
-    return (
+    return explain(
+        "Split the key's 31 diagonals into the 81 leaves.",
         lea($from, at($key, offset_of('shuffle_key.diagonals'))),
         lea($to,   $leaves),
         repeat(
             $counter,
             size_of('byte_map') / target->width,
+            'make_leaves',
             _store_leaves(
                 [map { $map->($to, $_) } 0 .. $LEAVES - 1],
                 map { [$map->($from, $_)] } 1 .. $DIAGONALS
@@ -181,12 +188,14 @@ sub _multiply_operands ($operands, $all_leaves) {
     my @inputs  = map { [vectors(qw(low high))] } @slots;
     my $outputs = _vectors_like('output', \@slots);
     my $mask    = $outputs->[-1];                     # not yet needed as an output
-    return (
+    return explain(
+        'Multiply by G: nine products, each of four vectors by nine leaves.',
         lea($operand, $operands),
         lea($leaves,  $all_leaves),
         repeat(
             $counter,
             $PRODUCTS,
+            'each_product',
             load_nibble_mask($mask),
             (map { load($inputs[$_][0], $slots[$_]) } keys @slots),
             (map { split_nibbles($_->@*, $mask) } @inputs),
@@ -210,7 +219,8 @@ sub _add_blocks ($operands, $incoming) {
     my $add_quarter = sub ($quarter, @correct) {
         my $slots = _slots($operands, $quarter);
         my $add   = sub (@blocks) { _add_each(\@bytes, \@bytes, \@blocks) };
-        return (
+        return explain(
+            "Quarter $quarter: join the products, add the blocks, and form the next operands.",
             scope(sub { _karatsuba_combine(\@bytes, $slots) }),
             @correct,
             finish_transpose($incoming, $quarter, $add),
@@ -249,17 +259,23 @@ sub fold_streams ($key, $streams, $hash, $data, $steps) {
     };
     return (
         scope(sub { _make_leaves($leaves, $key) }),
-        start_transpose($first_blocks, $stream),
-        (map { $first_operands->($_) } 0 .. 3),
+        explain(
+            'The hash and the first blocks start the streams. Transpose them.',
+            start_transpose($first_blocks, $stream)
+        ),
+        explain("Form Karatsuba's operands.", map { $first_operands->($_) } 0 .. 3),
         repeat(
-            $steps,
-            $steps,
-            add($data, 16 * target->width),
+            $steps, $steps,
+            'each_step',
+            explain(
+                'Start to transpose the next block of each stream.',
+                add($data, 16 * target->width)
+            ),
             start_transpose($next_blocks, $stream),
             scope(sub { _multiply_operands($operands, $leaves) }),
             scope(sub { _add_blocks($operands, $stream) }),
         ),
-        transpose($folded_byte, $stream),
+        explain('Transpose the streams back into blocks.', transpose($folded_byte, $stream)),
     );
 }
 

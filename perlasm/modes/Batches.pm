@@ -48,11 +48,18 @@ sub _states ($self, $vectors) {
     return map { $_->as(target->width) } $self->{states}->@[0 .. $vectors - 1];
 }
 
+sub _in_words ($vectors) {
+    my $blocks = $vectors * target->lanes;
+    return $blocks == 1 ? '1 block' : "$blocks blocks";
+}
+sub _label_for ($vectors) { return _in_words($vectors) =~ tr/ /_/r }
+
 # Feeds so many vectors, and runs their rounds. `weave` is handed the feeding and the rounds that
 # have no branch, and mixes other work into them.
 sub generate ($self, $vectors, %option) {
     my ($mode, @states) = ($self->{mode}, $self->_states($vectors));
-    my @feed   = scope(sub { $mode->feed(@states) });
+    my $size   = _in_words($vectors);
+    my @feed   = explain("Feed $size to AES.", scope(sub { $mode->feed(@states) }));
     my @beside = scope(sub { $mode->beside_rounds(@states) });
     my $weave  = sub (@rounds) {
         return $option{weave}->([splice @feed], \@rounds) if $option{weave};
@@ -76,8 +83,11 @@ sub generate ($self, $vectors, %option) {
 sub deliver ($self, $vectors) {
     my $bytes = $vectors * target->width;
     return (
-        scope(sub { $self->{mode}->drain($self->_states($vectors)) }),
-        (map { add($_, $bytes) } $self->@{qw(in out)}),
+        explain(
+            'Finish AES, and write ' . _in_words($vectors) . '.',
+            scope(sub { $self->{mode}->drain($self->_states($vectors)) })
+        ),
+        explain('Move on.', map { add($_, $bytes) } $self->@{qw(in out)}),
         subtract($self->{bytes}, $bytes),
     );
 }
@@ -87,13 +97,17 @@ sub _while_they_fit ($self, $vectors, $at_a_time = 1) {
     my $counter = $at_a_time > 1 && gpr('batches');
     my @enough  = compare($self->{bytes}, $at_a_time * $vectors * target->width);
     my @turn    = ($self->generate($vectors), $self->deliver($vectors));
-    @turn = repeat($counter, $at_a_time, @turn) if $counter;
-    return (@enough, only_if('ae', repeat_while('ae', @turn, @enough)));
+    my $name    = 'each_' . _label_for($vectors * $at_a_time);
+    @turn = repeat($counter, $at_a_time, 'each_' . _label_for($vectors), @turn) if $counter;
+    return (@enough, only_if('ae', $name, repeat_while('ae', $name, @turn, @enough)));
 }
 
 sub _if_it_fits ($self, $vectors) {
     my @turn = ($self->generate($vectors), $self->deliver($vectors));
-    return (compare($self->{bytes}, $vectors * target->width), only_if('ae', @turn));
+    return (
+        compare($self->{bytes}, $vectors * target->width),
+        only_if('ae', _label_for($vectors), @turn)
+    );
 }
 
 # Less than one vector is left: half of one may fit, then half of that, down to a block.
@@ -119,7 +133,7 @@ sub run_on_blocks ($self) {
         : $self->_while_they_fit($full),
         (map { $self->_if_it_fits($_) } @smaller),
         @smaller ? $self->_in_narrower_vectors() : (),
-        $self->{mode}->stop,
+        explain('Store the state for the next call.', $self->{mode}->stop),
     );
 }
 
@@ -129,9 +143,11 @@ sub run_serially ($self) {
     my @count_block = subtract($self->{bytes}, 16);
     my @turn = (scope(sub { $mode->pass_on($state) }), map { add($_, 16) } $self->@{qw(in out)});
     return (
-        $self->start, $self->generate(1), @count_block,
-        only_if('a', repeat_while('a', @turn, @count_block)),
-        scope(sub { $mode->drain($state) }),
+        $self->start,
+        $self->generate(1),
+        @count_block,
+        only_if('a', 'each_block', repeat_while('a', 'each_block', @turn, @count_block)),
+        explain('Finish the last block, and store the state.', scope(sub { $mode->drain($state) })),
     );
 }
 
@@ -145,7 +161,7 @@ sub generate_as_needed ($self, %option) {
     for my $size (@smaller) {
         @code = (
             compare($self->{bytes}, $size * target->width),
-            either('be', [$self->generate($size, %option)], [@code])
+            either('be', 'up_to_' . _label_for($size), [$self->generate($size, %option)], [@code])
         );
     }
     return @code;
@@ -155,7 +171,7 @@ sub generate_as_needed ($self, %option) {
 sub with_tail ($self, $finish) {
     my ($tail, $last_vector) = (new_tail($self->@{qw(bytes batch_bytes)}), vector('last vector'));
     return (
-        $tail->prepare,
+        explain('Load the last vector, and touch no byte beyond the data.', $tail->prepare),
         $tail->load_from($last_vector, $self->{in}),
         $finish->($tail, $last_vector)
     );
@@ -166,7 +182,7 @@ sub with_tail ($self, $finish) {
 # `keeps_output`, $last_vector goes out as the output's last vector, padded.
 sub deliver_rest ($self, $tail, $last_vector, %option) {
     my ($method, $current, @waiting) = ($self->{method}, $self->{states}->@*);
-    my $at_tail      = new_label('at_tail');
+    my $at_tail      = new_label('last_vector');
     my $whole_vector = sub ($index) {
         my $offset = $index * target->width;
         return (
@@ -178,8 +194,14 @@ sub deliver_rest ($self, $tail, $last_vector, %option) {
         );
     };
     return (
-        (map { $whole_vector->($_) } keys @waiting),
-        place($at_tail),
+        explain(
+            'Finish and write each whole vector of the last batch.',
+            map { $whole_vector->($_) } keys @waiting
+        ),
+        explain(
+            'Finish the last vector, and write only the bytes that the data has.',
+            place($at_tail)
+        ),
         $method->finish($current, $last_vector),
         $option{keeps_output} ? $tail->without_padding($last_vector, $current) : (),
         $tail->store_to($self->{out}, $current),
@@ -191,11 +213,12 @@ sub deliver_rest ($self, $tail, $last_vector, %option) {
 sub run_on_bytes ($self) {
     my @start    = $self->start;
     my @generate = $self->generate_as_needed;
-    my $entry    = new_label('entry');
+    my $entry    = new_label('next_keystream');
     my $loop     = sub () {
         my @more_left = compare($self->{bytes}, $self->{batch_bytes});
         my @deliver   = $self->deliver($self->{sizes}[-1]);
-        return (jump($entry), repeat_while('a', @deliver, place($entry), @generate, @more_left));
+        return (jump($entry),
+            repeat_while('a', 'each_batch', @deliver, place($entry), @generate, @more_left));
     };
     return (
         @start,

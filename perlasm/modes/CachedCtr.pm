@@ -42,7 +42,8 @@ sub first_round ($self) { return 3 }
 
 # E(e) is what two rounds make of the first counter plus 256 e, XOR that counter's table entry.
 sub _compute_next_term ($self, $term) {
-    return (
+    return explain(
+        "Work out the next epoch's E: two rounds of its counter, XOR the table's entry.",
         $self->reorder($term, $self->{next_counter}),
         (map { $self->{method}->round($_, $term) } 0 .. 2),
         xor_bytes($term, $term, $self->{first_entry}),
@@ -55,7 +56,8 @@ sub _next_epoch ($self) {
     my $entry       = gpr('entry past the wrap');
     my @before_end  = compare($entry, $self->{table_end});
     my $spread_term = sub ($register) { broadcast($register, $self->{next_term}) };
-    return (
+    return explain(
+        'A new epoch begins: take up its E.',
         load($correction, $self->{term}),
         load($term,       $self->{next_term}),
         store($self->{term}, $term),
@@ -66,14 +68,16 @@ sub _next_epoch ($self) {
         store($self->{next_counter}, $term),
         $self->_compute_next_term($term),
 
-        # The entries past the wrap carry E(e) ^ E(e - 1), and are to carry E(e + 1) ^ E(e).
-        xor_bytes($correction, $correction, $term),
+        explain(
+            'The entries past the wrap carry E(e) ^ E(e - 1). Make that E(e + 1) ^ E(e).',
+            xor_bytes($correction, $correction, $term)
+        ),
         mov($entry, $self->{past_wrap}),
         @before_end,
         only_if(
-            'b',
+            'b' => 'entries_past_wrap',
             repeat_while(
-                'b',
+                'b' => 'each_entry_past_wrap',
                 xor_bytes($term, $correction, aligned_at($entry)),
                 store(aligned_at($entry), $term),
                 add($entry, 16), @before_end
@@ -105,7 +109,8 @@ sub _fill_table ($self, $counters, @scratch) {
         my $column = lane_constant('only_column', pack 'C4a12', 4 * $j .. 4 * $j + 3, "\x80" x 12);
         return (lookup($entries[$j], $columns, $column), $on_columns->round(2, $entries[$j]));
     };
-    return (
+    return explain(
+        "Fill the table: two rounds for each value of the counter's last byte.",
         $method->load_key(0, $key_0),
         lookup($key_0, $key_0, $diagonal),
         $method->load_key(1, $key_1),
@@ -114,7 +119,7 @@ sub _fill_table ($self, $counters, @scratch) {
         add_bytes($counters, $counters, _block_numbers()),
         lea($cursor, $self->{table}),
         repeat_while(
-            'b',
+            'b' => 'fill_table',
             copy($columns, $counters),
             add_bytes($counters, $counters, $four_onward),
             (map { $on_columns->round($_, $columns) } 0, 1),
@@ -132,7 +137,8 @@ sub _first_epoch ($self, $counters, @scratch) {
     my ($position, $wrap_offset) = map { gpr($_) } 'position', 'wrap offset';    # both in bytes
     my $term        = $counters->as(16);
     my $below_batch = pack 'Ca15', $self->{batch_bytes} / 16 - 1, "\xff" x 15;
-    return (
+    return explain(
+        "Find the first counter's entry in the table, and where its last byte wraps.",
         load_byte($position, $self->chain->plus(15)),
         shift_left($position, 4),
         mov($wrap_offset, $position),
@@ -164,7 +170,7 @@ sub start ($self) {
 
 sub before_feed ($self) {
     return (compare($self->@{qw(entry table_end)}),
-        only_if('ae', subtract($self->{entry}, $TABLE_BYTES), $self->_next_epoch));
+        only_if('ae', 'new_epoch', subtract($self->{entry}, $TABLE_BYTES), $self->_next_epoch));
 }
 
 sub feed ($self, @states) {
@@ -172,16 +178,19 @@ sub feed ($self, @states) {
     my $add_term = sub ($term) {
         return map { xor_bytes($states[$_], $term, $entries[$_]) } keys @states;
     };
-    return $self->with_counter($add_term);
+    return explain("A table entry XOR this epoch's E is a counter after round 2.",
+        $self->with_counter($add_term));
 }
 
 # The data must be at least as long as the table, so that every entry has a last use.
 sub after_feed ($self) {
     my $zero = vector('zero');
-    return (
+    return explain(
+        'Wipe the entries if this was their last use.',
         compare($self->{bytes}, $TABLE_BYTES),
         only_if(
-            'be', clear($zero), store_all(aligned_at($self->{entry}), ($zero) x $self->{states}->@*)
+            'be' => 'wiping_entries',
+            clear($zero), store_all(aligned_at($self->{entry}), ($zero) x $self->{states}->@*)
         ),
         add($self->{entry}, $self->{batch_bytes}),
     );

@@ -22,7 +22,10 @@ sub pass_on ($self, $state) {
     return (
         load($next_plaintext, at($self->{in}, 16)),
         $self->{method}->chain($state, $next_plaintext, $ciphertext),
-        xor_bytes($ciphertext, $ciphertext, $next_plaintext),
+        explain(
+            'Take the next plaintext off again, and write the ciphertext.',
+            xor_bytes($ciphertext, $ciphertext, $next_plaintext)
+        ),
         store(at($self->{out}), $ciphertext),
     );
 }

@@ -50,7 +50,8 @@ sub reorder ($self, $result, $counter, $reversal = $self->reversal) {
 # Loads the counter into every lane, little-endian, and stores the one that will follow the data.
 sub take_counter ($self, $counters) {
     my ($blocks, $following) = (gpr('blocks'), vector('following counter')->as(16));
-    return (
+    return explain(
+        'Load the counter, and store the one that will follow this data.',
         broadcast($counters, $self->chain),
         $self->reorder($counters, $counters),
         lea($blocks, at($self->{bytes}, 15)),
@@ -68,7 +69,8 @@ sub start ($self) {
         return (
             scope(sub { $self->take_counter($next) }),
             target->lanes > 1
-            ? add_words($next, $next, vector_constant('lane_numbers', $lane_numbers))
+            ? explain('Lane n starts n blocks on.',
+                add_words($next, $next, vector_constant('lane_numbers', $lane_numbers)))
             : ()
         );
     };

@@ -1,9 +1,24 @@
 package modes::Gcm;
 
-# The stitch: counter mode and GHASH in one pass, so that the AES units and the multiplier work at
-# the same time. It drives modes::Batches itself, because the hash may run a batch behind.
+# GCM's stitch: counter mode and GHASH in one pass, so that the AES units and the carry-less
+# multiplier work at the same time. modes::Batches makes the keystream, a batch of eight vectors at a
+# time, and ghash::Carryless does the hashing. This file says in which order.
 #
-# A schedule says how the two streams of instructions are merged; tools/search-schedules finds them.
+# GHASH takes the ciphertext. Decryption has that from the start, so it hashes a batch while it makes
+# that batch's keystream. Encryption has it only afterwards, so it hashes each batch while it makes
+# the keystream of the next. For two full batches and a shorter third:
+#
+#                      encrypt                                 decrypt
+#     before the loop  keystream 1
+#     turn 1           write 1; keystream 2 beside hash 1      keystream 1 beside hash 1; write 1
+#     turn 2           write 2; keystream 3 beside hash 2      keystream 2 beside hash 2; write 2
+#     after the loop   write 3; hash 3                         keystream 3; hash 3; write 3
+#
+# The loop runs while more than a batch is left, so the last batch is never empty, and only it can
+# end inside a block.
+#
+# "Beside" means that the two lists of instructions are merged into one. A schedule says how, and
+# changes only the speed. tools/search-schedules finds those in kernels/schedules.txt.
 #   head_start   so many AES instructions run before any hashing
 #   late         so many of the multiplies come after the rounds
 #   pattern      'even' spreads the hashing evenly, and 'paced' spreads its multiplies evenly
@@ -22,19 +37,28 @@ use Perlasm::Interleave qw(interleave even_pattern paced_pattern);
 # and whether `registers_are_scarce`.
 sub new ($class, %self) { return bless \%self, $class }
 
-# The main loop. Hashing runs one batch behind, since it needs the output.
 sub encrypt ($self) {
     my ($batches, $ghash, $out) = $self->@{qw(batches ghash out)};
     my $turn = sub () {
-        return ($batches->deliver($ghash->chunk_vectors),
-            $self->_generate_and_hash(at($out, -$ghash->chunk_bytes)));
+        my $just_written = at($out, -$ghash->chunk_bytes);
+        return (
+            $batches->deliver($ghash->chunk_vectors),
+            explain(
+                'Make the next keystream, and hash the ciphertext just written.',
+                $self->_generate_and_hash($just_written)
+            ),
+        );
     };
     my $end = sub (@tail) {
         return ($batches->deliver_rest(@tail, keeps_output => 1), $ghash->finish($out, @tail));
     };
     return (
-        $batches->start, $ghash->start,
-        $batches->generate_as_needed(compactly => !$ghash->is_short),
+        $batches->start,
+        $ghash->start,
+        explain(
+            'Make the keystream of the first batch.',
+            $batches->generate_as_needed(compactly => !$ghash->is_short)
+        ),
         $ghash->for_each_chunk($turn),
         $batches->with_tail($end),
     );
@@ -43,15 +67,20 @@ sub encrypt ($self) {
 # Each batch is hashed before the output can overwrite it.
 sub decrypt ($self) {
     my ($batches, $ghash, $in) = $self->@{qw(batches ghash in)};
-    my @turn = (
-        sub () { $self->_generate_and_hash(at($in)) },
-        sub () { $batches->deliver($ghash->chunk_vectors) }
-    );
-    my $end = sub (@tail) { ($ghash->finish($in, @tail), $batches->deliver_rest(@tail)) };
+    my $turn = sub () {
+        explain('Make the keystream of a batch, and hash its ciphertext.',
+            $self->_generate_and_hash(at($in)));
+    };
+    my $rest_of_turn = sub () { $batches->deliver($ghash->chunk_vectors) };
+    my $end          = sub (@tail) { ($ghash->finish($in, @tail), $batches->deliver_rest(@tail)) };
     return (
-        $batches->start, $ghash->start,
-        $ghash->for_each_chunk(@turn),
-        $batches->generate_as_needed(compactly => !$ghash->is_short),
+        $batches->start,
+        $ghash->start,
+        $ghash->for_each_chunk($turn, $rest_of_turn),
+        explain(
+            'Make the keystream of the last batch.',
+            $batches->generate_as_needed(compactly => !$ghash->is_short)
+        ),
         $batches->with_tail($end),
     );
 }
@@ -62,7 +91,8 @@ sub _take_through ($code, $count, $matches) {
     return $count ? splice $code->@*, 0, $places[$count - 1] + 1 : ();
 }
 
-# Generates one batch of keystream while the multiplier hashes $ciphertext.
+# Generates one batch of keystream while the multiplier hashes $ciphertext. $weave is handed the code
+# that fills the states with counters, and that of the rounds which every key size has.
 sub _generate_and_hash ($self, $ciphertext) {
     my $schedule = $self->{schedule};
     my @late     = $self->{ghash}->multiply_chunk($ciphertext);

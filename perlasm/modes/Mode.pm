@@ -56,7 +56,8 @@ sub chain ($self) { return aligned_at($self->{state}) }
 # first vector of that, and makes the batch's last block the chain. $spare is overwritten.
 sub take_chain ($self, $vector, $spare, $batch_bytes) {
     my @blocks = ($self->chain, map { at($self->{in}, 16 * $_) } 0 .. target->lanes - 2);
-    return (
+    return explain(
+        "Take the ciphertext one block back, and make the batch's last block the chain.",
         load_lanes($vector, @blocks),
         load($spare->as(16), at($self->{in}, $batch_bytes - 16)),
         store($self->chain, $spare->as(16)),

@@ -29,7 +29,8 @@ sub find_base  ($self) { return broadcast($self->{base}, $self->_field('offset')
 sub _take_base ($self) { return ($self->find_base, $self->{method}->whiten($self->{base})) }
 
 sub start ($self) {
-    return (
+    return explain(
+        'Take up the checksum and the offset so far.',
         load($self->{checksum}->as(16), $self->_field('checksum')),
         load_word($self->{blocks}, $self->_field('blocks_done')),
         lea($self->{next_step}, $self->_field('steps')),
@@ -48,7 +49,8 @@ sub _find_last_step ($self, $step, @states) {
     my ($bytes, $zeros) = (@states * target->width, gpr('trailing zeros'));
     my $steps = aligned_at($self->{next_step}, $bytes);
     return load($step, $steps->plus(-16)) if !$self->is_full_batch(@states);
-    return (
+    return explain(
+        "The last block's step takes L(trailing zeros of its number).",
         add($self->{blocks}, $bytes / 16),
         count_trailing_zeros($zeros, $self->{blocks}),
         shift_left($zeros, 4),
@@ -74,21 +76,28 @@ sub feed ($self, @states) {
     my ($offset, @steps) = (vector('offset')->as(16), $self->_steps(@states));
     return (
         $self->_find_last_step($offset, @states),
-        xor_bytes($offset, $offset, $self->{base}->as(16)),
+        explain(
+            "Store the last block's offset, which is the next batch's base.",
+            xor_bytes($offset, $offset, $self->{base}->as(16))
+        ),
         store($self->_field('offset'), $offset),
         $self->{direction} eq 'encrypt'
         ? (load_all(at($self->{in}), @states), $self->_add_to_checksum(@states))
         : $self->SUPER::feed(@states),
-        map { xor_bytes($states[$_], $states[$_], $steps[$_]) } keys @states,
+        explain(
+            "Add each block's step. The round keys add the base.",
+            map { xor_bytes($states[$_], $states[$_], $steps[$_]) } keys @states
+        ),
     );
 }
 
 sub drain ($self, @states) {
     return (
         $self->finish_and_store(\@states, $self->_steps(@states)),
-        $self->{direction} eq 'decrypt' ? $self->_add_to_checksum(@states) : (),
-        $self->is_full_batch(@states)
-        ? $self->_take_base
+        $self->{direction} eq 'decrypt'
+        ? explain('Add the plaintext to the checksum.', $self->_add_to_checksum(@states))
+        : (),
+        $self->is_full_batch(@states) ? $self->_take_base
         : add($self->{next_step}, @states * target->width),
     );
 }

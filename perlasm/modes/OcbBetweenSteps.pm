@@ -24,7 +24,8 @@ sub is_full_batch ($self, @) { return 0 }
 
 sub find_base ($self) {
     my ($place, $next_step, $step) = $self->@{qw(blocks next_step last_steps)};
-    return (
+    return explain(
+        'The base is the offset so far, less its own step.',
         and_bits($place, _below_steps()),
         shift_left($place, 4),
         add($next_step, $place),

@@ -64,7 +64,8 @@ sub _jump_unless_offsets_hold ($self, $label) {
 
 sub _replay ($self, $earlier, $offsets, @states) {
     my $batch = lane_constant('batch', pack 'Vx12', $self->{batch_bytes} / 16);
-    return (
+    return explain(
+        'The states after round 2 are those of 256 blocks ago, XOR the offsets.',
         $self->with_counter(sub ($next) { add_words($next, $next, $batch) }, changes => 1),
         load_all($earlier->[0], @states),
         map { xor_bytes($states[$_], $states[$_], $offsets->[$_]) } keys @states,
@@ -77,7 +78,8 @@ sub _compute ($self, $earlier, $offsets, @states) {
         return (xor_bytes($offset, $states[$index], $earlier->[$index]),
             store($offsets->[$index], $offset));
     };
-    return (
+    return explain(
+        'Run two rounds, and keep how the result differs from 256 blocks ago.',
         $self->SUPER::feed(@states),
         $self->{method}->early_rounds(\@states, 0, $CACHED_ROUNDS),
         map {
@@ -90,19 +92,20 @@ sub _compute ($self, $earlier, $offsets, @states) {
 # out would hold up the caller.
 sub _remember ($self, $entry, @states) {
     my $zero = vector('zero');
-    return (
+    return explain(
+        'Remember the states, or wipe their entry if no later batch will use it.',
         compare($self->{bytes}, $PERIOD_BYTES),
         either(
-            'a',
-            [store_all($entry, @states)],
-            [clear($zero), store_all($entry, ($zero) x @states)]
+            'a' => 'needed_again',
+            [store_all($entry, @states)], [clear($zero), store_all($entry, ($zero) x @states)]
         )
     );
 }
 
 # This branches, so nothing can be woven into it.
 sub feed ($self, @states) {
-    my ($entry, $compute, $ready) = (gpr('history entry'), map { new_label($_) } qw(compute ready));
+    my ($entry, $compute, $ready) =
+        (gpr('history entry'), map { new_label($_) } qw(offsets_are_stale after_two_rounds));
     my @places = map { [$self->vectors_at($_, @states)] } aligned_at($entry), $self->{offsets};
     return (
         mov($entry, $self->{done}),

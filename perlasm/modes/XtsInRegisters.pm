@@ -48,7 +48,8 @@ sub _spread_over_lanes ($result, $tweak, $first) {
     my @bits = map { ($first + $_) x 2 } 0 .. target->lanes - 1;
     my ($from_low, $from_high) = vectors('out of the low half', 'out of the high half');
     my $modulus = lane_constant('modulus', pack 'Cx15', 0x87);
-    return (
+    return explain(
+        "Tweaks: lane i gets the first tweak times x^($first + i).",
         shift_each_half_right(
             $from_low, $tweak, vector_constant('distances', pack 'Q<*', map { 64 - $_ } @bits)
         ),
@@ -70,13 +71,15 @@ sub _continue (@tweaks) {
     my @top_bytes = map { ($_, ($ZERO) x 3) } reverse 12 .. 15;
     my $step      = sub ($number) {
         my ($from, $to) = @tweaks[$number, $number + 2];
-        return (
+        return explain(
+            'Tweaks: a vector is the last but one times x^8.',
             lookup($carry, $carries, _picking(2 * $number, 2 * $number + 1)),
             shift_bytes_up($to, $from, 1),
             xor_bytes($to, $to, $carry),
         );
     };
-    return (
+    return explain(
+        'Tweaks: reduce the bytes that the next batch will shift out.',
         lookup($carries, $tweaks[0], _picking(@top_bytes)),
         lookup($carry,   $tweaks[1], _picking($ZERO, $ZERO, @top_bytes[0 .. 13])),
         xor_bytes($carries, $carries, $carry),

@@ -31,7 +31,7 @@ print_unit(
             (
                 instruction('mrs', [$was_set, 'dit']),
                 test_bits($was_set, $was_set),
-                only_if('z', write_dit(1))
+                only_if('z', 'setting_dit', write_dit(1))
             )
         },
     ),

@@ -46,7 +46,10 @@ sub prepare ($self) {
 
 sub _by_piece_size ($self, $code_for) {
     my @chain = $code_for->(1);
-    @chain = (compare($self->{count}, $_), either('ae', [$code_for->($_)], [@chain])) for 2, 4, 8;
+    @chain = (
+        compare($self->{count}, $_),
+        either('ae', "two_pieces_of_${_}_bytes", [$code_for->($_)], [@chain])
+    ) for 2, 4, 8;
     return @chain;
 }
 

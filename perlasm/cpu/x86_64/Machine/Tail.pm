@@ -94,7 +94,10 @@ sub _shuffle ($self, $block, $spare, $row_for) {
 
 sub _by_piece_size ($self, %code) {
     my @chain = $code{1}->@*;
-    @chain = (compare($self->{row}, 16 * $_), either('ae', $code{$_}, [@chain])) for 2, 4, 8;
+    @chain = (
+        compare($self->{row}, 16 * $_),
+        either('ae', "two_pieces_of_${_}_bytes", $code{$_}, [@chain])
+    ) for 2, 4, 8;
     return @chain;
 }
 
@@ -133,7 +136,7 @@ sub _store_block ($self, $buffer, $block) {
 sub _if_two_lanes ($self, $build) {
     return target->lanes == 1
         ? ()
-        : (test_bits($self->{block_offset}->as(1), 16), only_if('nz', $build->()));
+        : (test_bits($self->{block_offset}->as(1), 16), only_if('nz', 'second_lane', $build->()));
 }
 
 # Pads with zeros. $buffer points at the start of the whole buffer.

@@ -1,4 +1,4 @@
-/* Keys of the software GHASH methods. docs/software-ghash.md explains them. */
+/* Keys of the software GHASH methods. Their generators in perlasm/ghash explain them. */
 #ifndef FASTAES_LAYOUT_GHASH_H
 #define FASTAES_LAYOUT_GHASH_H
 

@@ -17,12 +17,12 @@ package ghash::Carryless;
 #     lane 0   A G^2 + C G + E        at the end times H^1
 #     lane 1   B G^2 + D G + F        at the end times H^0, and the lanes are added
 #
-# The register `held` has these sums. A chunk is eight vectors V1 to V8, and makes of it
+# The register `held` has these sums. A batch is eight vectors V1 to V8, and makes of it
 #
 #     held G^8 + V1 G^7 + ... + V7 G + V8
 #
 # The eight products do not wait for each other, and are added up before they are reduced, once
-# (Gueron's aggregation). In a very long buffer two chunks share a reduction.
+# (Gueron's aggregation). In a very long buffer two batches share a reduction.
 
 use v5.26;
 use strict;
@@ -41,12 +41,12 @@ use Perlasm::Scope         qw(scope free_registers);
 
 # Takes the memory of the `key` and of the `hash`, and the register `bytes`. The buffer `is_short`
 # if the powers of a new key cover it. The data of POLYVAL `is_reversed` already. With
-# `pairs_chunks`, two chunks share a reduction.
+# `pairs_batches`, two batches share a reduction.
 sub new ($class, %self) { return bless {%self, held => vector('held')}, $class }
 
 sub is_short      ($self) { return $self->{is_short} }
-sub chunk_vectors ($self) { return layout_constant('CARRYLESS_VECTOR_POWERS') }
-sub chunk_bytes   ($self) { return $self->chunk_vectors * target->width }
+sub batch_vectors ($self) { return layout_constant('CARRYLESS_VECTOR_POWERS') }
+sub batch_bytes   ($self) { return $self->batch_vectors * target->width }
 
 sub _log2 ($power_of_two) { return length(sprintf '%b', $power_of_two) - 1 }
 
@@ -57,7 +57,7 @@ sub _fetch ($self, $element, $data) {
 }
 
 # The hash so far counts as the block before the first: the last lane of a vector before the first.
-# A short buffer has no chunks, and takes it as a single block.
+# A short buffer has no batches, and takes it as a single block.
 sub start ($self) {
     my $held = $self->{held};
     ($self->{reversal}, my @code) = handy(reversal());
@@ -71,9 +71,9 @@ sub start ($self) {
     );
 }
 
-sub _multiply_chunk ($self, $data) {
+sub _multiply_batch ($self, $data) {
     my ($held, $powers, $folded) = $self->@{qw(held powers folded)};
-    my $pairs = $self->chunk_vectors / 2;
+    my $pairs = $self->batch_vectors / 2;
 
     # Place 0 is the held vector and place n is Vn. They go in pairs: places n and n + 4.
     # The held vector is best taken last, since its reduction may still be under way. Beside AES in
@@ -95,42 +95,42 @@ sub _multiply_chunk ($self, $data) {
                 x          => $powers->plus(16 * $place),
                 y          => $powers->plus(16 * ($place + $pairs)),
                 folded     => $folded->plus(16 * $place),
-                starts_sum => !$self->{pairs_chunks} && $place == $places[0],
+                starts_sum => !$self->{pairs_batches} && $place == $places[0],
             )
         );
     };
     return ((map { $multiply_pair->($_) } @places),
-        explain('Hash: hold V8.', $fetch->($held, $self->chunk_vectors)));
+        explain('Hash: hold V8.', $fetch->($held, $self->batch_vectors)));
 }
 
 # Has no branch, so that it can be woven into AES.
-sub multiply_chunk ($self, $data) {
-    return scope(sub { $self->_multiply_chunk($data) });
+sub multiply_batch ($self, $data) {
+    return scope(sub { $self->_multiply_batch($data) });
 }
 
 sub _reduce_into_held ($self, $sum) {
     return (montgomery_reduce($sum), xor_bytes($self->{held}, $self->{held}, $sum->{high}));
 }
 
-sub _reduce_chunks ($self) {
+sub _reduce_batches ($self) {
     my $sum = $self->{sum};
     return (
         explain("Hash: the last step of Karatsuba's method.", xor3($sum->@{qw(middle low high)})),
         $self->_reduce_into_held($sum));
 }
 
-# Each of the next two subs says where a chunk finds its `powers` and their `folded` halves. It
-# returns the code that prepares them, and a sub for the code that follows each chunk.
-sub _single_chunks ($self) {
-    $self->{powers} = power_of_g($self->{key}, $self->chunk_vectors);
-    $self->{folded} = stack_slot(8 * $self->chunk_vectors);
-    return ([fold_powers($self->@{qw(folded powers)})], sub () { $self->_reduce_chunks });
+# Each of the next two subs says where a batch finds its `powers` and their `folded` halves. It
+# returns the code that prepares them, and a sub for the code that follows each batch.
+sub _single_batches ($self) {
+    $self->{powers} = power_of_g($self->{key}, $self->batch_vectors);
+    $self->{folded} = stack_slot(8 * $self->batch_vectors);
+    return ([fold_powers($self->@{qw(folded powers)})], sub () { $self->_reduce_batches });
 }
 
-# The first chunk of a pair takes the upper of two rows, G^16 to G^9, and the second takes the lower.
-# An odd number of chunks starts with the lower row, so that the last chunk ends a pair too.
-sub _paired_chunks ($self) {
-    my ($powers_bytes, $row_bytes) = map { $_ * $self->chunk_vectors } 16, 24;
+# The first batch of a pair takes the upper of two rows, G^16 to G^9, and the second takes the lower.
+# An odd number of batches starts with the lower row, so that the last batch ends a pair too.
+sub _paired_batches ($self) {
+    my ($powers_bytes, $row_bytes) = map { $_ * $self->batch_vectors } 16, 24;
     my ($lower, $row, $lower_row) = (stack_slot(2 * $row_bytes), gpr('row'), gpr('lower row'));
     my $upper = $lower->plus($row_bytes);
     $self->@{qw(powers folded)} = (aligned_at($row), aligned_at($row, $powers_bytes));
@@ -138,51 +138,51 @@ sub _paired_chunks ($self) {
         explain('Put G^8 to G^1 in the lower row.',  copy_powers($lower, $self->{key})),
         explain('Put G^16 to G^9 in the upper row.', raise_powers($upper, $self->{key})),
         (map { fold_powers($_->plus($powers_bytes), $_) } $lower, $upper),
-        explain('Start in the row that makes the last chunk end a pair.', lea($lower_row, $lower)),
-        lea($row, at($self->{bytes}, -1 - $self->chunk_bytes)),
-        shift_right($row, _log2($self->chunk_bytes)),
+        explain('Start in the row that makes the last batch end a pair.', lea($lower_row, $lower)),
+        lea($row, at($self->{bytes}, -1 - $self->batch_bytes)),
+        shift_right($row, _log2($self->batch_bytes)),
         and_bits($row, 1),
         multiply($row, $row_bytes),
         lea($row, at($lower_row, $row)),
     );
-    my $after_chunk = sub () {
+    my $after_batch = sub () {
         return explain(
             'Hash: go on to the lower row, or after that row reduce.',
             subtract($row, $row_bytes),
             compare($row, $lower_row),
             only_if(
                 'b' => 'reduction',
-                $self->_reduce_chunks, clear_sum($self->{sum}),
+                $self->_reduce_batches, clear_sum($self->{sum}),
                 add($row, 2 * $row_bytes)
             ),
         );
     };
-    return (\@prepare, $after_chunk);
+    return (\@prepare, $after_batch);
 }
 
-sub _chunk_loop ($self, $turn, $rest_of_turn) {
-    my ($prepare, $after_chunk) =
-        $self->{pairs_chunks} ? _paired_chunks($self) : _single_chunks($self);
+sub _batch_loop ($self, $turn, $rest_of_turn) {
+    my ($prepare, $after_batch) =
+        $self->{pairs_batches} ? _paired_batches($self) : _single_batches($self);
     local $self->{sum} = new_sum();
     return (
         $prepare->@*,
-        $self->{pairs_chunks} ? clear_sum($self->{sum}) : (),
+        $self->{pairs_batches} ? clear_sum($self->{sum}) : (),
         repeat_while(
-            'a' => 'each_chunk',
-            $turn->(), $after_chunk->(),
+            'a' => 'each_batch',
+            $turn->(), $after_batch->(),
             $rest_of_turn ? $rest_of_turn->() : (),
-            compare($self->{bytes}, $self->chunk_bytes),
+            compare($self->{bytes}, $self->batch_bytes),
         ),
     );
 }
 
-# While more than a chunk is left, repeats what $turn and $rest_of_turn return. The first includes
-# multiply_chunk, and the second runs beside the reduction. One of them takes a chunk off `bytes`.
-# So the last chunk holds at least one byte.
-sub for_each_chunk ($self, $turn, $rest_of_turn = undef) {
+# While more than a batch is left, repeats what $turn and $rest_of_turn return. The first includes
+# multiply_batch, and the second runs beside the reduction. One of them takes a batch off `bytes`.
+# So the last batch holds at least one byte.
+sub for_each_batch ($self, $turn, $rest_of_turn = undef) {
     return if $self->{is_short};
-    return (compare($self->{bytes}, $self->chunk_bytes),
-        only_if('a', 'chunks', scope(sub { $self->_chunk_loop($turn, $rest_of_turn) })));
+    return (compare($self->{bytes}, $self->batch_bytes),
+        only_if('a', 'batches', scope(sub { $self->_batch_loop($turn, $rest_of_turn) })));
 }
 
 # Runs what $use makes of each offset below the register $end.
@@ -198,7 +198,7 @@ sub _for_each_vector ($end, $use) {
     );
 }
 
-# Takes in the last chunk's whole vectors by powers of G, and holds the last of them.
+# Takes in the last batch's whole vectors by powers of G, and holds the last of them.
 sub _hold_whole_vectors ($self, $sum, $data, $end) {
     my ($power, $factor, $held) = (gpr('power'), vector('factor'), $self->{held});
     my $take_vector = sub ($offset) {
@@ -212,10 +212,10 @@ sub _hold_whole_vectors ($self, $sum, $data, $end) {
     return explain(
         'Multiply the held vector and all whole ones but the last by powers of G.',
         clear_sum($sum),
-        mov($power->as(4), $self->chunk_bytes),
+        mov($power->as(4), $self->batch_bytes),
         subtract($power, $end),
         shift_right($power, _log2(target->lanes)),
-        lea($power, power_of_g($self->{key}, $self->chunk_vectors)->plus($power)),
+        lea($power, power_of_g($self->{key}, $self->batch_vectors)->plus($power)),
         _for_each_vector($end, $take_vector),
         $self->_reduce_into_held($sum),
     );
@@ -242,7 +242,7 @@ sub _finish ($self, $data, $tail, $last_vector) {
         ref $end ? (test_bits($end, $end), only_if('nz', 'whole_vectors', scope($build))) : ();
     };
 
-    # With several lanes, the key has too few powers of H for a long buffer's last chunk.
+    # With several lanes, the key has too few powers of H for a long buffer's last batch.
     my $in_two_steps = !$self->{is_short} && target->lanes > 1;
     my @first_step =
           $in_two_steps
@@ -280,9 +280,9 @@ sub _finish ($self, $data, $tail, $last_vector) {
     );
 }
 
-# Takes in the last chunk, whose padded last vector is already in a register, and stores the hash.
-sub finish ($self, @last_chunk) {
-    return explain('Hash the last chunk.', scope(sub { $self->_finish(@last_chunk) }));
+# Takes in the last batch, whose padded last vector is already in a register, and stores the hash.
+sub finish ($self, @last_batch) {
+    return explain('Hash the last batch.', scope(sub { $self->_finish(@last_batch) }));
 }
 
 1;

@@ -58,11 +58,11 @@ sub _body ($spec, $version, $key, %registers) {
     return $batches->run_on_bytes if !$direction;
 
     my $ghash = ghash::Carryless->new(
-        key          => field($key,              'hardware_gcm_key.hash'),
-        hash         => field($registers{state}, 'gcm_state.hash'),
-        bytes        => $registers{bytes},
-        is_short     => $is_short,
-        pairs_chunks => $version eq 'cached',
+        key           => field($key,              'hardware_gcm_key.hash'),
+        hash          => field($registers{state}, 'gcm_state.hash'),
+        bytes         => $registers{bytes},
+        is_short      => $is_short,
+        pairs_batches => $version eq 'cached',
     );
     my $schedule = $spec->{schedules}{"${direction}_$version"};
     return modes::Gcm->new(%common, batches => $batches, ghash => $ghash, schedule => $schedule)

@@ -45,16 +45,16 @@ sub _absorb ($options, $key, $hash, $in, $bytes) {
     );
     my $turn = sub () {
         return (
-            $ghash->multiply_chunk(at($in)),
-            add($in, $ghash->chunk_bytes),
-            subtract($bytes, $ghash->chunk_bytes)
+            $ghash->multiply_batch(at($in)),
+            add($in, $ghash->batch_bytes),
+            subtract($bytes, $ghash->batch_bytes)
         );
     };
-    my @chunks      = ($ghash->start, $ghash->for_each_chunk($turn));
-    my $tail        = new_tail($bytes, $ghash->is_short ? short_bytes() : $ghash->chunk_bytes);
+    my @batches     = ($ghash->start, $ghash->for_each_batch($turn));
+    my $tail        = new_tail($bytes, $ghash->is_short ? short_bytes() : $ghash->batch_bytes);
     my $last_vector = vector('last vector');
     return (
-        @chunks, $tail->prepare,
+        @batches, $tail->prepare,
         $tail->load_from($last_vector, $in),
         $ghash->finish($in, $tail, $last_vector)
     );

@@ -40,9 +40,9 @@ sub new ($class, %self) { return bless \%self, $class }
 sub encrypt ($self) {
     my ($batches, $ghash, $out) = $self->@{qw(batches ghash out)};
     my $turn = sub () {
-        my $just_written = at($out, -$ghash->chunk_bytes);
+        my $just_written = at($out, -$ghash->batch_bytes);
         return (
-            $batches->deliver($ghash->chunk_vectors),
+            $batches->deliver($ghash->batch_vectors),
             explain(
                 'Make the next keystream, and hash the ciphertext just written.',
                 $self->_generate_and_hash($just_written)
@@ -59,7 +59,7 @@ sub encrypt ($self) {
             'Make the keystream of the first batch.',
             $batches->generate_as_needed(compactly => !$ghash->is_short)
         ),
-        $ghash->for_each_chunk($turn),
+        $ghash->for_each_batch($turn),
         $batches->with_tail($end),
     );
 }
@@ -71,12 +71,12 @@ sub decrypt ($self) {
         explain('Make the keystream of a batch, and hash its ciphertext.',
             $self->_generate_and_hash(at($in)));
     };
-    my $rest_of_turn = sub () { $batches->deliver($ghash->chunk_vectors) };
+    my $rest_of_turn = sub () { $batches->deliver($ghash->batch_vectors) };
     my $end          = sub (@tail) { ($ghash->finish($in, @tail), $batches->deliver_rest(@tail)) };
     return (
         $batches->start,
         $ghash->start,
-        $ghash->for_each_chunk($turn, $rest_of_turn),
+        $ghash->for_each_batch($turn, $rest_of_turn),
         explain(
             'Make the keystream of the last batch.',
             $batches->generate_as_needed(compactly => !$ghash->is_short)
@@ -95,7 +95,7 @@ sub _take_through ($code, $count, $matches) {
 # that fills the states with counters, and that of the rounds which every key size has.
 sub _generate_and_hash ($self, $ciphertext) {
     my $schedule = $self->{schedule};
-    my @late     = $self->{ghash}->multiply_chunk($ciphertext);
+    my @late     = $self->{ghash}->multiply_batch($ciphertext);
     my $woven    = grep({ is_multiply($_) } @late) - $schedule->{late};
     my @hashing  = $schedule->{late} ? _take_through(\@late, $woven, \&is_multiply) : splice @late;
     my $weave    = sub ($feed, $rounds) {
@@ -109,7 +109,7 @@ sub _generate_and_hash ($self, $ciphertext) {
             : even_pattern(scalar $rounds->@*, scalar @hashing);
         return (@alone, interleave($pattern, $rounds, \@hashing));
     };
-    return ($self->{batches}->generate($self->{ghash}->chunk_vectors, weave => $weave), @late);
+    return ($self->{batches}->generate($self->{ghash}->batch_vectors, weave => $weave), @late);
 }
 
 1;

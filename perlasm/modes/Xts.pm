@@ -34,7 +34,8 @@ sub new ($class, %self) {
 # Each word's top bit goes to the next word, and the last word's brings the modulus to the first.
 sub times_x ($result, $tweak) {
     my $carries = vector('carries');
-    return (
+    return explain(
+        'Multiply the tweak by x.',
         spread_word_signs($carries, $tweak),
         rotate_words_up($carries, $carries, 1),
         and_bytes($carries, $carries, lane_constant('tweak_carries', pack 'V4', 0x87, 1, 1, 1)),
@@ -44,13 +45,13 @@ sub times_x ($result, $tweak) {
 }
 
 # x^7 + x^2 + x + 1 as a sum of numbers, each of which multiplies $bits bits without a carry.
-sub _modulus_in_parts ($bits) {
-    my @parts;
+sub _modulus_in_terms ($bits) {
+    my @terms;
     for my $exponent (0, 1, 2, 7) {
-        my $fits = first { $parts[$_] < 2**($exponent - $bits + 1) } keys @parts;
-        $parts[$fits // @parts] += 1 << $exponent;
+        my $fits = first { $terms[$_] < 2**($exponent - $bits + 1) } keys @terms;
+        $terms[$fits // @terms] += 1 << $exponent;
     }
-    return @parts;
+    return @terms;
 }
 
 # A step multiplies by x^$bits: it shifts both halves of a tweak, and adds what falls out of them.
@@ -64,14 +65,15 @@ sub _find_carries ($carries, $tweaks, $bits, $first) {
     my $times = sub ($result, @factors) {
         multiply_shorts($result, $carries, lane_constant('factors', pack 'v8', @factors));
     };
-    my ($first_part, @other_parts) = _modulus_in_parts($bits);
-    my @others = map { vector('part') } @other_parts;
-    return (
+    my ($first_term, @other_terms) = _modulus_in_terms($bits);
+    my @others = map { vector('term') } @other_terms;
+    return explain(
+        'Tweaks: reduce the bits that the next four steps will shift out.',
         lookup($carries, $tweaks, lane_constant('top_bytes', pack 'C*', $pick->(15), $pick->(7))),
         $times->($carries, (map { 1 << $_ % 8 } @from_top) x 2),
         shift_shorts_right($carries, $carries, 16 - $bits),
-        (map { $times->($others[$_], ($other_parts[$_]) x 4, (0) x 4) } keys @others),
-        $times->($carries, ($first_part) x 4, (1) x 4),
+        (map { $times->($others[$_], ($other_terms[$_]) x 4, (0) x 4) } keys @others),
+        $times->($carries, ($first_term) x 4, (1) x 4),
         map { xor_bytes($carries, $carries, $_) } @others,
     );
 }
@@ -88,7 +90,8 @@ sub _fill_table ($self, $pointer) {
     my $step = sub ($number) {
         my $short = 2 * ($number % $STEPS_PER_VECTOR);
         my $pick  = pack '(C2a6)2', map { ($_, $_ + 1, "\x80" x 6) } $short, $short + 8;
-        return (
+        return explain(
+            "Tweaks: store a vector of them, and multiply by x^$bits.",
             store(aligned_at($pointer, $number * target->width), $tweaks),
             lookup($carry, $carries[$number / $STEPS_PER_VECTOR], lane_constant('one_step', $pick)),
             shift_halves_left($tweaks, $tweaks, $bits),
@@ -134,7 +137,12 @@ sub drain ($self, @states) {
     return (
         $self->finish_and_store(\@states, $self->_tweaks(@states)),
         $self->is_full_batch(@states)
-        ? (mov($spare, $next), mov($next, $other), mov($other, $spare))
+        ? explain(
+            'The two tables change places.',
+            mov($spare, $next),
+            mov($next,  $other),
+            mov($other, $spare)
+            )
         : add($next, @states * target->width),
     );
 }

@@ -54,7 +54,7 @@ sub _link (@blocks) {
 # and the `target` of the branch that ends it.
 sub routines_of (@code) {
     my (@routines, $open);
-    for my $line (map { $_->parts } @code) {
+    for my $line (map { $_->members } @code) {
         push @routines, $open = {name => $line->{label}, entry => $line->{entry}} if $line->{entry};
         die "@{[$line->origin]} makes an instruction outside any routine\n"
             if !$open && $line->{effects};

@@ -1,4 +1,4 @@
-sweep_sources = files('formulas.c', 'key_box.c', 'sample.c', 'sweeps.c', 'trial.c')
+sweep_sources = files('formulas.c', 'key_box.c', 'sample.c', 'sweeps.c', 'test_case.c')
 
 kernel_tests = {}
 foreach name, sources : {

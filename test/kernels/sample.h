@@ -1,4 +1,4 @@
-/* One long message, worked out once by a formula. Every trial is a stretch of it. */
+/* One long message, worked out once by a formula. Every test case is a stretch of it. */
 #ifndef FASTAES_TEST_SAMPLE_H
 #define FASTAES_TEST_SAMPLE_H
 

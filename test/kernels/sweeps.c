@@ -20,7 +20,7 @@ static size_t unit; /* every length is a multiple of this */
 static struct subject subjects[SAMPLES];
 static uint64_t seed;
 
-/* A light run keeps one trial in so many, at random. */
+/* A light run keeps one case in so many, at random. */
 static bool is_left_out(size_t one_in)
 {
     static uint64_t lottery;
@@ -29,9 +29,9 @@ static bool is_left_out(size_t one_in)
 }
 
 /* Moves the stretch as little as it takes to fit the sample and the contract. */
-static bool passes_on(const struct subject *subject, struct trial trial)
+static bool passes_on(const struct subject *subject, struct test_case test_case)
 {
-    struct stretch *stretch = &trial.stretch;
+    struct stretch *stretch = &test_case.stretch;
 
     stretch->bytes = round_up(stretch->bytes, unit);
 
@@ -42,7 +42,7 @@ static bool passes_on(const struct subject *subject, struct trial trial)
     if (route->operation->formula == FORMULA_OCB &&
         stretch->first_block % OCB_STEPS + stretch->bytes / BLOCK_BYTES > OCB_STEPS)
         stretch->first_block -= stretch->first_block % OCB_STEPS;
-    return trial_passes(subject, &trial);
+    return test_case_passes(subject, &test_case);
 }
 
 static const struct subject *any_subject(void)
@@ -50,22 +50,23 @@ static const struct subject *any_subject(void)
     return &subjects[seeded_below(&seed, SAMPLES)];
 }
 
-static bool passes(struct trial trial)
+static bool passes(struct test_case test_case)
 {
-    return is_left_out(29) || passes_on(any_subject(), trial);
+    return is_left_out(29) || passes_on(any_subject(), test_case);
 }
 
 /* Each sweep fixes what it is about, and leaves the rest to chance. */
-static struct trial any_trial(size_t bytes)
+static struct test_case any_case(size_t bytes)
 {
-    struct trial trial = {.stretch.bytes = bytes};
+    struct test_case test_case = {.stretch.bytes = bytes};
 
-    trial.stretch.first_block = seeded_below(&seed, CARRY_BLOCK + EPOCH_BLOCKS);
-    trial.overlap = (enum overlap)seeded_below(&seed, OVERLAPS);
-    trial.in_alignment = seeded_below(&seed, ALIGNMENTS);
-    trial.out_alignment = seeded_below(&seed, ALIGNMENTS);
-    trial.lead = 1 + seeded_below(&seed, trial.in_alignment % 2 == 0 ? BLOCK_BYTES : MAX_LEAD);
-    return trial;
+    test_case.stretch.first_block = seeded_below(&seed, CARRY_BLOCK + EPOCH_BLOCKS);
+    test_case.overlap = (enum overlap)seeded_below(&seed, OVERLAPS);
+    test_case.in_alignment = seeded_below(&seed, ALIGNMENTS);
+    test_case.out_alignment = seeded_below(&seed, ALIGNMENTS);
+    test_case.lead =
+        1 + seeded_below(&seed, test_case.in_alignment % 2 == 0 ? BLOCK_BYTES : MAX_LEAD);
+    return test_case;
 }
 
 static bool counts_blocks(void)
@@ -77,11 +78,11 @@ static bool short_lengths(void)
 {
     for (size_t bytes = unit; bytes <= PAST_TWO_BATCHES; bytes += unit)
         for (size_t variant = 0; variant < (size_t)KEY_SIZES * OVERLAPS; variant++) {
-            struct trial trial = any_trial(bytes);
+            struct test_case test_case = any_case(bytes);
 
-            trial.overlap = (enum overlap)(variant / KEY_SIZES);
+            test_case.overlap = (enum overlap)(variant / KEY_SIZES);
             if (!is_left_out(unit == 1 ? 29 : 3) &&
-                !passes_on(&subjects[variant % KEY_SIZES], trial))
+                !passes_on(&subjects[variant % KEY_SIZES], test_case))
                 return false;
         }
     return true;
@@ -90,7 +91,7 @@ static bool short_lengths(void)
 static bool middle_lengths(void)
 {
     for (size_t bytes = PAST_TWO_BATCHES; bytes <= PAST_TWO_SPANS; bytes += unit)
-        if (!passes(any_trial(bytes)))
+        if (!passes(any_case(bytes)))
             return false;
     return true;
 }
@@ -107,10 +108,12 @@ static bool long_lengths(void)
     for (size_t low_byte = 0; low_byte < EPOCH_BLOCKS; low_byte += step)
         for (size_t i = 0; i < 3; i++) {
             const size_t *range = ranges[i];
-            struct trial trial = any_trial(range[0] + seeded_below(&seed, range[1] - range[0]));
+            struct test_case test_case =
+                any_case(range[0] + seeded_below(&seed, range[1] - range[0]));
 
-            trial.stretch.first_block += low_byte - trial.stretch.first_block % EPOCH_BLOCKS;
-            if (!passes(trial))
+            test_case.stretch.first_block +=
+                low_byte - test_case.stretch.first_block % EPOCH_BLOCKS;
+            if (!passes(test_case))
                 return false;
         }
     return true;
@@ -120,10 +123,10 @@ static bool long_lengths(void)
 static bool ends_of_the_sample(void)
 {
     for (size_t bytes = unit; bytes <= SAMPLE_BYTES; bytes *= 2) {
-        struct trial trial = any_trial(bytes);
+        struct test_case test_case = any_case(bytes);
 
-        trial.stretch.first_block = SAMPLE_BLOCKS;
-        if (!is_left_out(bytes > SPAN_BYTES ? 29 : 1) && !passes_on(any_subject(), trial))
+        test_case.stretch.first_block = SAMPLE_BLOCKS;
+        if (!is_left_out(bytes > SPAN_BYTES ? 29 : 1) && !passes_on(any_subject(), test_case))
             return false;
     }
     return true;
@@ -133,12 +136,12 @@ static bool alignments(void)
 {
     for (size_t in = 0; in < ALIGNMENTS; in++)
         for (size_t out = 0; out <= ALIGNMENTS; out++) {
-            struct trial trial = any_trial(1 + seeded_below(&seed, PAST_TWO_BATCHES));
+            struct test_case test_case = any_case(1 + seeded_below(&seed, PAST_TWO_BATCHES));
 
-            trial.overlap = out < ALIGNMENTS ? APART : IN_PLACE;
-            trial.in_alignment = in;
-            trial.out_alignment = out % ALIGNMENTS;
-            if (!passes(trial))
+            test_case.overlap = out < ALIGNMENTS ? APART : IN_PLACE;
+            test_case.in_alignment = in;
+            test_case.out_alignment = out % ALIGNMENTS;
+            if (!passes(test_case))
                 return false;
         }
     return true;
@@ -154,10 +157,11 @@ static bool carries(void)
     for (size_t distance = 1; distance <= PAST_TWO_BATCHES / BLOCK_BYTES; distance++)
         for (size_t variant = 0; variant < (size_t)SAMPLES * 5; variant++) {
             size_t bytes = distance * BLOCK_BYTES + beyond[variant / SAMPLES];
-            struct trial trial = any_trial(bytes > BLOCK_BYTES ? bytes - BLOCK_BYTES : bytes);
+            struct test_case test_case =
+                any_case(bytes > BLOCK_BYTES ? bytes - BLOCK_BYTES : bytes);
 
-            trial.stretch.first_block = CARRY_BLOCK - distance;
-            if (!is_left_out(29) && !passes_on(&subjects[variant % SAMPLES], trial))
+            test_case.stretch.first_block = CARRY_BLOCK - distance;
+            if (!is_left_out(29) && !passes_on(&subjects[variant % SAMPLES], test_case))
                 return false;
         }
     return true;
@@ -182,7 +186,7 @@ static bool key_grows_from(size_t first_bytes)
     bool passed = true;
 
     for (size_t step = 0; passed && step < 4; step++) {
-        passed = passes_on(&subject, any_trial(bytes));
+        passed = passes_on(&subject, any_case(bytes));
         if (seeded_below(&seed, 4) == 0)
             turn_around(&subject.keys, seeded_below(&seed, 2 * bytes));
         passed = passed && key_box_is_intact(&subject.keys);

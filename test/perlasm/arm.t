@@ -23,7 +23,7 @@ sub generate ($body) {
         arguments => [base => 'secret bytes'],
         body      => sub ($base) { $body->($base, vector('x')) },
     );
-    return as_text(grep { $_->mnemonic !~ /\A[.]/xms } map { $_->parts } @code);
+    return as_text(grep { $_->mnemonic !~ /\A[.]/xms } map { $_->members } @code);
 }
 
 sub spells ($name, $expected, $body) { return like generate($body), qr/\Q$expected\E/xms, $name }

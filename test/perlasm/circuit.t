@@ -138,10 +138,10 @@ my %KINDS = (
 srand 1;
 for my $name (sort keys %KINDS) {
     my ($failures, $stores) = (0, 0);
-    for my $trial (1 .. 300) {
-        my $machine = machine($KINDS{$name}->%*, window => (1, 3, 30)[$trial % 3]);
+    for my $turn (1 .. 300) {
+        my $machine = machine($KINDS{$name}->%*, window => (1, 3, 30)[$turn % 3]);
         $failures++
-            if !with_registers(6 + $trial % 7, sub { random_circuit_works($machine) ? 1 : 0 });
+            if !with_registers(6 + $turn % 7, sub { random_circuit_works($machine) ? 1 : 0 });
         $stores += $done{stores} // 0;
     }
     is $failures, 0, "$name: random circuits compute their formulas";

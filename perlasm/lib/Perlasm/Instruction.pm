@@ -66,13 +66,13 @@ sub assumed_wiped ($class, $stack_pointer, $offset, $bytes) {
 }
 
 # Instructions that move as one. Others may use the $scratch register between two bundles.
-sub bundle ($class, $scratch, @parts) {
+sub bundle ($class, $scratch, @members) {
     return bless {
-        mnemonic => $parts[0]{mnemonic},
-        text     => join("\n", map { $_->text } @parts),
-        parts    => [map { $_->parts } @parts],
-        reads    => [grep { $_ ne $scratch } map { $_->reads } @parts],
-        writes   => [grep { $_ ne $scratch } map { $_->writes } @parts],
+        mnemonic => $members[0]{mnemonic},
+        text     => join("\n", map { $_->text } @members),
+        members  => [map { $_->members } @members],
+        reads    => [grep { $_ ne $scratch } map { $_->reads } @members],
+        writes   => [grep { $_ ne $scratch } map { $_->writes } @members],
     }, $class;
 }
 
@@ -82,15 +82,16 @@ sub spell ($class, $mnemonic, @operands) {
 
 sub mnemonic ($self) { return $self->{mnemonic} }
 sub text     ($self) { return $self->{text} }
-sub parts    ($self) { return $self->{parts} ? $self->{parts}->@* : $self }
+sub members  ($self) { return $self->{members} ? $self->{members}->@* : $self }
 
-# For Perlasm::Listing. In a bundle the last part carries the comment, since the others only compute
+# For Perlasm::Listing. In a bundle the last member carries the comment, since the others only compute
 # an address and may be dropped.
 sub with_comment ($self, $comment) {
-    return bless {$self->%*, comments => [$comment, $self->comments]}, ref $self if !$self->{parts};
-    my @parts = $self->parts;
-    $parts[-1] = $parts[-1]->with_comment($comment);
-    return bless {$self->%*, parts => \@parts}, ref $self;
+    return bless {$self->%*, comments => [$comment, $self->comments]}, ref $self
+        if !$self->{members};
+    my @members = $self->members;
+    $members[-1] = $members[-1]->with_comment($comment);
+    return bless {$self->%*, members => \@members}, ref $self;
 }
 sub comments ($self) { return ($self->{comments} // [])->@* }
 sub roles    ($self) { return $self->{roles} }
@@ -104,7 +105,7 @@ sub writes ($self) { return (($self->{effects} // $self)->{writes} // [])->@* }
 
 # Labels, directives and branches must keep their place.
 sub is_fixed ($self) {
-    return scalar grep { !$_->{effects} || $_->{effects}{ends_block} } $self->parts;
+    return scalar grep { !$_->{effects} || $_->{effects}{ends_block} } $self->members;
 }
 
 1;

@@ -27,15 +27,15 @@ sub explain ($comment, @code) {
 }
 
 sub _lines ($sign, $item) {
-    my @comments = map { split /\n/xms } map { $_->comments } $item->parts;
-    my $line     = sub ($part) {
-        my ($text, $roles) = ($part->text, $part->roles);
+    my @comments = map { split /\n/xms } map { $_->comments } $item->members;
+    my $line     = sub ($member) {
+        my ($text, $roles) = ($member->text, $member->roles);
         return $text if !$roles;
         my $gap = $ROLES_COLUMN - length expand($text);
         return $text . q{ } x ($gap > 0 ? $gap : 1) . "$sign $roles";
     };
     return (@comments ? (q{}, map { "$sign $_" =~ s/[ ]\z//rxms } @comments) : (),
-        map { $line->($_) } $item->parts);
+        map { $line->($_) } $item->members);
 }
 
 sub listing ($architecture, @code) {

@@ -22,7 +22,7 @@ my %state;
 
 # Runs $body in a scope that lends from `file => [numbers, in order of preference]`.
 sub with_register_files ($files, $body) {
-    local @state{qw(files holders used loans)} = ($files, {}, {}, undef);
+    local @state{qw(files roles used loans)} = ($files, {}, {}, undef);
     return _scope($body);
 }
 
@@ -30,7 +30,7 @@ sub _scope ($body) {
     local $state{loans} = [];
     my @code = $body->();
     for my $register ($state{loans}->@*) {
-        delete $state{holders}{$register->file}{$register->number};
+        delete $state{roles}{$register->file}{$register->number};
         $register->end_loan;
     }
     return @code;
@@ -44,12 +44,12 @@ sub scope ($body) {
 
 sub allocate ($file, $role, $bytes) {
     confess "register '$role' is allocated outside any function" if !$state{loans};
-    my $holders = $state{holders}{$file} //= {};
-    my $number  = first { !exists $holders->{$_} } ($state{files}{$file} // [])->@*;
-    confess "no $file register is left for '$role'; in use: " . join q{ }, sort values $holders->%*
+    my $roles  = $state{roles}{$file} //= {};
+    my $number = first { !exists $roles->{$_} } ($state{files}{$file} // [])->@*;
+    confess "no $file register is left for '$role'; in use: " . join q{ }, sort values $roles->%*
         if !defined $number;
 
-    $holders->{$number} = $role;
+    $roles->{$number} = $role;
     push $state{used}{$file}{$number}->@*, $role;
     push $state{loans}->@*,
         Perlasm::Register->new(file => $file, number => $number, role => $role, bytes => $bytes);
@@ -64,7 +64,7 @@ sub vectors (@roles) {
 
 # How many more `allocate` can lend.
 sub free_registers ($file) {
-    return $state{files}{$file}->@* - keys(($state{holders}{$file} // {})->%*);
+    return $state{files}{$file}->@* - keys(($state{roles}{$file} // {})->%*);
 }
 
 # The numbers of all that this function has borrowed so far, to be saved or wiped.
@@ -75,8 +75,8 @@ sub used_registers ($file) {
 
 # The present roles of the registers with these ids. One that is not on loan has none.
 sub roles_of (@ids) {
-    my $holders = $state{holders} // return;
-    return map { /\A(\D+)(\d+)\z/xms && $holders->{$1} && $holders->{$1}{$2} || () } uniq @ids;
+    my $roles = $state{roles} // return;
+    return map { /\A(\D+)(\d+)\z/xms && $roles->{$1} && $roles->{$1}{$2} || () } uniq @ids;
 }
 
 # Every role that this function has given to a register so far.

@@ -1,4 +1,4 @@
-/* Bitsliced AES in C, for any CPU. docs/software-aes.md explains the method. */
+/* Bitsliced AES in C, for any CPU. aes_slices.h explains the method. */
 #ifndef FASTAES_KERNELS_PORTABLE_AES_H
 #define FASTAES_KERNELS_PORTABLE_AES_H
 

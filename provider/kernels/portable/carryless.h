@@ -85,11 +85,11 @@ ALWAYS_INLINE struct wide drop_carries(struct wide a)
     return (struct wide){a.low & COMB, a.high & COMB};
 }
 
-/* The terms of a sum of products: words[i] times factors[i][part]. */
+/* The terms of a sum of products: words[i] times factors[i][operand]. */
 struct terms {
     const uint64_t *words;
     const struct factor (*factors)[3];
-    size_t part;
+    size_t operand;
     size_t count;
 };
 
@@ -101,7 +101,7 @@ ALWAYS_INLINE struct wide sum_of_comb_pairs(struct terms terms, size_t which)
     struct wide sums = {0, 0};
 
     for (size_t i = 0; i < terms.count; i++) {
-        const uint64_t *combs = terms.factors[i][terms.part].combs[which];
+        const uint64_t *combs = terms.factors[i][terms.operand].combs[which];
         uint64_t pair = karatsuba_operand(terms.words[i], 2, which);
         uint64_t even = pair & COMB;
         uint64_t odd = pair >> 1 & COMB;
@@ -120,7 +120,7 @@ ALWAYS_INLINE struct wide sum_of_low_bits(struct terms terms)
     for (size_t i = 0; i < terms.count; i++) {
 #pragma GCC unroll 4
         for (size_t bit = 0; bit < 4; bit++)
-            sums[bit] ^= terms.words[i] & terms.factors[i][terms.part].low_bit_masks[bit];
+            sums[bit] ^= terms.words[i] & terms.factors[i][terms.operand].low_bit_masks[bit];
     }
     return (struct wide){sums[0] ^ sums[1] << 1 ^ sums[2] << 2 ^ sums[3] << 3,
                          sums[1] >> 63 ^ sums[2] >> 62 ^ sums[3] >> 61};

@@ -1,4 +1,9 @@
-/* GHASH by integer multiplications, with one reduction for up to MAX_POWERS blocks. */
+/*
+ * GHASH by integer multiplications. carryless.h makes a product of 64-bit words from 9 of them, and
+ * Karatsuba's method over an element's two words brings a block to 27. Up to MAX_POWERS blocks
+ * share one reduction. Some small cores finish a multiplication early if an operand is small, which
+ * no test here can see. On those the setting `ghash = masked` multiplies nothing.
+ */
 #include "ghash.h"
 
 #include "carryless.h"
@@ -11,10 +16,10 @@ enum { MAX_POWERS = 16, BYTES_PER_POWER = 4 * BLOCK_BYTES };
 enum { STACK_BYTES = sizeof(size_t) == 8 ? 1280 : 2048 };
 
 /* Karatsuba's operands for a whole element. */
-enum { FIRST, SECOND, BOTH, PARTS };
+enum { FIRST, SECOND, BOTH, OPERANDS };
 
 /* A power of H, split up for multiplying. That makes it twenty times as large. */
-typedef struct factor split_power[PARTS];
+typedef struct factor split_power[OPERANDS];
 
 /* So the key keeps only a few in that form, and a long input splits the rest on the stack. */
 enum { KEPT_POWERS = 3, MIN_POWERS_ON_STACK = 2 * KEPT_POWERS };
@@ -29,7 +34,7 @@ struct multiply_key {
 
 /* Element i is to be multiplied by H^(i + 1). */
 struct group {
-    uint64_t words[PARTS][MAX_POWERS];
+    uint64_t words[OPERANDS][MAX_POWERS];
 };
 
 ALWAYS_INLINE void group_set(struct group *group, size_t i, struct element a)
@@ -51,26 +56,28 @@ ALWAYS_INLINE struct element reduce(uint64_t w0, uint64_t w1, uint64_t w2, uint6
 ALWAYS_INLINE struct element multiply_group(const split_power *powers, const struct group *group,
                                             size_t count)
 {
-    struct wide parts[PARTS];
+    struct wide by_operand[OPERANDS];
 
-    for (size_t part = 0; part < PARTS; part++)
-        parts[part] = carryless_sum((struct terms){group->words[part], powers, part, count});
+    for (size_t operand = 0; operand < OPERANDS; operand++)
+        by_operand[operand] =
+            carryless_sum((struct terms){group->words[operand], powers, operand, count});
 
-    struct wide middle = wide_add(parts[BOTH], wide_add(parts[FIRST], parts[SECOND]));
-    uint64_t w0 = parts[FIRST].high;
-    uint64_t w1 = parts[FIRST].low ^ middle.high;
-    uint64_t w2 = parts[SECOND].high ^ middle.low;
-    uint64_t w3 = parts[SECOND].low;
+    struct wide middle =
+        wide_add(by_operand[BOTH], wide_add(by_operand[FIRST], by_operand[SECOND]));
+    uint64_t w0 = by_operand[FIRST].high;
+    uint64_t w1 = by_operand[FIRST].low ^ middle.high;
+    uint64_t w2 = by_operand[SECOND].high ^ middle.low;
+    uint64_t w3 = by_operand[SECOND].low;
 
     /* The product has 255 bits, and x^0 belongs at the top of 256. */
     return reduce(w0 << 1 | w1 >> 63, w1 << 1 | w2 >> 63, w2 << 1 | w3 >> 63, w3 << 1);
 }
 
-static void split(split_power parts, struct element power)
+static void split(split_power by_operand, struct element power)
 {
-    factor_set(&parts[FIRST], power.first);
-    factor_set(&parts[SECOND], power.second);
-    factor_set(&parts[BOTH], power.first ^ power.second);
+    factor_set(&by_operand[FIRST], power.first);
+    factor_set(&by_operand[SECOND], power.second);
+    factor_set(&by_operand[BOTH], power.first ^ power.second);
 }
 
 static void append_power(struct multiply_key *key, struct element power)

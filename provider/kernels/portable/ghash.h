@@ -1,4 +1,4 @@
-/* GHASH in C, for any CPU. docs/software-ghash.md explains the methods. */
+/* GHASH in C, for any CPU. Each part's file explains its method. */
 #ifndef FASTAES_KERNELS_PORTABLE_GHASH_H
 #define FASTAES_KERNELS_PORTABLE_GHASH_H
 

@@ -187,9 +187,9 @@ sub without_repeated_addresses (@code) {
     for my $line (@code) {
         my ($gap) = _short_gap($previous, $line->{span});
         push @kept, address_into($SCRATCH, at($SCRATCH, $gap)) if $gap;
-        push @kept, defined $gap ? ($line->parts)[-1] : $line;
+        push @kept, defined $gap ? ($line->members)[-1] : $line;
 
-        my %changes = map { $_ => 1 } map { $_->writes } $line->parts;
+        my %changes = map { $_ => 1 } map { $_->writes } $line->members;
         undef $previous
             if $previous
             && ($line->{label} || $changes{$SCRATCH->id} || $changes{$previous->{base}});

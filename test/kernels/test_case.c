@@ -1,4 +1,4 @@
-#include "trial.h"
+#include "test_case.h"
 
 #include "tap.h"
 
@@ -38,38 +38,39 @@ void subject_free(struct subject *subject)
     key_box_free(&subject->keys);
 }
 
-static uint8_t *input_in(struct arenas *arenas, const struct trial *trial)
+static uint8_t *input_in(struct arenas *arenas, const struct test_case *test_case)
 {
-    return arenas->input + MARGIN + trial->in_alignment;
+    return arenas->input + MARGIN + test_case->in_alignment;
 }
 
-static uint8_t *output_in(struct arenas *arenas, const struct trial *trial)
+static uint8_t *output_in(struct arenas *arenas, const struct test_case *test_case)
 {
-    if (trial->overlap == APART)
-        return arenas->output + MARGIN + trial->out_alignment;
-    return input_in(arenas, trial) - (trial->overlap == IN_PLACE ? 0 : trial->lead);
+    if (test_case->overlap == APART)
+        return arenas->output + MARGIN + test_case->out_alignment;
+    return input_in(arenas, test_case) - (test_case->overlap == IN_PLACE ? 0 : test_case->lead);
 }
 
-static size_t arena_bytes(const struct trial *trial)
+static size_t arena_bytes(const struct test_case *test_case)
 {
-    return MARGIN + trial->stretch.bytes + MARGIN;
+    return MARGIN + test_case->stretch.bytes + MARGIN;
 }
 
-static void prepare_arenas(const struct subject *subject, const struct trial *trial)
+static void prepare_arenas(const struct subject *subject, const struct test_case *test_case)
 {
     const struct operation *operation = subject->route.operation;
-    const block *plaintext = subject->sample->plaintext + trial->stretch.first_block;
-    const block *ciphertext = subject->sample->ciphertext + trial->stretch.first_block;
+    const block *plaintext = subject->sample->plaintext + test_case->stretch.first_block;
+    const block *ciphertext = subject->sample->ciphertext + test_case->stretch.first_block;
     bool encrypts = operation->direction == ENCRYPT;
 
-    memset(actual.input, FILLER, arena_bytes(trial));
-    memset(actual.output, FILLER, arena_bytes(trial));
-    memcpy(input_in(&actual, trial), encrypts ? plaintext : ciphertext, trial->stretch.bytes);
-    memcpy(expected.input, actual.input, arena_bytes(trial));
-    memcpy(expected.output, actual.output, arena_bytes(trial));
+    memset(actual.input, FILLER, arena_bytes(test_case));
+    memset(actual.output, FILLER, arena_bytes(test_case));
+    memcpy(input_in(&actual, test_case), encrypts ? plaintext : ciphertext,
+           test_case->stretch.bytes);
+    memcpy(expected.input, actual.input, arena_bytes(test_case));
+    memcpy(expected.output, actual.output, arena_bytes(test_case));
     if (operation->owner != OF_GHASH_PART)
-        memcpy(output_in(&expected, trial), encrypts ? ciphertext : plaintext,
-               trial->stretch.bytes);
+        memcpy(output_in(&expected, test_case), encrypts ? ciphertext : plaintext,
+               test_case->stretch.bytes);
 }
 
 static bool hash_key_gets_ready(const struct key_box *keys, size_t bytes)
@@ -92,23 +93,23 @@ static const char *fault_in_state(const union any_state *state, const union any_
     return memcmp(bytes, right_bytes, sizeof *state) != 0 ? "a stray write to the state" : NULL;
 }
 
-static const char *fault_in_trial(const struct subject *subject, const struct trial *trial)
+static const char *fault_in_case(const struct subject *subject, const struct test_case *test_case)
 {
     const struct operation *operation = subject->route.operation;
     const struct key_box *keys = &subject->keys;
-    size_t bytes = trial->stretch.bytes;
+    size_t bytes = test_case->stretch.bytes;
     union any_state state, right_state;
 
     if (operation->owner != OF_AES_PART && !hash_key_gets_ready(keys, bytes))
         return "too small a max_input_bytes";
-    sample_states(subject->sample, trial->stretch, &state, &right_state);
-    prepare_arenas(subject, trial);
-    route_call(&subject->route, keys->aes, &state, input_in(&actual, trial),
-               output_in(&actual, trial), bytes);
-    if (memcmp(output_in(&actual, trial), output_in(&expected, trial), bytes) != 0)
+    sample_states(subject->sample, test_case->stretch, &state, &right_state);
+    prepare_arenas(subject, test_case);
+    route_call(&subject->route, keys->aes, &state, input_in(&actual, test_case),
+               output_in(&actual, test_case), bytes);
+    if (memcmp(output_in(&actual, test_case), output_in(&expected, test_case), bytes) != 0)
         return "wrong output";
-    if (memcmp(actual.input, expected.input, arena_bytes(trial)) != 0 ||
-        memcmp(actual.output, expected.output, arena_bytes(trial)) != 0)
+    if (memcmp(actual.input, expected.input, arena_bytes(test_case)) != 0 ||
+        memcmp(actual.output, expected.output, arena_bytes(test_case)) != 0)
         return "a write outside the output";
     if (!key_box_is_intact(keys))
         return "key material beyond bytes_used";
@@ -118,16 +119,16 @@ static const char *fault_in_trial(const struct subject *subject, const struct tr
     return fault_in_state(&state, &right_state);
 }
 
-bool trial_passes(const struct subject *subject, const struct trial *trial)
+bool test_case_passes(const struct subject *subject, const struct test_case *test_case)
 {
     static const char *const overlaps[OVERLAPS] = {"apart", "in place", "output before input"};
-    const char *fault = fault_in_trial(subject, trial);
+    const char *fault = fault_in_case(subject, test_case);
 
     if (fault != NULL)
         tap_note("%s: %zu bytes from block %zu (counters carry at %d), %zu-byte key, %s, "
                  "alignments %zu and %zu, lead %zu",
-                 fault, trial->stretch.bytes, trial->stretch.first_block, CARRY_BLOCK,
-                 subject->sample->key_bytes, overlaps[trial->overlap], trial->in_alignment,
-                 trial->out_alignment, trial->lead);
+                 fault, test_case->stretch.bytes, test_case->stretch.first_block, CARRY_BLOCK,
+                 subject->sample->key_bytes, overlaps[test_case->overlap], test_case->in_alignment,
+                 test_case->out_alignment, test_case->lead);
     return fault == NULL;
 }

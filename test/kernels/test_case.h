@@ -1,6 +1,6 @@
 /* One call of one operation, checked against a sample. */
-#ifndef FASTAES_TEST_TRIAL_H
-#define FASTAES_TEST_TRIAL_H
+#ifndef FASTAES_TEST_TEST_CASE_H
+#define FASTAES_TEST_TEST_CASE_H
 
 #include "key_box.h"
 #include "sample.h"
@@ -9,14 +9,14 @@ enum overlap { APART, IN_PLACE, OUTPUT_BEFORE_INPUT, OVERLAPS };
 
 enum { ALIGNMENTS = 64, MAX_LEAD = 1200 };
 
-/* An operation with the keys of one sample. They last, and grow, from trial to trial. */
+/* An operation with the keys of one sample. They last, and grow, from case to case. */
 struct subject {
     struct route route;
     const struct sample *sample;
     struct key_box keys;
 };
 
-struct trial {
+struct test_case {
     struct stretch stretch;
     enum overlap overlap;
     size_t in_alignment;
@@ -29,6 +29,6 @@ struct subject subject_new(const struct route *route, const struct sample *sampl
 void subject_free(struct subject *subject);
 
 /* Explains a failure in a TAP note. */
-bool trial_passes(const struct subject *subject, const struct trial *trial);
+bool test_case_passes(const struct subject *subject, const struct test_case *test_case);
 
 #endif

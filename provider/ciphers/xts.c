@@ -4,7 +4,7 @@
 
 struct xts_cipher {
     struct chained_cipher chained;
-    block tweak; /* made by init, of the IV as it was given */
+    block number, tweak; /* as init found the first, and made the second of it */
 };
 
 static const struct descriptor descriptor = {
@@ -41,15 +41,17 @@ ALWAYS_INLINE bool evp_init(struct xts_cipher *xts, enum direction direction, co
     bool succeeded = chained_take_iv(&descriptor, &xts->chained, direction, iv, iv_bytes) &&
                      (key == NULL || take_key(cipher, key, key_bytes));
 
-    if (cipher->has_key && cipher->iv_state != IV_NONE)
-        xts_make_tweak(&cipher->keys, &cipher->iv, &xts->tweak);
+    if (cipher->has_key && cipher->iv_state != IV_NONE) {
+        xts->number = xts->chained.chain.state.chain;
+        xts_make_tweak(&cipher->keys, &xts->number, &xts->tweak);
+    }
     return succeeded;
 }
 
 /* A caller that got `updated-iv` as a pointer may write another unit's number there. */
-static inline bool number_was_changed(const struct chained_cipher *chained)
+static inline bool number_was_changed(const struct xts_cipher *xts)
 {
-    block_vector change = chained->chain.state.chain.whole ^ chained->base.iv.whole;
+    block_vector change = xts->chained.chain.state.chain.whole ^ xts->number.whole;
 
     return (change[0] | change[1]) != 0;
 }
@@ -76,7 +78,7 @@ ALWAYS_INLINE bool crypt_unit(struct xts_cipher *xts, uint8_t *out, size_t *writ
     if (bytes > XTS_MAX_BYTES)
         return FAIL_AS_DEFAULT(cipher->provider, PROV_R_XTS_DATA_UNIT_IS_TOO_LARGE);
     *written = bytes;
-    if (RARELY(number_was_changed(&xts->chained)))
+    if (RARELY(number_was_changed(xts)))
         crypt_renumbered_unit(&xts->chained, in, out, bytes);
     else
         xts_crypt(&cipher->keys, &xts->tweak, in, out, bytes);

@@ -10,9 +10,11 @@ struct chain {
     union {
         block kept;      /* ECB and CBC: input that waits for more */
         block keystream; /* CTR: the current block's, if has_keystream */
+        block run_start; /* CTR otherwise: the first counter of the last call of the kernel */
     };
-    uint8_t kept_bytes; /* 0 to 16 */
-    uint8_t used;       /* of the current block of keystream, 0 to 15 */
+    uint32_t run_blocks; /* the whole blocks of that call */
+    uint8_t kept_bytes;  /* 0 to 16 */
+    uint8_t used;        /* of the current block of keystream, 0 to 15 */
     bool has_keystream;
 };
 

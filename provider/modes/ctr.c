@@ -4,13 +4,6 @@
 
 enum { UPPER_COUNTER_BYTES = 12 };
 
-static void step_back(block *counter)
-{
-    uint64_t high = load_be64(counter->bytes), low = load_be64(counter->bytes + 8);
-
-    counter->whole = (block_vector){BIG_ENDIAN_64(high - (low == 0)), BIG_ENDIAN_64(low - 1)};
-}
-
 static void step_on(block *counter)
 {
     uint64_t high = load_be64(counter->bytes), low = load_be64(counter->bytes + 8) + 1;
@@ -35,6 +28,8 @@ static inline void crypt_run(struct chain *ctr, struct keys *keys, const uint8_t
                              size_t bytes)
 {
     ctr->used = (uint8_t)(bytes % BLOCK_BYTES);
+    ctr->run_start = ctr->state.chain;
+    ctr->run_blocks = (uint32_t)(bytes / BLOCK_BYTES);
     aes_run(keys->kernel->aes, AES_CTR32_PUBLIC, aes_key(keys), &ctr->state, in, out, bytes);
 }
 
@@ -55,6 +50,15 @@ static inline void make_keystream(struct chain *ctr, struct keys *keys)
 {
     aes_encrypt_block(keys->kernel->aes, aes_key(keys), &ctr->state.chain, &ctr->keystream);
     step_on(&ctr->state.chain);
+}
+
+/* Not from the chain: a caller that got it as a pointer may have put the next counter there. */
+static void remake_keystream(struct chain *ctr, struct keys *keys)
+{
+    uint64_t low = load_be64(ctr->run_start.bytes + 8) + ctr->run_blocks; /* a run never carries */
+
+    ctr->keystream.whole = (block_vector){ctr->run_start.whole[0], BIG_ENDIAN_64(low)};
+    aes_encrypt_block(keys->kernel->aes, aes_key(keys), &ctr->keystream, &ctr->keystream);
 }
 
 /* `bytes` stays in the current block. */
@@ -78,10 +82,8 @@ OUT_OF_LINE void crypt_from_mid_block(struct chain *ctr, struct keys *keys, cons
     size_t head = smaller(bytes, BLOCK_BYTES - (size_t)ctr->used);
     size_t tail = (bytes - head) % BLOCK_BYTES;
 
-    if (!ctr->has_keystream) {
-        step_back(&ctr->state.chain);
-        make_keystream(ctr, keys);
-    }
+    if (!ctr->has_keystream)
+        remake_keystream(ctr, keys);
     use_keystream(ctr, in, out, head);
     if (bytes - head != tail)
         crypt_in_runs(ctr, keys, in + head, out + head, bytes - head - tail);

@@ -52,6 +52,19 @@ static void the_position_can_be_read(void)
     WORKS(get_octets("updated-iv", NULL, 0) && returned == BLOCK_BYTES);
 }
 
+/* As through EVP_CIPHER_CTX_iv_noconst, by a program that forgets to reset `num`. */
+static void a_counter_written_in_place_counts_from_the_next_block(void)
+{
+    uint8_t *counter = NULL;
+
+    WORKS(init(ENCRYPTING, the.key, the.iv) && update(the.out, the.plaintext, 37));
+    WORKS(get_typed("updated-iv", OSSL_PARAM_OCTET_PTR, &counter, BLOCK_BYTES));
+    if (counter != NULL)
+        memcpy(counter, the.iv, BLOCK_BYTES);
+    WORKS(update(the.out + 37, the.plaintext + 37, 11) && same(the.out, the.ciphertext, 48));
+    WORKS(goes_on_at(0));
+}
+
 static void padding_and_use_bits_have_no_effect(void)
 {
     HOLDS(number("padding") == 1);
@@ -113,6 +126,7 @@ const struct rule ctr_rules[] = {
     RULE(keystream_carries_over_calls_and_finals, IN_CTR | IN_CFB),
     RULE(every_init_skips_to_the_next_block, IN_CTR),
     RULE(the_position_can_be_read, IN_CTR),
+    RULE(a_counter_written_in_place_counts_from_the_next_block, IN_CTR),
     RULE(padding_and_use_bits_have_no_effect, IN_CTR | IN_CFB),
     RULE(older_releases_let_num_move_within_a_block, IN_CTR),
     RULE(tls_decryption_sets_the_mac_aside, IN_CTR | IN_CFB),

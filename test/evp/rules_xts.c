@@ -52,12 +52,15 @@ static void the_tweak_never_advances(void)
 /* As through EVP_CIPHER_CTX_iv_noconst. The pointer outlasts an init. */
 static void a_tweak_written_in_place_counts(void)
 {
-    uint8_t *tweak = NULL;
+    uint8_t *tweak = NULL, *original = NULL;
 
     WORKS(init(ENCRYPTING, the.key, the.aad));
+    WORKS(get_typed("iv", OSSL_PARAM_OCTET_PTR, &original, BLOCK_BYTES));
     WORKS(get_typed("updated-iv", OSSL_PARAM_OCTET_PTR, &tweak, BLOCK_BYTES));
-    for (int turn = 0; turn < 2 && tweak != NULL; turn++) {
+    for (int turn = 0; turn < 2 && tweak != NULL && original != NULL; turn++) {
         memcpy(tweak, the.iv, BLOCK_BYTES);
+        if (turn == 1)
+            memcpy(original, the.iv, BLOCK_BYTES);
         WORKS(message_comes_out_right(ENCRYPTING) && init(ENCRYPTING, NULL, the.aad));
     }
 }

@@ -23,13 +23,10 @@ sub _next_words ($words, $seed) {
         sub {
             my $shifted = vector('shifted');
             return (
-                (
-                    map {
-                        (shift_bytes_up($shifted, $words, $_), xor_bytes($words, $words, $shifted))
-                    } 4,
-                    8
-                ),
-                xor_bytes($words, $words, $seed),
+                shift_bytes_up($shifted, $words, 4),
+                xor_bytes($words, $words, $shifted),
+                shift_bytes_up($shifted, $words, 8),
+                xor3($words, $shifted, $seed),
             );
         }
     );

@@ -32,6 +32,7 @@ no warnings qw(experimental::signatures);
 
 use ghash::CarrylessField qw(
     new_sum clear_sum reversal reverse_bytes montgomery_reduce schoolbook_accumulate schoolbook_multiply
+    karatsuba_accumulate_one
 );
 use ghash::CarrylessPowers qw(copy_powers fold_powers power_of_g power_of_h raise_powers);
 use Machine                qw(:all);
@@ -108,15 +109,10 @@ sub multiply_batch ($self, $data) {
     return scope(sub { $self->_multiply_batch($data) });
 }
 
-sub _reduce_into_held ($self, $sum) {
-    return (montgomery_reduce($sum), xor_bytes($self->{held}, $self->{held}, $sum->{high}));
-}
-
-sub _reduce_batches ($self) {
-    my $sum = $self->{sum};
+sub _reduce_karatsuba ($self, $sum = $self->{sum}) {
     return (
         explain("Hash: the last step of Karatsuba's method.", xor3($sum->@{qw(middle low high)})),
-        $self->_reduce_into_held($sum));
+        montgomery_reduce($sum), xor_bytes($self->{held}, $self->{held}, $sum->{high}));
 }
 
 # Each of the next two subs says where a batch finds its `powers` and their `folded` halves. It
@@ -124,7 +120,7 @@ sub _reduce_batches ($self) {
 sub _single_batches ($self) {
     $self->{powers} = power_of_g($self->{key}, $self->batch_vectors);
     $self->{folded} = stack_slot(8 * $self->batch_vectors);
-    return ([fold_powers($self->@{qw(folded powers)})], sub () { $self->_reduce_batches });
+    return ([fold_powers($self->@{qw(folded powers)})], sub () { $self->_reduce_karatsuba });
 }
 
 # The first batch of a pair takes the upper of two rows, G^16 to G^9, and the second takes the lower.
@@ -152,7 +148,7 @@ sub _paired_batches ($self) {
             compare($row, $lower_row),
             only_if(
                 'b' => 'reduction',
-                $self->_reduce_batches, clear_sum($self->{sum}),
+                $self->_reduce_karatsuba, clear_sum($self->{sum}),
                 add($row, 2 * $row_bytes)
             ),
         );
@@ -200,12 +196,11 @@ sub _for_each_vector ($end, $use) {
 
 # Takes in the last batch's whole vectors by powers of G, and holds the last of them.
 sub _hold_whole_vectors ($self, $sum, $data, $end) {
-    my ($power, $factor, $held) = (gpr('power'), vector('factor'), $self->{held});
+    my ($power, $held) = (gpr('power'), $self->{held});
     my $take_vector = sub ($offset) {
         return (
-            broadcast($factor, aligned_at($power)),
+            karatsuba_accumulate_one($sum, $held, aligned_at($power)),
             add($power, 16),
-            schoolbook_accumulate($sum, $held, $factor),
             $self->_fetch($held, at($data, $offset)),
         );
     };
@@ -217,7 +212,7 @@ sub _hold_whole_vectors ($self, $sum, $data, $end) {
         shift_right($power, _log2(target->lanes)),
         lea($power, power_of_g($self->{key}, $self->batch_vectors)->plus($power)),
         _for_each_vector($end, $take_vector),
-        $self->_reduce_into_held($sum),
+        $self->_reduce_karatsuba($sum),
     );
 }
 

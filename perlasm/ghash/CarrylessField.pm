@@ -25,7 +25,7 @@ use Perlasm::Scope  qw(scope);
 
 our @EXPORT_OK = qw(
     new_sum clear_sum reversal reverse_bytes field_one times_x schoolbook_multiply schoolbook_accumulate
-    montgomery_reduce montgomery_multiply
+    karatsuba_accumulate_one montgomery_reduce montgomery_multiply
 );
 
 my @P_BELOW_X128 = (127, 126, 121, 0);
@@ -110,6 +110,32 @@ sub _accumulate ($sum, $x, $y) {
 # $sum += $x * $y. $y may be in memory, which SSE needs aligned.
 sub schoolbook_accumulate (@arguments) {
     return scope(sub { _accumulate(@arguments) });
+}
+
+sub _karatsuba_one ($sum, $x, $y) {
+    my ($factor, $spare) = vectors('factor', 'product');
+    my $add = sub ($third, $half) {
+        return (multiply_halves($spare, $x, $factor, $half, $half),
+            xor_bytes(($sum->{$third}) x 2, $spare));
+    };
+    return (
+        broadcast($factor, $y),
+        $add->(low  => 'low'),
+        $add->(high => 'high'),
+
+        # Eight bytes earlier, the factor's low half lies where its high half is now.
+        broadcast($spare, $y->plus(-8)->unaligned),
+        xor_bytes($factor, $factor, $spare),
+        swap_halves($spare, $x),
+        xor_bytes($x, $x, $spare),
+        $add->(middle => 'high'),
+    );
+}
+
+# As karatsuba_accumulate of Machine::Crypto, for one vector $x times the block at $y. Destroys $x,
+# and reads the eight bytes before $y too.
+sub karatsuba_accumulate_one (@arguments) {
+    return scope(sub { _karatsuba_one(@arguments) });
 }
 
 # P is 1 modulo x^64, so adding P times the lowest 64 bits clears them, and they can be dropped.

@@ -13,11 +13,11 @@ no warnings qw(experimental::signatures);
 
 use Exporter              qw(import);
 use ghash::CarrylessField qw(field_one montgomery_multiply reverse_bytes times_x);
-use List::Util            qw(min);
 use Machine               qw(:all);
 use Machine::Crypto       qw(fold_halves);
 use Perlasm::Layout       qw(layout_constant offset_of size_of);
 use Perlasm::Scope        qw(scope);
+use Perlasm::Target       qw(with_target);
 
 our @EXPORT_OK = qw(
     set_hash_key extend_hash_key power_of_h power_of_g short_bytes copy_powers raise_powers fold_powers
@@ -45,84 +45,101 @@ sub _set_header ($key, $bytes_used, $max_input_bytes) {
     );
 }
 
+# Stores the first four powers of the register $x, which is a single block. $place says where.
+sub _four_powers ($x, $place) {
+    my ($square, $result) = vectors('square', 'result');
+    return (
+        store($place->(1), $x),
+        montgomery_multiply($square, $x, $x),
+        store($place->(2), $square),
+        montgomery_multiply($result, $square, $square),
+        store($place->(4), $result),
+        montgomery_multiply($result, $square, $x),
+        store($place->(3), $result),
+    );
+}
+
 # Stores H^0 to H^4, from the block in the register $h, which it destroys. Works on single blocks.
 sub set_hash_key ($key, $h) {
-    my ($square, $result) = vectors('H^2', 'result');
-    return (
-        explain('H^1', reverse_bytes($h, $h)),
-        times_x($h, $result),
-        store(power_of_h($key, 1), $h),
-        explain('H^2', montgomery_multiply($square, $h, $h)),
-        store(power_of_h($key, 2), $square),
-        explain('H^4', montgomery_multiply($result, $square, $square)),
-        store(power_of_h($key, 4), $result),
-        explain('H^3', montgomery_multiply($result, $square, $h)),
-        store(power_of_h($key, 3), $result),
-        explain('H^0', load($result, field_one())),
-        store(power_of_h($key, 0), $result),
+    return explain(
+        'Store H^1 to H^4, each times x, and then H^0.',
+        reverse_bytes($h, $h),
+        scope(sub { times_x($h, vector('carries')) }),
+        scope(
+            sub {
+                _four_powers($h, sub ($exponent) { power_of_h($key, $exponent) });
+            }
+        ),
+        load($h, field_one()),
+        store(power_of_h($key, 0), $h),
         _set_header($key, offset_of('carryless_key.vector_powers'), short_bytes()),
     );
 }
 
-# Lane by lane, because one wide load of blocks that were just stored singly would stall.
-sub _gather ($vector, $memory, $count) {
-    return load_lanes($vector, map { $memory->plus(16 * $_) } 0 .. $count - 1);
+# Where each vector of so many powers starts.
+sub _offsets ($count) {
+    return map { 16 * $_ } grep { $_ % target->lanes == 0 } 0 .. $count - 1;
 }
 
-# Multiplies $count consecutive powers by the one at $factor.
-sub _multiply_powers ($to, $from, $count, $factor) {
+# Multiplies $count consecutive powers by the one at $factor. If they are `just_stored`, they are
+# loaded lane by lane, because one wide load would have to wait for the narrow stores.
+sub _multiply_powers ($to, $from, $count, $factor, %option) {
     my ($in_every_lane, $powers, $result) = vectors('factor', 'powers', 'result');
-    my $at_once  = min $count, target->lanes;
     my $multiply = sub ($offset) {
+        my @lanes = map { $from->plus($offset + 16 * $_) } 0 .. target->lanes - 1;
         return (
-            _gather($powers, $from->plus($offset), $at_once),
+            $option{just_stored}
+            ? load_lanes($powers, @lanes)
+            : load($powers, $lanes[0]->unaligned),
             montgomery_multiply($result, $in_every_lane, $powers),
-            store($to->plus($offset)->unaligned, $result->as(16 * $at_once)),
+            store($to->plus($offset)->unaligned, $result),
         );
     };
-    return (broadcast($in_every_lane, $factor),
-        map { $multiply->(16 * $at_once * $_) } reverse 0 .. $count / $at_once - 1);
+    return (broadcast($in_every_lane, $factor), map { $multiply->($_) } reverse _offsets($count));
 }
 
 sub _multiply (@arguments) {
     return scope(sub { _multiply_powers(@arguments) });
 }
 
-# ghash_extend_fn. A new key has the first powers of G among those of H. Each step then doubles
-# their number.
+# G^1 to G^4. In one lane, a new key has them already as powers of H.
+sub _lowest_powers_of_g ($key, $lanes) {
+    my $power = vector('G');
+    return map { (load($power, power_of_h($key, $_)), store(power_of_g($key, $_), $power)) } 1 .. 4
+        if $lanes == 1;
+    return (load($power, power_of_h($key, $lanes)),
+        _four_powers($power, sub ($exponent) { power_of_g($key, $exponent) }));
+}
+
+# ghash_extend_fn
 sub extend_hash_key ($key) {
-    my ($lanes, $copy) = (target->lanes, vector('power')->as(16));
-    my $known = short_bytes() / target->width;
-    my $take  = sub ($exponent) {
-        (
-            load($copy, power_of_h($key, $exponent * $lanes)),
-            store(power_of_g($key, $exponent), $copy)
-        )
-    };
-    my $double = sub ($count) {
-        my $highest = power_of_g($key, $count);
-        explain("Multiply the powers so far by G^$count.",
-            _multiply(power_of_g($key, 2 * $count), $highest, $count, $highest));
+    my ($lanes, $g_to_the_4) = (target->lanes, power_of_g($key, 4));
+    my $lowest = sub () {
+        scope(sub { _lowest_powers_of_g($key, $lanes) });
     };
     return (
+        explain('Store G^1 to G^4.', with_target(target->one_lane, $lowest)),
         explain(
-            "Copy the powers of G = H^$lanes that a new key has.",
-            map { $take->($_) } 1 .. $known
+            'Times G^4, they are G^5 to G^8.',
+            _multiply(power_of_g($key, 8), $g_to_the_4, 4, $g_to_the_4, just_stored => 1)
         ),
-        (map { $double->($_) } grep { $_ >= $known } 1, 2, 4),
         $lanes == 4
-        ? explain('Joining four lanes takes powers up to H^7.',
-            _multiply(power_of_h($key, 7), power_of_h($key, 3), 4, power_of_h($key, 4)))
+        ? explain(
+            'Joining four lanes takes powers up to H^7.',
+            _multiply(
+                power_of_h($key, 7),
+                power_of_h($key, 3),
+                4,
+                power_of_h($key, 4),
+                just_stored => 1
+            )
+            )
         : (),
         _set_header($key, size_of('carryless_key'), -1),
     );
 }
 
 # The rest works on rows of eight powers.
-
-sub _offsets ($count) {
-    return map { 16 * $_ } grep { $_ % target->lanes == 0 } 0 .. $count - 1;
-}
 
 # G^8 down to G^1.
 sub copy_powers ($row, $key) {

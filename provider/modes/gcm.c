@@ -113,32 +113,35 @@ void gcm_prepare_and_run(struct gcm *gcm, struct keys *keys, const uint8_t *in, 
     stitch->crypt[direction][gcm->counter_is_public](aes_key(keys), &gcm->state, in, out, bytes);
 }
 
+/* For the block that lies `step` past the first unused counter. */
+ALWAYS_INLINE void make_keystream(struct gcm *gcm, struct keys *keys, uint32_t step)
+{
+    add_to_counter(&gcm->keystream, &gcm->state.counter, step);
+    scrub_after_leaf();
+    aes_encrypt_block(keys->kernel->aes, aes_key(keys), &gcm->keystream, &gcm->keystream);
+    gcm->has_keystream = true;
+}
+
 /*
  * Most texts end with their first partial block, so the kernel keeps no keystream. A text that goes
- * on from there makes that block's again. One that comes in small pieces keeps the next block's
- * too.
+ * on from there makes that block's again. It is likely to go on once more, so it also makes the
+ * keystream of its next partial block, early enough to overlap with the kernel.
  */
 void gcm_crypt_from_mid_block(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
                               size_t bytes, enum direction direction)
 {
-    static const block zeros;
     size_t head = smaller(bytes, BLOCK_BYTES - (size_t)(gcm->state.text_bytes % BLOCK_BYTES));
     size_t rest = bytes - head;
 
-    if (!gcm->has_keystream) {
-        add_to_counter(&gcm->keystream, &gcm->state.counter, UINT32_MAX);
-        scrub_after_leaf();
-        aes_encrypt_block(keys->kernel->aes, aes_key(keys), &gcm->keystream, &gcm->keystream);
-    }
+    if (!gcm->has_keystream)
+        make_keystream(gcm, keys, UINT32_MAX);
     gcm_use_keystream(gcm, in, out, head, direction);
-    if (rest >= BLOCK_BYTES) {
-        gcm->state.text_bytes += rest;
-        gcm_run(gcm, keys, in + head, out + head, rest, direction);
-    } else if (rest != 0) {
-        /* Decrypting zeros gives the keystream, and moves the hash on with nothing added. */
-        gcm_run(gcm, keys, zeros.bytes, gcm->keystream.bytes, BLOCK_BYTES, DECRYPT);
-        gcm_use_keystream(gcm, in + head, out + head, rest, direction);
-    }
+    if (rest == 0)
+        return;
+    if (rest % BLOCK_BYTES != 0)
+        make_keystream(gcm, keys, (uint32_t)(rest / BLOCK_BYTES));
+    gcm->state.text_bytes += rest;
+    gcm_run(gcm, keys, in + head, out + head, rest, direction);
 }
 
 /* out = in ^ AES(counter), in constant time even if the counter is secret. */

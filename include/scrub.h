@@ -32,13 +32,19 @@ void scrub(size_t stack_bytes);
  * follow it with scrub_after_leaf(). Where the compiler can, it clears just the registers that the
  * function used. Such a frame lies within the 128 bytes below its caller's.
  */
-#if defined(__x86_64__) && defined(__OPTIMIZE__) && __has_attribute(zero_call_used_regs)
+#if (defined(__x86_64__) || defined(__aarch64__)) && defined(__OPTIMIZE__) &&                      \
+    __has_attribute(zero_call_used_regs)
 #define SCRUBBED_LEAF SCRUBBED __attribute__((flatten, zero_call_used_regs("used")))
+#ifdef __aarch64__
+#define scrub_after_leaf()                                                                         \
+    __asm__ volatile(".irp n,1,2,3,4,5,6,7,8; stp xzr, xzr, [sp, -16*\\n]; .endr" : : : "memory")
+#else
 #define scrub_after_leaf()                                                                         \
     __asm__ volatile(".irp n,1,2,3,4,5,6,7,8; movups %0, -16*\\n(%%rsp); .endr"                    \
                      :                                                                             \
                      : "x"((block_vector){0, 0})                                                   \
                      : "memory")
+#endif
 #else
 #define SCRUBBED_LEAF SCRUBBED
 #define scrub_after_leaf() scrub(0)

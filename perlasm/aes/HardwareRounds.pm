@@ -30,12 +30,12 @@ sub new ($class, %self) {
 # The same rounds, with these registers for these keys.
 sub with_keys ($self, %kept) { return bless {$self->%*, kept => \%kept}, ref $self }
 
-sub _key_in_memory ($self, $index) {
+sub key_in_memory ($self, $index) {
     return field($self->{key}, 'hardware_aes_key.round_keys')->plus(16 * $index);
 }
 
 sub load_key ($self, $index, $register) {
-    return broadcast($register, $self->_key_in_memory($index));
+    return broadcast($register, $self->key_in_memory($index));
 }
 
 # On Zen, a 512-bit broadcast takes a vector unit. GCM has nine registers to spare: they keep the
@@ -62,7 +62,7 @@ sub whiten ($self, $mask) {
 sub _key ($self, $index, @states) {
     my $bytes = $states[0]->bytes;
     return $self->{kept}{$index}->as($bytes) if $self->{kept}{$index};
-    return $self->_key_in_memory($index)
+    return $self->key_in_memory($index)
         if $bytes == 16 && @states == 1 && machine()->{reads_memory};
     return $self->{loaded}->as($bytes);
 }
@@ -113,7 +113,7 @@ sub _looped ($self, $first, @states) {
         shift_left($end, 4),
         repeat_while(
             'b',
-            broadcast($key, $self->_key_in_memory(-key_comes_first())->plus($offset)),
+            broadcast($key, $self->key_in_memory(-key_comes_first())->plus($offset)),
             (map { aes_round($self->{direction}, $_, $key) } @states),
             add($offset, 16),
             compare($offset, $end),
@@ -138,22 +138,26 @@ sub rounds ($self, $states, %option) {
     );
 }
 
-# On x86-64 the data is added to the last key, which keeps that XOR off the state's critical path.
+# The data is added to the last key, which keeps that XOR off the state's critical path.
 sub finish ($self, $state, $data = undef) {
-    my ($direction, $key) = ($self->{direction}, $self->_last_key($state));
-    return $data ? xor3($state, $key, $data) : xor_bytes($state, $state, $key) if key_comes_first();
-    return aes_last_round($direction, $state, $key)                            if !$data;
+    my $key     = $self->_last_key($state);
+    my $add_key = sub ($last_key) {
+        return xor_bytes($state, $state, $last_key) if key_comes_first();
+        return aes_last_round($self->{direction}, $state, $last_key);
+    };
+    return $add_key->($key)          if !$data;
+    return xor3($state, $key, $data) if key_comes_first() && target->has('sha3');
     return scope(
         sub {
             my $sum = vector('key and data')->as($state->bytes);
-            return (xor_bytes($sum, $key, $data), aes_last_round($direction, $state, $sum));
+            return (xor_bytes($sum, $key, $data), $add_key->($sum));
         }
     );
 }
 
 # The last key, the data and key 0 are added as one, so nothing but rounds lies on the critical path.
 sub chain ($self, $state, $data, $result) {
-    my ($sum, $key_0) = (vector('keys and data'), $self->_key_in_memory(0));
+    my ($sum, $key_0) = (vector('keys and data'), $self->key_in_memory(0));
     my @last_key_and_data = xor_bytes($sum, $self->_last_key($state), $data);
     my @add_key_0         = xor_bytes($sum, $sum,                     $key_0);
     return (

@@ -100,6 +100,13 @@ my %MEANING = (
     split_nibbles  => '(bytes, high, mask): leaves the low ones in place; mask has 15 in each byte',
     spread_nibbles => '([vectors], memory, mask): a lane of low nibbles, then one of high nibbles',
 
+    # Needed only with the trait has_idle_gprs. These registers have 64 bits, and may be secret
+    load_gprs        => '(low, high, memory): the halves of a block',
+    store_gprs       => '(memory, low, high)',
+    xor_gprs         => '(result, x, y)',
+    top_bit          => '(result, x): 0 or 1',
+    and_with_top_bit => '(result, x, y): x if the top bit of y is set, or else 0',
+
     # Needed only where a vector has four lanes
     shift_each_half_left  => '(result, x, distances): each half by its own; 64 bits give zero',
     shift_each_half_right => '(result, x, distances)',
@@ -109,6 +116,7 @@ my %MEANING = (
 # `machine` returns the traits that Perlasm::Circuit::Compile lists. The methods also read these, of
 # which a CPU may leave any out:
 #
+#     has_idle_gprs       integer instructions take no unit from AES, but vector instructions do
 #     shifts_bytes        it has the gate shift_bytes_right, which shifts each byte by a number
 #     shifts_by_vector    it has shift_each_right, which takes the distances from a vector
 #     shuffles_cheaply    a lookup costs no more than rotating words, and needs no copy first

@@ -10,11 +10,13 @@ no warnings qw(experimental::signatures);
 
 use aes::HardwareRounds;
 use Exporter qw(import);
-use Machine  qw(compare jump_if);
+use Machine  qw(compare jump_if machine);
 use modes::OcbBetweenSteps;
 use modes::Operations qw(block_operations block_routine);
+use modes::XtsInGprs;
 use modes::XtsInRegisters;
 use modes::XtsSingly;
+use Perlasm::Target qw(with_target);
 
 our @EXPORT_OK = qw(block_routines);
 
@@ -55,8 +57,11 @@ sub _singly_if_short ($operation, %spec) {
 
 # A short unit is not worth a full batch of tweaks.
 sub _xts ($operation, %spec) {
-    my $target = $spec{target};
-    my $singly = {_singly($target), mode => 'modes::XtsSingly'};
+    my $target  = $spec{target};
+    my $singly  = {_singly($target), mode => 'modes::XtsSingly'};
+    my $in_gprs = {mode => 'modes::XtsInGprs', sizes => [$PLAIN{sizes}->@*, $WITH_BULK{bulk_size}]};
+    return _by_length($operation, \%spec, $singly, 6 * 16 => $in_gprs)
+        if with_target($target, sub { machine() })->{has_idle_gprs};
     return _by_length($operation, \%spec, $singly, 6 * 16 => \%PLAIN) if $target->lanes == 1;
 
     my ($short, $half) = ({sizes => \@HALF_SIZES, is_short => 1}, $HALF_SIZES[-1] * $target->width);

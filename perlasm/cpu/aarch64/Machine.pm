@@ -15,7 +15,7 @@ use cpu::OneLane      qw(:all !load_all !store_all);
 use cpu::Vocabulary   qw(vocabulary);
 use Exporter          qw(import);
 use Machine::Function qw(function stack_slot);
-use Machine::Operand  qw(at aligned_at instruction is_memory named);
+use Machine::Operand  qw(access_pair at aligned_at instruction is_memory named);
 use Machine::Scalar   qw(
     gpr mov movzx lea add subtract and_bits shift_left shift_right jump
 );
@@ -28,7 +28,9 @@ our @EXPORT_OK   = vocabulary();
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
 # The cores that lack AES instructions are small ones, which reorder little or not at all.
-sub machine () { return {neon_traits(), window => 40, wide_window => 40, units => 2} }
+sub machine () {
+    return {neon_traits(), window => 40, wide_window => 40, units => 2, has_idle_gprs => 1};
+}
 
 sub handy ($constant) {
     my $register = vector('constant');
@@ -70,6 +72,16 @@ sub test_bits ($value, $mask) {
 
 sub multiply ($value, $number) {
     return _in_gpr($number, sub ($factor) { instruction('mul', [$value, $value, $factor]) });
+}
+
+sub load_gprs  ($low, $high, $memory) { return access_pair('ldp', $low, $high, $memory) }
+sub store_gprs ($memory, $low, $high) { return access_pair('stp', $low, $high, $memory) }
+
+sub xor_gprs (@operands)   { return instruction('eor', \@operands) }
+sub top_bit  ($result, $x) { return instruction('lsr', [$result, $x, 63]) }
+
+sub and_with_top_bit ($result, $x, $y) {
+    return (instruction('asr', [$result, $y, 63]), instruction('and', [$result, $result, $x]));
 }
 
 sub load_all ($memory, @vectors) {

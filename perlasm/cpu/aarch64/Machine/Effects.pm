@@ -38,7 +38,7 @@ my %ROW = (
     ands => 'writes, sets flags',
     eor  => 'writes, cancels',
     udiv => 'writes, variable time',
-    same_row('writes', qw(and orr bic lsl lsr mul rbit clz)),
+    same_row('writes', qw(and orr bic lsl lsr asr mul rbit clz)),
 
     same_row('writes',  qw(movi dup fmov ext tbl zip1 zip2)),
     same_row('writes',  qw(shl ushr cmeq cmhi cmlt eor3)),

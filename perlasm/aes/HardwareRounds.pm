@@ -46,8 +46,12 @@ sub start ($self) {
         key_comes_first()
         ? ($LAST, 2 .. 8, $LAST_BUT_ONE)
         : ($LAST, 3 .. 9, $first < 3 ? 2 : 10);
-    return map { $self->load_key($_, $self->{kept}{$_} = vector("round key $_")) }
-        grep { !$self->{kept}{$_} } @kept;
+    my $keep = sub ($index) {
+        my $role = $index == $LAST ? 'last round key' : "round key $index";
+        return $self->load_key($index, $self->{kept}{$index} = vector($role));
+    };
+    return explain('Keep round keys in spare registers.',
+        map { $keep->($_) } grep { !$self->{kept}{$_} } @kept);
 }
 
 sub whiten ($self, $mask) {
@@ -55,7 +59,7 @@ sub whiten ($self, $mask) {
         my $key = $self->{kept}{$index} //= vector("whitened key $index");
         return ($self->load_key($index, $key), xor_bytes($key, $key, $mask));
     };
-    return map { $fold->($_) } 0, $LAST;
+    return explain('Fold a mask into the first and last round keys.', map { $fold->($_) } 0, $LAST);
 }
 
 # Where these states find a key. A single block reads it from memory, if the CPU can.
@@ -78,8 +82,12 @@ sub _with_key ($self, $index, $apply, @states) {
 sub _add_key ($, $state, $key) { return xor_bytes($state, $state, $key) }
 
 sub round ($self, $number, @states) {
-    return $self->_with_key($number - key_comes_first(), \&aes_round, @states) if $number > 0;
-    return key_comes_first() ? () : $self->_with_key(0, \&_add_key, @states);
+    return explain(
+        "AES: round $number",
+        $number > 0         ? $self->_with_key($number - key_comes_first(), \&aes_round, @states)
+        : key_comes_first() ? ()
+        :                     $self->_with_key(0, \&_add_key, @states)
+    );
 }
 
 sub load_round_0 ($self, $memory, @states) {
@@ -87,7 +95,7 @@ sub load_round_0 ($self, $memory, @states) {
     my $offset = -$states[0]->bytes;
     my $load =
         sub ($, $state, $key) { xor_bytes($state, $memory->plus($offset += $state->bytes), $key) };
-    return $self->_with_key(0, $load, @states);
+    return explain('AES: round 0, straight from the input', $self->_with_key(0, $load, @states));
 }
 
 sub _unrolled ($self, $first, $weave, @states) {
@@ -96,23 +104,33 @@ sub _unrolled ($self, $first, $weave, @states) {
     };
     return (
         $weave->($run->($first .. 9)),
-        compare(field($self->{key}, 'aes_key.rounds')->sized(4), 12),
-        only_if('ae', $run->(10, 11), only_if('a', $run->(12, 13))),
+        explain(
+            'Longer keys have two or four more rounds.',
+            compare(field($self->{key}, 'aes_key.rounds')->sized(4), 12)
+        ),
+        only_if(
+            'ae', 'aes192_rounds',
+            $run->(10, 11),
+            only_if('a', 'aes256_rounds', $run->(12, 13))
+        ),
     );
 }
 
 # The same in a tenth of the code. Key 0 stays outside the loop, since it may be whitened.
 sub _looped ($self, $first, @states) {
-    my ($offset, $end) = map { gpr($_) } 'round, times 16', 'last round, times 16';
+    my ($offset, $end) = map { gpr($_) } '16 * round', '16 * last round';
     my $first_in_loop = max $first, 1 + key_comes_first();
     my $key = $self->{loaded}->as($states[0]->bytes);
     return (
         (map { $self->round($_, @states) } $first .. $first_in_loop - 1),
-        mov($offset->as(4), 16 * $first_in_loop),
+        explain(
+            "AES: from round $first_in_loop to the last but one",
+            mov($offset->as(4), 16 * $first_in_loop)
+        ),
         load_word($end, field($self->{key}, 'aes_key.rounds')),
         shift_left($end, 4),
         repeat_while(
-            'b',
+            'b' => 'each_round',
             broadcast($key, $self->key_in_memory(-key_comes_first())->plus($offset)),
             (map { aes_round($self->{direction}, $_, $key) } @states),
             add($offset, 16),
@@ -133,8 +151,12 @@ sub rounds ($self, $states, %option) {
         $option{compactly}
         ? scope(sub { $self->_looped($first, @states) })
         : $self->_unrolled($first, $weave, @states),
-        key_comes_first()    ? $self->_with_key($LAST_BUT_ONE, \&aes_last_round, @states) : (),
-        $self->{kept}{$LAST} ? () : $self->load_key($LAST, $self->_last_key($states[0])),
+        key_comes_first() ? explain('AES: the last round, short of its key',
+            $self->_with_key($LAST_BUT_ONE, \&aes_last_round, @states)) : (),
+        $self->{kept}{$LAST} ? () : explain(
+            'AES: fetch the last round key',
+            $self->load_key($LAST, $self->_last_key($states[0]))
+        ),
     );
 }
 
@@ -160,7 +182,8 @@ sub chain ($self, $state, $data, $result) {
     my ($sum, $key_0) = (vector('keys and data'), $self->key_in_memory(0));
     my @last_key_and_data = xor_bytes($sum, $self->_last_key($state), $data);
     my @add_key_0         = xor_bytes($sum, $sum,                     $key_0);
-    return (
+    return explain(
+        'End this block and start the next: the last key, the data and key 0 go in as one.',
         @last_key_and_data,
         key_comes_first()
         ? (xor_bytes($result, $state, $sum), @add_key_0)

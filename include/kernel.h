@@ -29,7 +29,7 @@ typedef void aes_operation_fn(struct aes_key *key, void *state, const uint8_t *i
 
 /*
  * `bytes` is a whole number of blocks, except in the three kinds of CTR, which use up a counter for
- * a partial block too. ECB, CBC, XTS and OCB decrypt with an inverted key.
+ * a partial block too. ECB, CBC, XTS, OCB and key wrap decrypt with an inverted key.
  */
 enum aes_operation {
     /* Every part has these four. */
@@ -60,6 +60,14 @@ enum aes_operation {
      */
     AES_OCB_ENCRYPT,
     AES_OCB_DECRYPT,
+
+    /*
+     * The steps of key wrap. The chain's first half is XORed onto a block, which goes through AES
+     * and becomes both output and chain. The second is the same with AES backwards, not its
+     * inverse.
+     */
+    AES_WRAP_ENCRYPT,
+    AES_WRAP_DECRYPT,
 
     AES_OPERATIONS
 };

@@ -1,5 +1,6 @@
 /* The module's entry point, and the provider's own dispatch table. */
 #include "ciphers/registry.h"
+#include "evp/release.h"
 #include "evp/secret_key.h"
 #include "host/fips.h"
 #include "host/params.h"
@@ -195,6 +196,7 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
         provider_free(&module->provider, module);
         return false;
     }
+    release_identify(&module->provider);
     module->provider.usage_page = usage_hold_page(module->provider.is_counting);
     if (module->provider.is_counting)
         counted_switch_on(module->offer.algorithms);

@@ -50,7 +50,10 @@ my %CONTRACTS = (
     invert_key   => {after_key => [], writes => ['key']},
 
     _both_ways(ecb => _cipher('number', \%WHOLE_BLOCKS)),
-    (map { _both_ways($_ => _cipher('chain_state', \%WHOLE_BLOCKS, 'chain')) } qw(cbc cfb xts)),
+    (
+        map { _both_ways($_ => _cipher('chain_state', \%WHOLE_BLOCKS, 'chain')) }
+            qw(cbc cfb xts wrap)
+    ),
     (map { $_ => _cipher('chain_state', \%ANY_BYTES, 'chain') } qw(ctr ctr_little_endian)),
     _both_ways(ocb => _cipher('ocb_state', \%ONE_OCB_RUN, qw(offset checksum))),
     _both_ways(gcm => _cipher('gcm_state', \%ANY_BYTES,   qw(counter hash))),

@@ -16,22 +16,25 @@ use modes::Cfb;
 use modes::Contracts qw(contract_of);
 use modes::Mode;
 use modes::Ocb;
+use modes::Wrap;
 use modes::Xts;
 
 our @EXPORT_OK = qw(block_operations block_routine rounds_direction);
 
 # `rounds` is the direction in which AES itself runs, where that is not the operation's.
 my %OPERATIONS = (
-    ecb_encrypt => {mode => 'modes::Mode'},
-    ecb_decrypt => {mode => 'modes::Mode'},
-    cbc_encrypt => {mode => 'modes::Cbc', is_serial => 1},
-    cbc_decrypt => {mode => 'modes::Cbc'},
-    cfb_encrypt => {mode => 'modes::Cfb', is_serial => 1},
-    cfb_decrypt => {mode => 'modes::Cfb', rounds    => 'encrypt'},
-    xts_encrypt => {mode => 'modes::Xts'},
-    xts_decrypt => {mode => 'modes::Xts'},
-    ocb_encrypt => {mode => 'modes::Ocb'},
-    ocb_decrypt => {mode => 'modes::Ocb'},
+    ecb_encrypt  => {mode => 'modes::Mode'},
+    ecb_decrypt  => {mode => 'modes::Mode'},
+    cbc_encrypt  => {mode => 'modes::Cbc', is_serial => 1},
+    cbc_decrypt  => {mode => 'modes::Cbc'},
+    cfb_encrypt  => {mode => 'modes::Cfb', is_serial => 1},
+    cfb_decrypt  => {mode => 'modes::Cfb', rounds    => 'encrypt'},
+    xts_encrypt  => {mode => 'modes::Xts'},
+    xts_decrypt  => {mode => 'modes::Xts'},
+    ocb_encrypt  => {mode => 'modes::Ocb'},
+    ocb_decrypt  => {mode => 'modes::Ocb'},
+    wrap_encrypt => {mode => 'modes::Wrap', is_serial => 1},
+    wrap_decrypt => {mode => 'modes::Wrap', is_serial => 1},
 );
 
 sub block_operations () {

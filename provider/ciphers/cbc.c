@@ -4,7 +4,7 @@
 
 static const struct descriptor descriptor = {
     .evp_mode = EVP_CIPH_CBC_MODE,
-    .has_blocks = true,
+    .block_bytes = BLOCK_BYTES,
     .iv_bytes = BLOCK_BYTES,
     .rewinds = true,
     .turns_key = true,

@@ -4,7 +4,7 @@
 
 static const struct descriptor descriptor = {
     .evp_mode = EVP_CIPH_ECB_MODE,
-    .has_blocks = true,
+    .block_bytes = BLOCK_BYTES,
     .turns_key = true,
     .is_shareable = true,
     .context_size = sizeof(struct block_cipher),

@@ -7,5 +7,6 @@ cipher_sources = files(
   'gcm_siv.c',
   'ocb.c',
   'registry.c',
+  'wrap.c',
   'xts.c',
 )

@@ -50,9 +50,9 @@ static void list_algorithms(struct offer *offer, mode_set chosen)
         if ((chosen >> i & 1) == 0)
             continue;
         offer->operations |= modes[i]->descriptor->operations;
-        for (size_t size = 0; size < MOST_KEY_SIZES; size++)
-            if (modes[i]->algorithms[size].algorithm_names != NULL)
-                *next++ = modes[i]->algorithms[size];
+        for (const OSSL_ALGORITHM *each = modes[i]->algorithms; each->algorithm_names != NULL;
+             each++)
+            *next++ = *each;
     }
     *next = (OSSL_ALGORITHM){0};
 }

@@ -13,7 +13,8 @@
     MODE(cfb_ciphers)                                                                              \
     MODE(xts_ciphers)                                                                              \
     MODE(ocb_ciphers)                                                                              \
-    MODE(gcm_siv_ciphers)
+    MODE(gcm_siv_ciphers)                                                                          \
+    MODE(wrap_ciphers)
 
 /* A new mode never joins these, so that an upgrade moves no cipher by itself. */
 #define DEFAULT_MODES "gcm,ctr"
@@ -24,8 +25,11 @@
 EACH_MODE(DECLARE_MODE)
 enum { EACH_MODE(NUMBER_MODE) MODE_COUNT };
 
+/* A mode has three key sizes at most, and key wrap has them in three more forms. */
+enum { MOST_CIPHERS = 3 * (MODE_COUNT + 3) };
+
 struct offer {
-    OSSL_ALGORITHM algorithms[MODE_COUNT * MOST_KEY_SIZES + 1];
+    OSSL_ALGORITHM algorithms[MOST_CIPHERS + 1];
     operation_set operations; /* that these ask of a kernel */
     char names[MODE_COUNT * MODE_NAME_BYTES], all_names[MODE_COUNT * MODE_NAME_BYTES];
 };

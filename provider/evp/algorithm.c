@@ -24,7 +24,8 @@ int algorithm_get_facts(OSSL_PARAM params[], const struct descriptor *mode, size
 {
     /* In the order of `facts`. Those left out are 0. */
     const uint64_t values[sizeof facts / sizeof *facts] = {
-        mode->evp_mode, key_bytes,          mode->iv_bytes, mode->has_blocks ? BLOCK_BYTES : 1,
+        mode->evp_mode, key_bytes,
+        mode->iv_bytes, mode->block_bytes != 0 ? mode->block_bytes : 1,
         mode->is_aead,  mode->has_custom_iv};
 
     for (OSSL_PARAM *param = params; param != NULL && param->key != NULL; param++)

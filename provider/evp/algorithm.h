@@ -22,12 +22,12 @@
 #define DISPATCH(id, function) {id, (void (*)(void))(function)}
 /* clang-format on */
 
-enum { MOST_KEY_SIZES = 3, MODE_NAME_BYTES = 12 };
+enum { MODE_NAME_BYTES = 12 };
 
 struct mode_ciphers {
     char name[MODE_NAME_BYTES]; /* in the setting `modes` */
     const struct descriptor *descriptor;
-    OSSL_ALGORITHM algorithms[MOST_KEY_SIZES];
+    const OSSL_ALGORITHM *algorithms; /* they end with an empty entry */
 };
 
 OSSL_FUNC_cipher_gettable_params_fn algorithm_list_facts;
@@ -113,27 +113,23 @@ ALWAYS_INLINE bool key_is(const char *key, const char *name, size_t size)
         return family##_final(&descriptor, context, out, written, room);                           \
     }
 
-#define DEFINE_KEY_SIZE(bits, names)                                                               \
-    static void *new_##bits(void *provider)                                                        \
+/* One cipher's dispatch table, given new_ID and counted_new_ID. `raw` is its `cipher` call. */
+#define DEFINE_FUNCTIONS(id, its_descriptor, bits, raw, counted_raw)                               \
+    static int get_facts_##id(OSSL_PARAM params[])                                                 \
     {                                                                                              \
-        return new_context(provider, (bits) / 8);                                                  \
+        return algorithm_get_facts(params, &(its_descriptor), (bits) / 8);                         \
     }                                                                                              \
-    static int get_facts_##bits(OSSL_PARAM params[])                                               \
-    {                                                                                              \
-        return algorithm_get_facts(params, &descriptor, (bits) / 8);                               \
-    }                                                                                              \
-    DEFINE_COUNTED_NEW(bits)                                                                       \
-    static const OSSL_DISPATCH functions_##bits[] = {                                              \
-        COUNTED_FUNCTIONS(bits),                                                                   \
-        DISPATCH(OSSL_FUNC_CIPHER_NEWCTX, new_##bits),                                             \
+    static const OSSL_DISPATCH functions_##id[] = {                                                \
+        COUNTED_FUNCTIONS(id, counted_raw),                                                        \
+        DISPATCH(OSSL_FUNC_CIPHER_NEWCTX, new_##id),                                               \
         DISPATCH(OSSL_FUNC_CIPHER_ENCRYPT_INIT, encrypt_init),                                     \
         DISPATCH(OSSL_FUNC_CIPHER_DECRYPT_INIT, decrypt_init),                                     \
         DISPATCH(OSSL_FUNC_CIPHER_UPDATE, evp_update),                                             \
         DISPATCH(OSSL_FUNC_CIPHER_FINAL, evp_final),                                               \
-        DISPATCH(OSSL_FUNC_CIPHER_CIPHER, evp_cipher),                                             \
+        DISPATCH(OSSL_FUNC_CIPHER_CIPHER, raw),                                                    \
         DISPATCH(OSSL_FUNC_CIPHER_FREECTX, cipher_free),                                           \
         DISPATCH(OSSL_FUNC_CIPHER_DUPCTX, cipher_duplicate),                                       \
-        DISPATCH(OSSL_FUNC_CIPHER_GET_PARAMS, get_facts_##bits),                                   \
+        DISPATCH(OSSL_FUNC_CIPHER_GET_PARAMS, get_facts_##id),                                     \
         DISPATCH(OSSL_FUNC_CIPHER_GET_CTX_PARAMS, get_params),                                     \
         DISPATCH(OSSL_FUNC_CIPHER_SET_CTX_PARAMS, set_params),                                     \
         DISPATCH(OSSL_FUNC_CIPHER_GETTABLE_PARAMS, algorithm_list_facts),                          \
@@ -142,20 +138,33 @@ ALWAYS_INLINE bool key_is(const char *key, const char *name, size_t size)
         {0, NULL},                                                                                 \
     };
 
-#define LIST_ALGORITHM(bits, names)                                                                \
-    {names, FASTAES_PROPERTIES, functions_##bits + COUNTED_FUNCTION_COUNT, NULL},
+#define DEFINE_KEY_SIZE(bits, names)                                                               \
+    static void *new_##bits(void *provider)                                                        \
+    {                                                                                              \
+        return new_context(provider, (bits) / 8);                                                  \
+    }                                                                                              \
+    DEFINE_COUNTED_NEW(bits)                                                                       \
+    DEFINE_FUNCTIONS(bits, descriptor, bits, evp_cipher, counted_cipher)
+
+#define DEFINE_SHARED_CALLS(mode_name)                                                             \
+    DEFINE_PARAMS(get, GETTABLE)                                                                   \
+    DEFINE_PARAMS(set, SETTABLE)                                                                   \
+    DEFINE_INIT(encrypt_init, ENCRYPT)                                                             \
+    DEFINE_INIT(decrypt_init, DECRYPT)                                                             \
+    DEFINE_COUNTED_CALLS(mode_name)
+
+#define LIST_ALGORITHM(id, names)                                                                  \
+    {names, FASTAES_PROPERTIES, functions_##id + COUNTED_FUNCTION_COUNT, NULL},
 
 #define DEFINE_CIPHERS(symbol, mode_name)                                                          \
     OUT_OF_LINE void *new_context(void *provider, size_t key_bytes)                                \
     {                                                                                              \
         return cipher_new(provider, &descriptor, key_bytes);                                       \
     }                                                                                              \
-    DEFINE_PARAMS(get, GETTABLE)                                                                   \
-    DEFINE_PARAMS(set, SETTABLE)                                                                   \
-    DEFINE_INIT(encrypt_init, ENCRYPT)                                                             \
-    DEFINE_INIT(decrypt_init, DECRYPT)                                                             \
-    DEFINE_COUNTED_CALLS(mode_name)                                                                \
+    DEFINE_SHARED_CALLS(mode_name)                                                                 \
+    DEFINE_COUNTED_CRYPT(cipher)                                                                   \
     NAMES(DEFINE_KEY_SIZE)                                                                         \
-    const struct mode_ciphers symbol = {mode_name, &descriptor, {NAMES(LIST_ALGORITHM)}}
+    static const OSSL_ALGORITHM algorithms[] = {NAMES(LIST_ALGORITHM){0}};                         \
+    const struct mode_ciphers symbol = {mode_name, &descriptor, algorithms}
 
 #endif

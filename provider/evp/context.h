@@ -16,7 +16,7 @@ enum { LONGEST_IV_BYTES = 128 };
 struct descriptor {
     unsigned int evp_mode;
     bool is_aead, has_custom_iv;
-    bool has_blocks; /* so that OpenSSL leaves room for one more in each output */
+    size_t block_bytes; /* or 0. OpenSSL leaves room for one more block in each output */
     size_t iv_bytes;
     size_t max_iv_bytes; /* if an IV may have any length from 1 to this */
     bool rewinds;        /* an init with no IV goes back to the last one given */

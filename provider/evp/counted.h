@@ -79,8 +79,7 @@ ALWAYS_INLINE bool counted_try(const struct descriptor *mode, void *context, siz
     }                                                                                              \
     DEFINE_COUNTED_INIT(encrypt_init)                                                              \
     DEFINE_COUNTED_INIT(decrypt_init)                                                              \
-    DEFINE_COUNTED_CRYPT(update)                                                                   \
-    DEFINE_COUNTED_CRYPT(cipher)
+    DEFINE_COUNTED_CRYPT(update)
 
 #define DEFINE_COUNTED_NEW(bits)                                                                   \
     static void *counted_new_##bits(void *provider)                                                \
@@ -92,12 +91,11 @@ ALWAYS_INLINE bool counted_try(const struct descriptor *mode, void *context, siz
  * These open each dispatch table. OpenSSL takes the first entry of each kind, so the whole table
  * counts, and the table from just after them does not.
  */
-#define COUNTED_FUNCTIONS(bits)                                                                    \
-    DISPATCH(OSSL_FUNC_CIPHER_NEWCTX, counted_new_##bits),                                         \
+#define COUNTED_FUNCTIONS(id, raw)                                                                 \
+    DISPATCH(OSSL_FUNC_CIPHER_NEWCTX, counted_new_##id),                                           \
         DISPATCH(OSSL_FUNC_CIPHER_ENCRYPT_INIT, counted_encrypt_init),                             \
         DISPATCH(OSSL_FUNC_CIPHER_DECRYPT_INIT, counted_decrypt_init),                             \
-        DISPATCH(OSSL_FUNC_CIPHER_UPDATE, counted_update),                                         \
-        DISPATCH(OSSL_FUNC_CIPHER_CIPHER, counted_cipher),                                         \
+        DISPATCH(OSSL_FUNC_CIPHER_UPDATE, counted_update), DISPATCH(OSSL_FUNC_CIPHER_CIPHER, raw), \
         DISPATCH(OSSL_FUNC_CIPHER_FREECTX, counted_freectx),                                       \
         DISPATCH(OSSL_FUNC_CIPHER_DUPCTX, counted_dupctx)
 

@@ -8,6 +8,7 @@ static const uint8_t first_patch[RELEASE_CHANGES][BRANCHES] = {
     [CTR_REFUSES_NUM] = {20, NEVER, NEVER, 7, 5, 6, 2},
     [GCM_DRAWS_IV_WHEN_READ] = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER},
     [GCM_NAMES_MISSING_TAG] = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER},
+    [WRAP_WAS_REVISED] = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER},
 };
 
 /* Reads one number of "3.0.13", and passes the dot after it. */
@@ -21,14 +22,20 @@ static unsigned int next_number(const char **text)
     return number;
 }
 
-bool release_has(const struct provider *provider, enum release_change change)
+static bool has_change(const char *version, enum release_change change)
 {
-    const char *version = provider_core_text(provider, "openssl-version");
-
     if (version == NULL || next_number(&version) != 3)
         return true;
 
     unsigned int branch = next_number(&version);
 
     return branch >= BRANCHES || next_number(&version) >= first_patch[change][branch];
+}
+
+void release_identify(struct provider *provider)
+{
+    const char *version = provider_core_text(provider, "openssl-version");
+
+    for (enum release_change change = 0; change < RELEASE_CHANGES; change++)
+        provider->release_changes |= (uint32_t)has_change(version, change) << change;
 }

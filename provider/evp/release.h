@@ -9,10 +9,16 @@ enum release_change {
     CTR_REFUSES_NUM,
     GCM_DRAWS_IV_WHEN_READ,
     GCM_NAMES_MISSING_TAG,
+    WRAP_WAS_REVISED, /* it takes one update for each init, and queues one error */
     RELEASE_CHANGES
 };
 
-/* Asks libcrypto each time, so it is for rare calls. */
-bool release_has(const struct provider *provider, enum release_change change);
+/* Asks libcrypto which it is, when the provider loads. */
+void release_identify(struct provider *provider);
+
+static inline bool release_has(const struct provider *provider, enum release_change change)
+{
+    return (provider->release_changes >> change & 1) != 0;
+}
 
 #endif

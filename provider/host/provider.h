@@ -42,6 +42,7 @@ struct provider {
     struct fips_watch fips;
     struct usage_page *usage_page;
     bool is_counting;
+    uint32_t release_changes; /* see evp/release.h */
 };
 
 /* Returns false if one that the module cannot do without is missing. */
@@ -57,7 +58,7 @@ void provider_free(const struct provider *provider, void *memory);
 
 /*
  * Queues an OpenSSL error with a PROV_R_* reason and a printf-style detail, unless `provider` is
- * NULL. Evaluates to false.
+ * NULL. Another library's reason comes packed by ERR_PACK. Evaluates to false.
  */
 #define FAIL(provider, reason, ...)                                                                \
     (provider_raise(provider, __FILE__, __LINE__, __func__, reason, __VA_ARGS__), false)

@@ -63,7 +63,8 @@ void provider_raise(const struct provider *provider, const char *file, int line,
     provider->core.set_error_debug(provider->handle, file, line, function);
     va_start(arguments, format);
     /* With ERR_LIB_PROV, callers see the same error codes and strings as from `default`. */
-    provider->core.vset_error(provider->handle, (uint32_t)ERR_PACK(ERR_LIB_PROV, 0, reason), format,
-                              arguments);
+    if (reason >> ERR_LIB_OFFSET == 0)
+        reason = (int)ERR_PACK(ERR_LIB_PROV, 0, reason);
+    provider->core.vset_error(provider->handle, (uint32_t)reason, format, arguments);
     va_end(arguments);
 }

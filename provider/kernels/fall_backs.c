@@ -186,6 +186,20 @@ SCRUBBED static void ocb(struct batch batch, void *state)
         ocb->checksum.whole ^= sum;
 }
 
+/* Each block waits for the one before, so they go through the part singly. */
+SCRUBBED static void wrap(struct batch batch, void *state)
+{
+    block *chain = &((struct chain_state *)state)->chain;
+    aes_operation_fn *ecb =
+        batch.part->operations[batch.direction == ENCRYPT ? AES_ECB_ENCRYPT : AES_ECB_DECRYPT];
+
+    for (size_t i = 0; i < batch.blocks; i++) {
+        chain->whole = input(&batch, i) ^ (chain->whole & block_from_le(UINT64_MAX, 0));
+        ecb(batch.key, NULL, chain->bytes, chain->bytes, BLOCK_BYTES);
+        output(&batch, i, chain->whole);
+    }
+}
+
 static const struct fall_back {
     batch_fn *run;
     enum direction direction;
@@ -199,6 +213,8 @@ static const struct fall_back {
     [AES_XTS_DECRYPT] = {xts, DECRYPT, true},
     [AES_OCB_ENCRYPT] = {ocb, ENCRYPT, true},
     [AES_OCB_DECRYPT] = {ocb, DECRYPT, true},
+    [AES_WRAP_ENCRYPT] = {wrap, ENCRYPT, false},
+    [AES_WRAP_DECRYPT] = {wrap, DECRYPT, false},
 };
 
 /* Not inlined, so that plain CTR does not pay for this frame. */

@@ -17,6 +17,8 @@
     EACH(kernel, AES_XTS_DECRYPT, xts_decrypt)                                                     \
     EACH(kernel, AES_OCB_ENCRYPT, ocb_encrypt)                                                     \
     EACH(kernel, AES_OCB_DECRYPT, ocb_decrypt)                                                     \
+    EACH(kernel, AES_WRAP_ENCRYPT, wrap_encrypt)                                                   \
+    EACH(kernel, AES_WRAP_DECRYPT, wrap_decrypt)                                                   \
     EACH(kernel, AES_CTR32, ctr)                                                                   \
     EACH(kernel, AES_CTR32_PUBLIC, ctr_public)                                                     \
     EACH(kernel, AES_CTR32_LITTLE_ENDIAN, ctr_little_endian)

@@ -22,7 +22,8 @@ enum {
 static inline bool aes_needs_inverted_key(enum aes_operation operation)
 {
     return operation == AES_ECB_DECRYPT || operation == AES_CBC_DECRYPT ||
-           operation == AES_XTS_DECRYPT || operation == AES_OCB_DECRYPT;
+           operation == AES_XTS_DECRYPT || operation == AES_OCB_DECRYPT ||
+           operation == AES_WRAP_DECRYPT;
 }
 
 ALWAYS_INLINE void aes_run(const struct aes_part *part, enum aes_operation operation,

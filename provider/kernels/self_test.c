@@ -32,6 +32,8 @@ static const struct known_answer {
     [AES_XTS_DECRYPT] = {PARALLEL_BYTES, 0x41c84d37820f8bab},
     [AES_OCB_ENCRYPT] = {PARALLEL_BYTES, 0x8aec23d1b27bbbbd},
     [AES_OCB_DECRYPT] = {PARALLEL_BYTES, 0x5fe84932b9c540b0},
+    [AES_WRAP_ENCRYPT] = {SERIAL_BYTES, 0x99b0042d0033a4f7},
+    [AES_WRAP_DECRYPT] = {SERIAL_BYTES, 0xca12ecc91404f0ad},
 };
 
 static const struct known_answer absorb_answer = {CACHING_BYTES + PARTIAL_BLOCK,

@@ -11,5 +11,6 @@ mode_sources = files(
   'tag.c',
   'tls_padding.c',
   'verdict.c',
+  'wrap.c',
   'xts.c',
 )

@@ -20,7 +20,7 @@ use Tool             qw(
 
 isolate();
 
-my @ALL = qw(gcm ctr ecb cbc cfb xts ocb gcm-siv);
+my @ALL = qw(gcm ctr ecb cbc cfb xts ocb gcm-siv wrap);
 
 sub enable_with ($config, $leads, @arguments) {
     return json_of([enable => '--config', $config, @arguments], env => {MADE_UP_LEADS => $leads});

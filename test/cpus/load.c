@@ -43,7 +43,8 @@ static bool pass_message(const struct mode *mode, const EVP_CIPHER *cipher, bool
 
 static bool message_is_right(const struct mode *mode, size_t aes_key_bytes, size_t bytes)
 {
-    static uint8_t expected[MAX_BYTES], text[MAX_BYTES];
+    static uint8_t expected[MAX_BYTES + BLOCK_BYTES], text[MAX_BYTES + BLOCK_BYTES];
+    size_t sealed_bytes = mode_sealed_bytes(mode, bytes);
     struct model_message message = {
         plaintext,
         aes_key_bytes,
@@ -57,9 +58,9 @@ static bool message_is_right(const struct mode *mode, size_t aes_key_bytes, size
 
     EVP_CIPHER *cipher = EVP_CIPHER_fetch(NULL, name, "provider=fastaes");
     bool is_right = cipher != NULL && pass_message(mode, cipher, true, text, bytes, &tag) &&
-                    memcmp(text, expected, bytes) == 0 &&
+                    memcmp(text, expected, sealed_bytes) == 0 &&
                     memcmp(tag.bytes, expected_tag.bytes, mode->tag_bytes) == 0 &&
-                    pass_message(mode, cipher, false, text, bytes, &tag) &&
+                    pass_message(mode, cipher, false, text, sealed_bytes, &tag) &&
                     memcmp(text, plaintext, bytes) == 0;
 
     if (cipher != NULL && !is_right)
@@ -74,9 +75,9 @@ static bool mode_is_right(const struct mode *mode)
     for (size_t turn = 0; turn < sizeof lengths / sizeof lengths[0]; turn++) {
         size_t bytes = lengths[turn] < mode->min_bytes ? mode->min_bytes : lengths[turn];
 
-        if (mode->pads)
-            bytes -= bytes % BLOCK_BYTES;
-        if (!message_is_right(mode, mode_aes_key_bytes(mode, turn), bytes))
+        if (mode->wraps && bytes == MAX_BYTES)
+            continue; /* it has no wider path, and takes twelve times the AES */
+        if (!message_is_right(mode, mode_aes_key_bytes(mode, turn), mode_text_bytes(mode, bytes)))
             return false;
     }
     return true;

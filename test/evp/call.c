@@ -1,5 +1,6 @@
 #include "call.h"
 
+#include "block.h"
 #include "tap.h"
 #include "watch.h"
 
@@ -33,7 +34,8 @@ size_t call_lead(const struct call *call)
 static void crypt_data(const struct call *call, EVP_CIPHER_CTX *context, struct outcome *outcome)
 {
     size_t lead = call_lead(call), block_bytes = (size_t)EVP_CIPHER_CTX_get_block_size(context);
-    size_t room = lead + call->bytes + (block_bytes > 1 ? block_bytes : 0);
+    size_t room =
+        lead + call->bytes + (block_bytes > 1 ? BLOCK_BYTES : 0); /* key wrap may add 15 */
     uint8_t *input = new_buffer(room);
     uint8_t *output = call->placement == OUTPUT_APART ? new_buffer(room) : input;
     uint8_t *out = call->placement == NO_OUTPUT ? NULL : output;

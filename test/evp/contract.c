@@ -10,7 +10,8 @@
 
 /* Each ends with a null entry. */
 extern const struct rule common_rules[], parameter_rules[], ctr_rules[], gcm_rules[], tls_rules[],
-    block_rules[], cbc_record_rules[], cfb_rules[], xts_rules[], ocb_rules[], gcm_siv_rules[];
+    block_rules[], cbc_record_rules[], cfb_rules[], xts_rules[], ocb_rules[], gcm_siv_rules[],
+    wrap_rules[];
 
 static const char *wanted_name = "";
 
@@ -64,7 +65,7 @@ static void test_library(const struct library *library)
 {
     const struct rule *tables[] = {common_rules, parameter_rules, ctr_rules,        gcm_rules,
                                    tls_rules,    block_rules,     cbc_record_rules, cfb_rules,
-                                   xts_rules,    ocb_rules,       gcm_siv_rules};
+                                   xts_rules,    ocb_rules,       gcm_siv_rules,    wrap_rules};
 
     for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++)
         for (const struct rule *rule = tables[i]; rule->check != NULL; rule++)

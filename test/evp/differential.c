@@ -56,8 +56,8 @@ struct differential_tally differential_tally(void)
 
 static void new_contexts(struct session *session)
 {
-    /* GCM has the most states, so it gets three more turns, and those of a missing mode. */
-    enum mode_id turn = (enum mode_id)script_choose(&session->script, MODES + 3);
+    /* GCM has the most states, so it gets five more turns, and those of a missing mode. */
+    enum mode_id turn = (enum mode_id)script_choose(&session->script, MODES + 5);
     enum mode_id mode = turn < MODES && default_has_mode(turn) ? turn : MODE_GCM;
     size_t size = script_choose(&session->script, KEY_SIZES);
     int direction = (int)script_choose(&session->script, 2);
@@ -96,7 +96,7 @@ static enum repair compare(struct session *session, const struct call *call)
         call_print(call);
     for (size_t side = 0; side < SIDES; side++)
         call_make(call, &session->contexts[side], &outcomes[side]);
-    quirks_excuse(call, &outcomes[OURS], &outcomes[THEIRS]);
+    quirks_excuse(&session->history, call, &outcomes[OURS], &outcomes[THEIRS]);
     session->has_disagreed |= !outcomes_agree(&outcomes[OURS], &outcomes[THEIRS]);
     if (session->is_printing && (session->has_disagreed || !outcomes[OURS].succeeded))
         for (size_t side = 0; side < SIDES; side++)
@@ -194,6 +194,10 @@ static void open_message(struct session *session)
     const struct mode *mode = &modes[session->history.mode];
     const uint8_t *key = script_noise(script), *iv = script_noise(script);
     size_t bytes = BLOCK_BYTES + script_choose(script, LONGEST - 2 * BLOCK_BYTES);
+
+    if (mode->wraps)
+        bytes = mode_text_bytes(mode, bytes - BLOCK_BYTES + mode->min_bytes);
+
     size_t padding = mode->pads ? BLOCK_BYTES - bytes % BLOCK_BYTES : 0;
     size_t aad_bytes = mode->tag_bytes != 0 ? script_choose(script, 40) : 0;
     uint8_t text[LONGEST], sealed[LONGEST];
@@ -206,13 +210,14 @@ static void open_message(struct session *session)
     memset(text + bytes, (int)padding, padding);
 
     block tag = model_seal(mode, &message, sealed);
+    size_t sealed_bytes = mode_sealed_bytes(mode, bytes + padding);
 
-    damage_sometimes(script, sealed, bytes + padding);
+    damage_sometimes(script, sealed, sealed_bytes);
     tally.messages_opened[session->history.mode] +=
         play(session, (struct call){CALL_INIT, 0, key, .iv = iv}) &&
         (mode->tag_bytes == 0 || play(session, setting("tag", tag.bytes, TAG_BYTES))) &&
         (aad_bytes == 0 || play(session, (struct call){CALL_UPDATE, .in = key, aad_bytes})) &&
-        play(session, (struct call){CALL_UPDATE, .in = sealed, bytes + padding, OUTPUT_APART}) &&
+        play(session, (struct call){CALL_UPDATE, .in = sealed, sealed_bytes, OUTPUT_APART}) &&
         play(session, (struct call){CALL_FINAL, .placement = OUTPUT_APART});
 }
 

@@ -34,7 +34,7 @@ const OSSL_ALGORITHM *direct_select(const struct library *library, const char *m
 const OSSL_DISPATCH *direct_function(int id)
 {
     for (const OSSL_DISPATCH *function = functions; function->function_id != 0; function++)
-        if (function->function_id == id)
+        if (function->function_id == id && function->function != NULL)
             return function;
     return NULL;
 }

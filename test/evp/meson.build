@@ -30,6 +30,7 @@ foreach name, sources : {
     'rules_ocb.c',
     'rules_parameters.c',
     'rules_tls.c',
+    'rules_wrap.c',
     'rules_xts.c',
   ),
   'inner-callers': files('inner_callers.c'),

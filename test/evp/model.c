@@ -235,6 +235,33 @@ static block gcm_siv(const struct model_message *message, const struct reference
     return tag;
 }
 
+/* RFC 3394, section 2.2.1, and RFC 5649, section 4.1. With no IV it takes their constants. */
+static block wrap(const struct mode *mode, const struct reference_message *parts,
+                  const struct reference_key *key, uint8_t *out)
+{
+    block (*aes)(const struct reference_key *, block) =
+        mode->wraps_backwards ? reference_decrypt : reference_encrypt;
+    size_t n = (parts->text_bytes + 7) / 8;
+    block b;
+
+    store_be64(b.bytes, mode->wraps_any_length ? 0xa65959a600000000 | parts->text_bytes
+                                               : 0xa6a6a6a6a6a6a6a6);
+    memcpy(b.bytes, parts->iv, parts->iv_bytes);
+    memset(out + 8 * n, 0, 8);
+    memcpy(out + 8, parts->plaintext, parts->text_bytes);
+    for (size_t t = 1; t <= (n == 1 ? 1 : 6 * n); t++) {
+        uint8_t *r = out + 8 * (1 + (t - 1) % n);
+
+        memcpy(b.bytes + 8, r, 8);
+        b = aes(key, b);
+        memcpy(r, b.bytes + 8, 8);
+        if (n > 1)
+            store_be64(b.bytes, load_be64(b.bytes) ^ t);
+    }
+    memcpy(out, b.bytes, 8);
+    return (block){0};
+}
+
 block model_seal(const struct mode *mode, const struct model_message *message, uint8_t *ciphertext)
 {
     static seal_fn *const seals[MODES] = {
@@ -243,8 +270,10 @@ block model_seal(const struct mode *mode, const struct model_message *message, u
     };
     struct reference_key key;
 
+    reference_expand_key(&key, message->key, message->aes_key_bytes);
+    if (mode->wraps)
+        return wrap(mode, &message->parts, &key, ciphertext);
     if (seals[mode - modes] == NULL)
         tap_bail_out("test/evp/model.c has no formula for %s", mode->name);
-    reference_expand_key(&key, message->key, message->aes_key_bytes);
     return seals[mode - modes](message, &key, ciphertext);
 }

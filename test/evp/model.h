@@ -11,7 +11,7 @@ struct model_message {
     struct reference_message parts;
 };
 
-/* Adds no padding. Returns the tag, if the mode has one. */
+/* Writes mode_sealed_bytes, with no block padding. Returns the tag, if the mode has one. */
 block model_seal(const struct mode *mode, const struct model_message *message, uint8_t *ciphertext);
 
 /* Times x, with the block as a big-endian number. */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define EVERY_MODE "gcm,ctr,ecb,cbc,cfb,xts,ocb,gcm-siv"
+#define EVERY_MODE "gcm,ctr,ecb,cbc,cfb,xts,ocb,gcm-siv,wrap"
 
 enum { ALL = (1 << MODES) - 1 };
 
@@ -72,6 +72,7 @@ static void test_settings(const struct library *library)
     expect_offer("GCM-SIV", "gcm-siv", 1 << MODE_GCM_SIV);
     expect_offer("Xts ,\tcbc,,cbc,", "cbc,xts", 1 << MODE_CBC | 1 << MODE_XTS);
     expect_offer("ocb ecb", "ecb,ocb", 1 << MODE_ECB | 1 << MODE_OCB);
+    expect_offer("wrap", "wrap", 15 << MODE_WRAP);
     expect_refusal("gcm,ccm", "\"ccm\"");
     expect_refusal("gc", "\"gc\"");
     expect_refusal("gcm-siv2", "\"gcm-siv2\"");

@@ -132,7 +132,7 @@ static void test_library(const struct library *library)
     for (enum mode_id id = 0; id < MODES; id++) {
         size_t number = 0;
 
-        if (!is_wanted_mode(&modes[id]))
+        if (!is_wanted_mode(&modes[id]) || modes[id].wraps) /* which has no pieces */
             continue;
         while (number < messages && message_is_right(library, id, number))
             number++;

@@ -4,6 +4,8 @@
 #include "library.h"
 #include "quirks_gcm.h"
 
+#include <openssl/err.h>
+#include <openssl/proverr.h>
 #include <string.h>
 
 static bool has_parameter_without_data(const struct call *call)
@@ -148,6 +150,13 @@ static bool forbid_in_gcm_siv(const struct history *history, const struct call *
            (!history->has_text && (is_data_call(call) || gets(call, "tag")));
 }
 
+static bool forbid_in_wrap(const struct history *history, const struct call *call)
+{
+    /* With no key it follows a null pointer. Early releases cannot copy a context. */
+    return (call->bytes > 0 && call->placement != NO_OUTPUT && !history->has_key) ||
+           (call->kind == CALL_COPY && is_early_3_0());
+}
+
 static bool forbid_in_early_3_0(const struct history *history, const struct call *call)
 {
     return history->mode == MODE_GCM ? call->kind == CALL_COPY
@@ -163,6 +172,8 @@ bool quirks_forbid(const struct history *history, const struct call *call, EVP_C
         return true;
     if (is_early_3_0() && forbid_in_early_3_0(history, call))
         return true;
+    if (modes[history->mode].wraps)
+        return forbid_in_wrap(history, call);
     switch (history->mode) {
     case MODE_GCM:
         return forbid_in_gcm(history, call, context);
@@ -180,8 +191,25 @@ bool quirks_forbid(const struct history *history, const struct call *call, EVP_C
     }
 }
 
-void quirks_excuse(const struct call *call, const struct outcome *ours, struct outcome *theirs)
+static void excuse_refused_wrap(const struct history *history, const struct call *call,
+                                const struct outcome *ours, struct outcome *theirs)
 {
+    /* Before 4.0 its EVP_Cipher reports success, even of a forgery, and EVP adds no error. */
+    if (call->kind == CALL_CIPHER && openssl_release() < 400) {
+        theirs->length = 0;
+        theirs->errors[1] = ours->errors[1];
+    }
+    /* With padding, it wipes eight bytes more than the output has. */
+    if (modes[history->mode].wraps_any_length && !history->encrypts &&
+        ERR_GET_REASON(theirs->errors[0].code) == PROV_R_CIPHER_OPERATION_FAILED)
+        memcpy(theirs->seen + call->bytes - 8, ours->seen + call->bytes - 8, 8);
+}
+
+void quirks_excuse(const struct history *history, const struct call *call,
+                   const struct outcome *ours, struct outcome *theirs)
+{
+    if (modes[history->mode].wraps && is_data_call(call) && theirs->errors[0].code != 0)
+        excuse_refused_wrap(history, call, ours, theirs);
     /* 3.2 to 3.5 leave a stray error after reading an IV. */
     if (call->kind == CALL_GET && theirs->succeeded)
         memset(theirs->errors, 0, sizeof theirs->errors);

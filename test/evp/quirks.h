@@ -11,7 +11,8 @@
 bool quirks_forbid(const struct history *history, const struct call *call, EVP_CIPHER_CTX *context);
 
 /* Removes from the default provider's outcome what fastaes need not match. */
-void quirks_excuse(const struct call *call, const struct outcome *ours, struct outcome *theirs);
+void quirks_excuse(const struct history *history, const struct call *call,
+                   const struct outcome *ours, struct outcome *theirs);
 
 enum repair quirks_record(struct history *history, const struct call *call,
                           const struct outcome *ours, bool is_encrypting);

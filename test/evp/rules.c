@@ -44,7 +44,7 @@ void work_out_message(size_t aad_bytes, size_t text_bytes)
 
     memcpy(padded, the.plaintext, text_bytes);
     memset(padded + text_bytes, (int)padding, padding);
-    the.ciphertext_bytes = text_bytes + padding;
+    the.ciphertext_bytes = mode_sealed_bytes(the.mode, text_bytes + padding);
     memcpy(the.tag, model_seal(the.mode, &message, the.ciphertext).bytes, TAG_BYTES);
 }
 
@@ -68,7 +68,7 @@ bool message_comes_out_right(enum way way)
     bool is_aead = the.tag_bytes != 0, has_blocks = the.mode->feeding == BY_BLOCKS;
     size_t in_bytes = way == ENCRYPTING ? TEXT_BYTES : the.ciphertext_bytes;
     size_t out_bytes = way == ENCRYPTING ? the.ciphertext_bytes : TEXT_BYTES;
-    size_t early_bytes = has_blocks ? TEXT_BYTES - TEXT_BYTES % BLOCK_BYTES : TEXT_BYTES;
+    size_t early_bytes = has_blocks ? TEXT_BYTES - TEXT_BYTES % BLOCK_BYTES : out_bytes;
     uint8_t out[TEXT_BYTES + BLOCK_BYTES];
 
     if (is_aead &&

@@ -20,8 +20,12 @@ enum {
     IN_GCM_SIV = 1 << MODE_GCM_SIV,
     IN_BLOCK_MODES = IN_ECB | IN_CBC,
     IN_CHAINED = IN_CTR | IN_CFB | IN_BLOCK_MODES,
+    IN_PADDED_WRAP = 1 << MODE_WRAP_PAD | 1 << MODE_WRAP_PAD_INV,
+    IN_BARE_WRAP = 1 << MODE_WRAP | 1 << MODE_WRAP_INV,
+    IN_WRAP = IN_PADDED_WRAP | IN_BARE_WRAP,
     IN_ALL = (1 << MODES) - 1,
-    OURS_ONLY = IN_ALL << MODES, /* even if only in some release */
+    IN_ANY_LENGTH = IN_ALL & ~IN_BARE_WRAP, /* those that take the fixture's whole text */
+    OURS_ONLY = IN_ALL << MODES,            /* even if only in some release */
 };
 
 #define OURS_ONLY_IN(scope) ((scope) << MODES)

@@ -20,13 +20,20 @@ static const struct {
     [MODE_XTS] = {"AES-%1$zu-XTS:1.3.111.2.1619.0.1.%2$zu", 1, 0x10001},
     [MODE_OCB] = {"AES-%1$zu-OCB", 0, 0x10003},
     [MODE_GCM_SIV] = {"AES-%1$zu-GCM-SIV", 0, 0x10005},
+    [MODE_WRAP] = {"AES-%1$zu-WRAP:id-aes%1$zu-wrap:AES%1$zu-WRAP:2.16.840.1.101.3.4.1.%2$zu", 5,
+                   0x10002},
+    [MODE_WRAP_PAD] =
+        {"AES-%1$zu-WRAP-PAD:id-aes%1$zu-wrap-pad:AES%1$zu-WRAP-PAD:2.16.840.1.101.3.4.1.%2$zu", 8,
+         0x10002},
+    [MODE_WRAP_INV] = {"AES-%1$zu-WRAP-INV:AES%1$zu-WRAP-INV", 0, 0x10002},
+    [MODE_WRAP_PAD_INV] = {"AES-%1$zu-WRAP-PAD-INV:AES%1$zu-WRAP-PAD-INV", 0, 0x10002},
 };
 
 static void names_and_oids_come_in_order(void)
 {
     size_t bits = 8 * the.aes_key_bytes;
     size_t oid_step = mode_is(MODE_XTS) ? bits / 256 : 20 * (bits - 128) / 64;
-    char names[80];
+    char names[96];
 
     if (facts[the.mode - modes].names == NULL)
         tap_bail_out("%s has no facts about %s", __FILE__, the.mode->name);
@@ -50,9 +57,11 @@ static void the_algorithm_states_its_constants(void)
     HOLDS(fact("keylen") == (int64_t)the.key_bytes && number("keylen") == (int64_t)the.key_bytes);
     HOLDS(fact("ivlen") == (int64_t)the.iv_bytes);
     HOLDS(number("ivlen") == (mode_is(MODE_GCM_SIV) ? NO_NUMBER : (int64_t)the.iv_bytes));
-    HOLDS(fact("blocksize") == (the.mode->feeding == BY_BLOCKS ? BLOCK_BYTES : 1));
+    HOLDS(fact("blocksize") == (the.mode->feeding == BY_BLOCKS ? BLOCK_BYTES
+                                : the.mode->wraps              ? 8
+                                                               : 1));
     HOLDS(fact("aead") == (the.tag_bytes != 0));
-    HOLDS(fact("custom-iv") == (the.tag_bytes != 0 || mode_is(MODE_XTS)));
+    HOLDS(fact("custom-iv") == (the.tag_bytes != 0 || mode_is(MODE_XTS) || the.mode->wraps));
     HOLDS(fact("cts") == 0 && fact("tls-multi") == 0 && fact("has-randkey") == 0);
     HOLDS(fact("encrypt-then-mac") == 0 || !is_fastaes());
     HOLDS(fact("unknown") == NO_NUMBER && fact("decrypt-only") == NO_NUMBER);
@@ -61,7 +70,7 @@ static void the_algorithm_states_its_constants(void)
 static void all_dispatch_functions_exist(void)
 {
     for (int id = OSSL_FUNC_CIPHER_NEWCTX; id <= OSSL_FUNC_CIPHER_SETTABLE_CTX_PARAMS; id++)
-        HOLDS(direct_function(id) != NULL);
+        HOLDS((direct_function(id) == NULL) == (the.mode->wraps && id == OSSL_FUNC_CIPHER_CIPHER));
 }
 
 static bool covers(const OSSL_PARAM *ours, const OSSL_PARAM *theirs)
@@ -143,8 +152,9 @@ static void too_little_room_changes_nothing(void)
     WORKS(init(ENCRYPTING, the.key, the.iv));
     FAILS(crypt_with(OSSL_FUNC_CIPHER_UPDATE, the.out, 31, the.plaintext, 32),
           PROV_R_OUTPUT_BUFFER_TOO_SMALL);
-    FAILS(crypt_with(OSSL_FUNC_CIPHER_CIPHER, the.out, 31, the.plaintext, 32),
-          PROV_R_OUTPUT_BUFFER_TOO_SMALL);
+    if (!the.mode->wraps)
+        FAILS(crypt_with(OSSL_FUNC_CIPHER_CIPHER, the.out, 31, the.plaintext, 32),
+              PROV_R_OUTPUT_BUFFER_TOO_SMALL);
     HOLDS(output_is_untouched());
     WORKS(message_comes_out_right(ENCRYPTING));
 }
@@ -300,7 +310,7 @@ static void a_copy_goes_on_from_every_state(void)
 }
 
 enum {
-    TURNS = IN_ALL & ~IN_XTS,
+    TURNS = IN_ALL & ~(IN_XTS | IN_WRAP),
     TURNS_BADLY = OURS_ONLY_IN(IN_BLOCK_MODES | IN_OCB),
     KEEPS_OLD_AAD = OURS_ONLY_IN(IN_GCM_SIV),
 };
@@ -312,10 +322,11 @@ const struct rule common_rules[] = {
     RULE(evp_sees_the_same_cipher_as_in_openssl, IN_ALL | OURS_ONLY),
     RULE(key_and_iv_come_in_any_order_and_the_last_init_sets_the_direction, TURNS | TURNS_BADLY),
     RULE(the_direction_can_change_without_the_key, TURNS | TURNS_BADLY | KEEPS_OLD_AAD),
-    RULE(init_copies_its_arguments, IN_ALL),
-    RULE(a_new_key_replaces_the_old, IN_ALL),
-    RULE(a_key_of_the_wrong_length_changes_nothing, IN_ALL),
-    RULE(the_iv_of_an_init_with_a_wrong_key_is_taken, IN_CHAINED | IN_GCM | IN_XTS | IN_OCB),
+    RULE(init_copies_its_arguments, IN_ANY_LENGTH),
+    RULE(a_new_key_replaces_the_old, IN_ANY_LENGTH),
+    RULE(a_key_of_the_wrong_length_changes_nothing, IN_ANY_LENGTH),
+    RULE(the_iv_of_an_init_with_a_wrong_key_is_taken,
+         IN_PADDED_WRAP | IN_CHAINED | IN_GCM | IN_XTS | IN_OCB),
     RULE(the_iv_has_one_length, IN_CTR | IN_CBC | IN_CFB | IN_XTS | IN_GCM_SIV),
     RULE(older_releases_cut_or_extend_an_iv_whose_length_comes_later, IN_GCM | IN_OCB),
     RULE(with_no_iv_it_is_zero, IN_CHAINED),
@@ -323,10 +334,10 @@ const struct rule common_rules[] = {
     RULE(with_no_iv_to_rewind_to_the_chain_goes_on, IN_CBC | IN_CFB | IN_CTR),
     RULE(nothing_works_without_a_key, IN_CHAINED | IN_GCM_SIV | OURS_ONLY_IN(IN_GCM_SIV)),
     RULE(a_missing_buffer_changes_nothing, IN_CHAINED | OURS_ONLY),
-    RULE(too_little_room_changes_nothing, IN_ALL | OURS_ONLY_IN(IN_XTS)),
+    RULE(too_little_room_changes_nothing, IN_ANY_LENGTH | OURS_ONLY_IN(IN_XTS)),
     RULE(a_negative_length_changes_nothing, IN_CHAINED | IN_GCM | IN_OCB | OURS_ONLY),
     RULE(output_may_start_at_or_before_the_input, IN_CTR | IN_CFB | IN_GCM),
     RULE(nothing_beyond_a_buffer_is_touched, IN_CTR | IN_CFB | IN_GCM),
-    RULE(a_copy_goes_on_from_every_state, IN_ALL | OURS_ONLY_IN(IN_XTS)),
+    RULE(a_copy_goes_on_from_every_state, IN_ANY_LENGTH | OURS_ONLY_IN(IN_XTS | IN_WRAP)),
     {NULL, NULL, 0},
 };

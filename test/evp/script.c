@@ -152,6 +152,8 @@ static void choose_parameters(struct script *script, struct call *call, enum mod
         add_parameters(script, call, gcm_gettable, COUNT(gcm_gettable));
     else if (call->kind == CALL_GET)
         add_parameters(script, call, chained_gettable, COUNT(chained_gettable));
+    else if (modes[mode].wraps)
+        add_parameters(script, call, xts_settable, COUNT(xts_settable));
     else if (settable[mode].rows != NULL)
         add_parameters(script, call, settable[mode].rows, settable[mode].count);
     else
@@ -172,8 +174,10 @@ struct call script_call(struct script *script, enum mode_id mode)
         call.iv = one_time_in(script, 4) ? NULL : script_noise(script);
     } else if (call.kind == CALL_UPDATE || call.kind == CALL_CIPHER) {
         call.bytes = script_length(script);
-        if (modes[mode].pads && one_time_in(script, 2))
-            call.bytes -= call.bytes % 16;
+        if (modes[mode].wraps)
+            call.bytes %= 600; /* enough for a few batches */
+        if ((modes[mode].pads || modes[mode].wraps) && one_time_in(script, 2))
+            call.bytes -= call.bytes % (modes[mode].wraps ? 8 : 16);
         call.in = one_time_in(script, 16) ? NULL : script_noise(script);
         call.placement = (enum placement)script_choose(script, 4);
     } else if (call.kind == CALL_FINAL) {

@@ -67,6 +67,8 @@ static void read_line(struct vector *vector, const char *line)
         {"PT", &vector->plaintext},  {"Plaintext", &vector->plaintext},
         {"CT", &vector->ciphertext}, {"Ciphertext", &vector->ciphertext},
         {"AAD", &vector->aad},       {"Tag", &vector->tag},
+        {"K", &vector->key},         {"P", &vector->plaintext},
+        {"C", &vector->ciphertext},
     };
 
     vector->is_forged |= strncmp(line, "FAIL", 4) == 0;

@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define FOLDER "/usr/lib/python3/dist-packages/cryptography_vectors/ciphers/AES/"
+#define WRAP_FOLDER FOLDER "../../keywrap/kwtestvectors/"
 
 enum { MOST_COLLECTIONS = 16, LIGHT_STRIDE = 29, FEW = 100 };
 
@@ -53,6 +54,10 @@ static void add_all(void)
     add_files("NIST", MODE_CFB, FOLDER "CFB/CFB128*.rsp", 2138);
     add_files("NIST", MODE_XTS, FOLDER "XTS/tweak-128hexstr/*.rsp", 1400);
     add_files("RFC 7253 and its variants", MODE_OCB, FOLDER "OCB3/*.txt", 71);
+    add_files("NIST", MODE_WRAP, WRAP_FOLDER "KW_A?_???.txt", 3000);
+    add_files("NIST", MODE_WRAP_PAD, WRAP_FOLDER "KWP_A?_???.txt", 3000);
+    add_files("NIST", MODE_WRAP_INV, WRAP_FOLDER "KW_*_inv.txt", 3000);
+    add_files("NIST", MODE_WRAP_PAD_INV, WRAP_FOLDER "KWP_*_inv.txt", 3000);
 }
 
 static EVP_CIPHER_CTX *context;
@@ -80,6 +85,8 @@ static bool start(const struct mode *mode, const struct vector *vector, int encr
 
     if (!EVP_CipherInit_ex2(context, cipher, NULL, NULL, encrypts, NULL))
         return false;
+    if (mode->wraps)
+        return EVP_CipherInit_ex2(context, NULL, vector->key.bytes, NULL, -1, NULL);
     if (mode->tag_bytes == 0)
         return EVP_CipherInit_ex2(context, NULL, vector->key.bytes, vector->iv.bytes, -1, NULL) &&
                EVP_CIPHER_CTX_set_padding(context, 0);
@@ -93,16 +100,17 @@ static bool start(const struct mode *mode, const struct vector *vector, int encr
 static bool comes_out_right(const struct mode *mode, const struct vector *vector, int encrypts)
 {
     const struct field *in = encrypts ? &vector->plaintext : &vector->ciphertext;
+    const struct field *right = encrypts ? &vector->ciphertext : &vector->plaintext;
     uint8_t out[LONGEST_FIELD], tag[BLOCK_BYTES];
     int early, late;
 
-    if (!start(mode, vector, encrypts) ||
-        !EVP_CipherUpdate(context, out, &early, in->bytes, (int)in->size))
+    if (!start(mode, vector, encrypts))
         return false;
+    if (!EVP_CipherUpdate(context, out, &early, in->bytes, (int)in->size))
+        return vector->is_forged && mode->wraps;
     if (!EVP_CipherFinal_ex(context, out + early, &late))
         return vector->is_forged;
-    return !vector->is_forged && early + late == (int)in->size &&
-           equals(out, encrypts ? &vector->ciphertext : &vector->plaintext) &&
+    return !vector->is_forged && early + late == (int)right->size && equals(out, right) &&
            (!encrypts || mode->tag_bytes == 0 ||
             (control(EVP_CTRL_AEAD_GET_TAG, &vector->tag, tag) && equals(tag, &vector->tag)));
 }

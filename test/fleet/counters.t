@@ -44,9 +44,10 @@ my $offer = do {
 
 # The workload sets one key for many messages, which GCM-SIV does not allow.
 for my $mode (grep { $_ ne 'gcm-siv' } $offer->{modes}->@*) {
-    my $process = held($WORKLOAD, "AES-128-$mode", @COUNTING, FASTAES_MODES => 'all');
+    my $cipher  = $mode eq 'wrap' ? 'AES-128-WRAP-PAD' : "AES-128-$mode";
+    my $process = held($WORKLOAD, $cipher, @COUNTING, FASTAES_MODES => 'all');
     is_deeply counters_of($process), {$mode => $ALL_WORK}, "$mode: forks and threads add up";
-    is $process->transcript, must_run([$WORKLOAD, "AES-128-$mode"]), "$mode: the output is right";
+    is $process->transcript, must_run([$WORKLOAD, $cipher]), "$mode: the output is right";
 }
 
 my $config = write_file(scratch_folder() . '/openssl.cnf',

@@ -66,6 +66,24 @@ FORMULA(ocb)
     return add(reference_encrypt(&keys->aes, add(plaintext, carried->chain)), carried->chain);
 }
 
+static block first_half(block whole)
+{
+    memset(whole.bytes + BLOCK_BYTES / 2, 0, BLOCK_BYTES / 2);
+    return whole;
+}
+
+FORMULA(wrap)
+{
+    carried->chain = reference_encrypt(&keys->aes, add(plaintext, first_half(carried->chain)));
+    return carried->chain;
+}
+
+FORMULA(wrap_backwards)
+{
+    carried->chain = reference_decrypt(&keys->aes, add(plaintext, first_half(carried->chain)));
+    return carried->chain;
+}
+
 FORMULA(ghash)
 {
     block padded = {0};
@@ -98,6 +116,8 @@ formula_fn *const formulas[FORMULAS] = {
     [FORMULA_CTR_LITTLE_ENDIAN] = ctr_little_endian,
     [FORMULA_XTS] = xts,
     [FORMULA_OCB] = ocb,
+    [FORMULA_WRAP] = wrap,
+    [FORMULA_WRAP_BACKWARDS] = wrap_backwards,
     [FORMULA_GCM] = gcm,
     [FORMULA_GHASH] = ghash,
     [FORMULA_GHASH_REVERSED] = ghash_reversed,

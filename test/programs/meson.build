@@ -29,6 +29,7 @@ foreach name, arguments : {
   'quic': [],
   'releases': evp_programs,
   'speed': [],
+  'wrap': [],
 }
   test(
     name,

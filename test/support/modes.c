@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#define WRAPS .feeding = ALL_AT_ONCE, .keeps_direction = true, .wraps = true
+
 const struct mode modes[MODES] = {
     [MODE_GCM] = {"GCM", .feeding = BY_BYTES, .iv_bytes = 12, .counts = true, .tag_bytes = 16,
                   .has_short_tags = true, .has_variable_iv = true},
@@ -16,6 +18,11 @@ const struct mode modes[MODES] = {
                   .has_short_tags = true, .has_variable_iv = true},
     [MODE_GCM_SIV] = {"GCM-SIV", .feeding = ALL_AT_ONCE, .iv_bytes = 12, .counts = true,
                       .tag_bytes = 16},
+    [MODE_WRAP] = {"WRAP", WRAPS, .iv_bytes = 8, .min_bytes = 16},
+    [MODE_WRAP_PAD] = {"WRAP-PAD", WRAPS, .iv_bytes = 4, .min_bytes = 1, .wraps_any_length = true},
+    [MODE_WRAP_INV] = {"WRAP-INV", WRAPS, .iv_bytes = 8, .min_bytes = 16, .wraps_backwards = true},
+    [MODE_WRAP_PAD_INV] = {"WRAP-PAD-INV", WRAPS, .iv_bytes = 4, .min_bytes = 1,
+                           .wraps_any_length = true, .wraps_backwards = true},
 };
 
 size_t mode_aes_key_bytes(const struct mode *mode, size_t turn)
@@ -27,5 +34,5 @@ bool is_wanted_mode(const struct mode *mode)
 {
     const char *wanted = getenv("FASTAES_TEST_MODE");
 
-    return wanted == NULL || strcasecmp(wanted, mode->name) == 0;
+    return wanted == NULL || strcasecmp(wanted, mode->wraps ? "WRAP" : mode->name) == 0;
 }

@@ -14,6 +14,10 @@ enum mode_id {
     MODE_XTS,
     MODE_OCB,
     MODE_GCM_SIV,
+    MODE_WRAP, /* and its other three forms */
+    MODE_WRAP_PAD,
+    MODE_WRAP_INV,
+    MODE_WRAP_PAD_INV,
     MODES
 };
 
@@ -35,7 +39,8 @@ struct mode {
     bool has_variable_iv; /* its length is the parameter "ivlen" */
     bool has_two_keys;    /* and then no 192-bit size */
     bool keeps_direction; /* until an init brings the key again */
-    bool pads;
+    bool pads;            /* to blocks, unless the caller turns that off */
+    bool wraps, wraps_any_length, wraps_backwards;
 };
 
 extern const struct mode modes[MODES];
@@ -49,7 +54,21 @@ static inline size_t mode_key_bytes(const struct mode *mode, size_t aes_key_byte
     return mode->has_two_keys ? 2 * aes_key_bytes : aes_key_bytes;
 }
 
-/* FASTAES_TEST_MODE=NAME, in either case, leaves out the other modes. */
+/* The most that the mode takes of these bytes, with no block padding. */
+static inline size_t mode_text_bytes(const struct mode *mode, size_t bytes)
+{
+    return bytes - (mode->pads                               ? bytes % 16
+                    : mode->wraps && !mode->wraps_any_length ? bytes % 8
+                                                             : 0);
+}
+
+/* What such a text becomes. Key wrap rounds it up to half a block, and adds another half. */
+static inline size_t mode_sealed_bytes(const struct mode *mode, size_t text_bytes)
+{
+    return mode->wraps ? (text_bytes + 7) / 8 * 8 + 8 : text_bytes;
+}
+
+/* FASTAES_TEST_MODE=NAME, in either case, leaves out the other modes. WRAP names all its forms. */
 bool is_wanted_mode(const struct mode *mode);
 
 #endif

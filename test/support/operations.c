@@ -17,6 +17,8 @@ const struct operation operations[OPERATION_ROWS] = {
     {"xts-decrypt", FORMULA_XTS, DECRYPT, OF_AES_PART, AES_XTS_DECRYPT},
     {"ocb-encrypt", FORMULA_OCB, ENCRYPT, OF_AES_PART, AES_OCB_ENCRYPT},
     {"ocb-decrypt", FORMULA_OCB, DECRYPT, OF_AES_PART, AES_OCB_DECRYPT},
+    {"wrap-encrypt", FORMULA_WRAP, ENCRYPT, OF_AES_PART, AES_WRAP_ENCRYPT},
+    {"wrap-decrypt", FORMULA_WRAP_BACKWARDS, ENCRYPT, OF_AES_PART, AES_WRAP_DECRYPT},
     {"absorb-plain", FORMULA_GHASH, DECRYPT, .owner = OF_GHASH_PART},
     {"absorb-reversed", FORMULA_GHASH_REVERSED, DECRYPT, .owner = OF_GHASH_PART},
     {"gcm-encrypt-secret", FORMULA_GCM, ENCRYPT, OF_STITCH, AES_CTR32},

@@ -19,7 +19,7 @@ static uint8_t affine_map(uint8_t x)
     return x ^ rotate_byte(x, 1) ^ rotate_byte(x, 2) ^ rotate_byte(x, 3) ^ rotate_byte(x, 4) ^ 0x63;
 }
 
-static uint8_t sbox[256];
+static uint8_t sbox[256], inverse_sbox[256];
 
 /* The powers of 3 are all the units of the field, and 3^i is the inverse of 3^(255 - i). */
 __attribute__((constructor)) static void compute_sbox(void)
@@ -31,6 +31,8 @@ __attribute__((constructor)) static void compute_sbox(void)
     sbox[0] = affine_map(0);
     for (size_t i = 0; i < 255; i++)
         sbox[powers[i]] = affine_map(powers[255 - i]);
+    for (size_t i = 0; i < 256; i++)
+        inverse_sbox[sbox[i]] = (uint8_t)i;
 }
 
 void reference_expand_key(struct reference_key *key, const uint8_t *material, size_t key_bytes)
@@ -98,6 +100,31 @@ block reference_encrypt(const struct reference_key *key, block input)
         state = add_bytes(state, key->schedule + round * BLOCK_BYTES, BLOCK_BYTES);
     }
     return state;
+}
+
+static block inverse_shift_rows_and_sub_bytes(block state)
+{
+    block next;
+
+    for (size_t column = 0; column < 4; column++)
+        for (size_t row = 0; row < 4; row++)
+            next.bytes[4 * ((column + row) % 4) + row] =
+                inverse_sbox[state.bytes[4 * column + row]];
+    return next;
+}
+
+block reference_decrypt(const struct reference_key *key, block input)
+{
+    block state = input;
+
+    for (size_t round = key->rounds; round >= 1; round--) {
+        state = add_bytes(state, key->schedule + round * BLOCK_BYTES, BLOCK_BYTES);
+        /* Four MixColumns are the identity, so three are its inverse. */
+        if (round < key->rounds)
+            state = mix_columns(mix_columns(mix_columns(state)));
+        state = inverse_shift_rows_and_sub_bytes(state);
+    }
+    return add_bytes(state, key->schedule, BLOCK_BYTES);
 }
 
 static void increment(block *counter, size_t counter_bytes)

@@ -11,6 +11,7 @@ struct reference_key {
 
 void reference_expand_key(struct reference_key *key, const uint8_t *material, size_t key_bytes);
 block reference_encrypt(const struct reference_key *key, block input);
+block reference_decrypt(const struct reference_key *key, block input);
 
 /* Counts in the last `counter_bytes` of the block, 4 or 16, past every block that it starts. */
 void reference_ctr(const struct reference_key *key, block *counter, size_t counter_bytes,

@@ -14,7 +14,9 @@ static void run_row(size_t row, struct aes_key *key, void *state, const uint8_t 
 #define EACH_ROW(X)                                                                                \
     X(0)                                                                                           \
     X(1)                                                                                           \
-    X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) X(18)
+    X(2)                                                                                           \
+    X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) X(18) X(19) \
+        X(20)
 #define DEFINE_ROW(row)                                                                            \
     static void row_##row(struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,       \
                           size_t bytes)                                                            \

@@ -16,11 +16,11 @@ static OSSL_provider_init_fn *entry;
 
 static bool encrypts(const struct host_cipher *cipher, void *context, const struct mode *mode)
 {
-    size_t written;
+    size_t written, bytes = mode->wraps ? KEY_BYTES : TEXT_BYTES;
 
     return cipher->encrypt_init(context, key, mode_key_bytes(mode, KEY_BYTES), key, mode->iv_bytes,
                                 NULL) &&
-           cipher->update(context, text, &written, TEXT_BYTES, text, TEXT_BYTES) &&
+           cipher->update(context, text, &written, TEXT_BYTES, text, bytes) &&
            cipher->final(context, text, &written, BLOCK_BYTES);
 }
 

@@ -31,7 +31,7 @@ struct host_cipher {
     OSSL_FUNC_cipher_decrypt_init_fn *decrypt_init;
     OSSL_FUNC_cipher_update_fn *update;
     OSSL_FUNC_cipher_final_fn *final;
-    OSSL_FUNC_cipher_cipher_fn *raw;
+    OSSL_FUNC_cipher_cipher_fn *raw; /* NULL in key wrap */
     OSSL_FUNC_cipher_get_ctx_params_fn *get;
     OSSL_FUNC_cipher_set_ctx_params_fn *set;
 };

@@ -96,6 +96,22 @@ void run_message(struct job *job)
         CALL(encrypt_init, NULL, 0, job->iv, job->iv_bytes, NULL);
 }
 
+void run_wrapping(struct job *job)
+{
+    size_t bytes = mode_text_bytes(job->mode, job->text_bytes);
+    size_t sealed_bytes = mode_sealed_bytes(job->mode, bytes);
+    const uint8_t *iv = job->turn % 3 != 0 ? job->iv : NULL;
+
+    CALL(encrypt_init, job->key, job->key_bytes, iv, job->iv_bytes, NULL);
+    CALL(update, workload.sealed, &workload.written, sealed_bytes, workload.secrets.plaintext,
+         bytes);
+    job_forge(job, workload.sealed);
+    job_switch_to_copy(job);
+    CALL(decrypt_init, job->key, job->key_bytes, NULL, 0, NULL);
+    EXPECT(!job->is_forged, update, workload.opened, &workload.written, sealed_bytes,
+           workload.sealed, sealed_bytes);
+}
+
 void run_long_message(struct job *job)
 {
     workload.tag = tag;

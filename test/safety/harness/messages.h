@@ -10,4 +10,7 @@ void run_message(struct job *job);
 /* Seals one message of ten texts. With the longest text, that passes two of OCB's runs. */
 void run_long_message(struct job *job);
 
+/* Wraps the text as a key, and unwraps it. */
+void run_wrapping(struct job *job);
+
 #endif

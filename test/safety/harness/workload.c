@@ -55,7 +55,7 @@ void workload_choose_secrets(unsigned variant)
 }
 
 enum { BRIEF_LENGTHS = 2, SAMPLED_LENGTHS = 36, SHORT_LENGTHS = 1100, LONG_LENGTHS = 96 };
-enum { LONGEST = WORKLOAD_MAX_TEXT_BYTES - 5 };
+enum { LONGEST = WORKLOAD_MAX_TEXT_BYTES - 5, LONGEST_WRAPPED = 600 };
 
 /* Kernels change their method at a few KiB, and again with each 4 KiB of counters. */
 static size_t length_of(size_t index)
@@ -84,6 +84,9 @@ static bool is_worth_running(const struct mode *mode, size_t kind, size_t index)
 
     if (kind == OCB_LONG_MESSAGE)
         return bytes == LONGEST;
+    /* Key wrap has no other path beyond a few batches, and takes twelve times the AES. */
+    if (mode->wraps && bytes > LONGEST_WRAPPED)
+        return false;
     return bytes >= mode->min_bytes &&
            (index < SAMPLED_LENGTHS || bytes <= 80 || mode->counts || index % 13 == 0);
 }
@@ -123,8 +126,9 @@ static void do_nothing(void)
 bool workload_run_job(const struct host *host, size_t number, const struct watcher *watcher)
 {
     size_t kind = number % KINDS, index = number / KINDS;
-    struct kind how =
-        kind < MODES ? (struct kind){(enum mode_id)kind, run_message} : special_kinds[kind - MODES];
+    struct kind how = kind < MODES ? (struct kind){(enum mode_id)kind,
+                                                   modes[kind].wraps ? run_wrapping : run_message}
+                                   : special_kinds[kind - MODES];
     const struct mode *mode = &modes[how.mode];
 
     if (!is_tested_mode(mode) || !is_worth_running(mode, kind, index))

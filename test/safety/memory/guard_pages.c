@@ -156,6 +156,23 @@ static void try_message(struct sweep *sweep, const struct mode *mode, size_t iv_
     close_context(sweep);
 }
 
+/* Unwrapping writes the padding too. */
+static void try_wrapping(struct sweep *sweep, const struct mode *mode)
+{
+    size_t bytes = sweep->bytes, sealed_bytes = mode_sealed_bytes(mode, bytes);
+    size_t key_bytes = mode_aes_key_bytes(mode, bytes);
+    uint8_t *wrapped = place(sweep, &sealed, sealed_bytes);
+    uint8_t *text = place(sweep, &opened, sealed_bytes - 8);
+
+    open_context(sweep, mode);
+    CALL(encrypt_init, NULL, 0, input(sweep, mode->iv_bytes), mode->iv_bytes, NULL);
+    produce(sweep, wrapped, sealed_bytes, input(sweep, bytes), bytes);
+    CALL(decrypt_init, input(sweep, key_bytes), key_bytes, NULL, 0, NULL);
+    produce(sweep, text, sealed_bytes - 8, wrapped, sealed_bytes);
+    expect_input(sweep, text);
+    close_context(sweep);
+}
+
 static void announce_record(struct sweep *sweep, size_t bytes)
 {
     uint8_t *header = place(sweep, &tags, HEADER_BYTES);
@@ -208,6 +225,11 @@ static void try_mode(struct sweep *sweep, const struct mode *mode)
     if (!is_tested_mode(mode) || bytes < mode->min_bytes ||
         (!mode->counts && !is_light_run() && bytes > 80 && bytes % 7 != 0))
         return;
+    if (mode->wraps) {
+        if (bytes < 600 && mode_text_bytes(mode, bytes) == bytes)
+            try_wrapping(sweep, mode);
+        return;
+    }
     try_message(sweep, mode, mode->iv_bytes);
     if (bytes >= 1100)
         return;

@@ -11,7 +11,7 @@
 #define EVP_CIPH_GCM_SIV_MODE 0x10005
 #endif
 
-enum { XTS_LEAST_BYTES = 16, XTS_MOST_BYTES = 1 << 24 };
+enum { XTS_LEAST_BYTES = 16, XTS_MOST_BYTES = 1 << 24, WRAP_UNIT_BYTES = 8 };
 
 static void take_name(struct cipher *cipher, const char *names)
 {
@@ -27,7 +27,7 @@ static void take_name(struct cipher *cipher, const char *names)
 
 struct cipher cipher_fetch(OSSL_LIB_CTX *library, const char *names)
 {
-    struct cipher cipher = {.most_bytes = SIZE_MAX};
+    struct cipher cipher = {.unit_bytes = 1, .most_bytes = SIZE_MAX};
 
     take_name(&cipher, names);
     cipher.evp = libcrypto.EVP_CIPHER_fetch(library, cipher.name, NULL);
@@ -40,7 +40,20 @@ struct cipher cipher_fetch(OSSL_LIB_CTX *library, const char *names)
     cipher.has_iv = libcrypto.EVP_CIPHER_get_iv_length(cipher.evp) > 0;
     cipher.has_tag = (flags & EVP_CIPH_FLAG_AEAD_CIPHER) != 0;
     cipher.takes_aad = cipher.has_tag;
-    cipher.whole_blocks = !cipher.has_tag && libcrypto.EVP_CIPHER_get_block_size(cipher.evp) > 1;
+    cipher.takes_pieces = cipher.evp_mode != EVP_CIPH_XTS_MODE &&
+                          cipher.evp_mode != EVP_CIPH_GCM_SIV_MODE &&
+                          cipher.evp_mode != EVP_CIPH_WRAP_MODE;
+    cipher.can_pad = cipher.evp_mode == EVP_CIPH_ECB_MODE || cipher.evp_mode == EVP_CIPH_CBC_MODE;
+    if (cipher.can_pad)
+        cipher.unit_bytes = (size_t)libcrypto.EVP_CIPHER_get_block_size(cipher.evp);
+    if (cipher.evp_mode == EVP_CIPH_WRAP_MODE) {
+        bool is_padded = strstr(cipher.name, "-pad") != NULL;
+
+        cipher.unit_bytes = is_padded ? 1 : WRAP_UNIT_BYTES;
+        cipher.least_bytes = is_padded ? 1 : 2 * WRAP_UNIT_BYTES;
+        cipher.is_variant = strcmp(cipher.mode, "wrap") != 0;
+        (void)snprintf(cipher.mode, NAME_BYTES, "wrap");
+    }
     if (cipher.evp_mode == EVP_CIPH_XTS_MODE) {
         cipher.least_bytes = XTS_LEAST_BYTES;
         cipher.most_bytes = XTS_MOST_BYTES;

@@ -21,7 +21,6 @@ bench_program = executable(
   files(
     'baselines/providers.c',
     'cipher.c',
-    'contender.c',
     'fatal.c',
     'libcrypto.c',
     'list.c',
@@ -31,9 +30,10 @@ bench_program = executable(
     'papers/papers.c',
     'papers/tables.c',
     'plan.c',
-    'race.c',
+    'provider.c',
     'report.c',
-    'rows.c',
+    'selection.c',
+    'timing.c',
     'workload.c',
   ),
   dependencies: [
@@ -41,6 +41,7 @@ bench_program = executable(
     libcrypto.partial_dependency(compile_args: true, includes: true),
     cc.find_library('dl', required: false),
   ],
+  c_args: cc.has_function('mallinfo2') ? '-DHAS_MALLINFO2' : [],
   install: true,
   install_dir: get_option('libexecdir') / 'fastaes',
 )

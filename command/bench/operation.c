@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { TLS_HEADER_BYTES = 13, TLS_MOST_BYTES = 16384, SSH_HEADER_BYTES = 4, WHOLE_IV = -1 };
+enum { STREAM_MOST_BYTES = 1 << 20 };
 
 /* XTS takes two keys, and refuses equal ones. */
 static const uint8_t key[64] = "a key of up to thirty-two bytes, and a second one for the tweak";
@@ -39,26 +40,27 @@ static bool set_up_plainly(EVP_CIPHER_CTX *context, const EVP_CIPHER *evp,
                            const struct cipher *cipher, bool encrypting)
 {
     return libcrypto.EVP_CipherInit_ex(context, evp, NULL, key, iv, encrypting) &&
-           (!cipher->whole_blocks || libcrypto.EVP_CIPHER_CTX_set_padding(context, 0));
+           (!cipher->can_pad || libcrypto.EVP_CIPHER_CTX_set_padding(context, 0));
 }
 
 static bool needs_final(const struct cipher *cipher)
 {
-    return cipher->has_tag || cipher->whole_blocks;
+    return cipher->has_tag || cipher->can_pad;
 }
 
 static bool seal(EVP_CIPHER_CTX *context, struct message *message)
 {
     const struct cipher *cipher = message->cipher;
-    int written;
+    int early = 0, late = 0;
+    bool succeeded =
+        (!cipher->takes_aad ||
+         libcrypto.EVP_EncryptUpdate(context, NULL, &early, aad, sizeof aad)) &&
+        libcrypto.EVP_EncryptUpdate(context, message->out, &early, message->in, message->bytes) &&
+        (!needs_final(cipher) ||
+         libcrypto.EVP_EncryptFinal_ex(context, message->out + early, &late));
 
-    return (!cipher->takes_aad ||
-            libcrypto.EVP_EncryptUpdate(context, NULL, &written, aad, sizeof aad)) &&
-           libcrypto.EVP_EncryptUpdate(context, message->out, &written, message->in,
-                                       message->bytes) &&
-           (!needs_final(cipher) ||
-            libcrypto.EVP_EncryptFinal_ex(context, message->out + written, &written)) &&
-           get_tag(context, message);
+    message->sealed_bytes = early + late;
+    return succeeded && get_tag(context, message);
 }
 
 static bool unseal(EVP_CIPHER_CTX *context, struct message *message)
@@ -70,7 +72,7 @@ static bool unseal(EVP_CIPHER_CTX *context, struct message *message)
            (!cipher->takes_aad ||
             libcrypto.EVP_DecryptUpdate(context, NULL, &written, aad, sizeof aad)) &&
            libcrypto.EVP_DecryptUpdate(context, message->out, &written, message->in,
-                                       message->bytes) &&
+                                       message->sealed_bytes) &&
            (!needs_final(cipher) ||
             libcrypto.EVP_DecryptFinal_ex(context, message->out + written, &written));
 }
@@ -88,6 +90,43 @@ static bool encrypt(EVP_CIPHER_CTX *context, struct message *message)
 static bool decrypt(EVP_CIPHER_CTX *context, struct message *message)
 {
     return set_iv(context, false) && unseal(context, message);
+}
+
+static bool suits_padding(const struct cipher *cipher, size_t bytes)
+{
+    (void)bytes;
+    return cipher->can_pad;
+}
+
+static bool set_up_padding(EVP_CIPHER_CTX *context, const EVP_CIPHER *evp,
+                           const struct cipher *cipher, bool encrypting)
+{
+    (void)cipher;
+    return libcrypto.EVP_CipherInit_ex(context, evp, NULL, key, iv, encrypting);
+}
+
+/* ---- A stream: updates of one size, with no init or final between them ---- */
+
+/* Longer updates could reach the limit on a GCM message. */
+static bool suits_stream(const struct cipher *cipher, size_t bytes)
+{
+    return cipher->takes_pieces && bytes <= STREAM_MOST_BYTES;
+}
+
+static bool encrypt_more(EVP_CIPHER_CTX *context, struct message *message)
+{
+    int written;
+
+    return libcrypto.EVP_EncryptUpdate(context, message->out, &written, message->in,
+                                       message->bytes);
+}
+
+static bool decrypt_more(EVP_CIPHER_CTX *context, struct message *message)
+{
+    int written;
+
+    return libcrypto.EVP_DecryptUpdate(context, message->out, &written, message->in,
+                                       message->bytes);
 }
 
 /* ---- The parts of a message ---- */
@@ -234,6 +273,12 @@ const struct operation operations[OPERATIONS] = {
     [SSH] = {"ssh", suits_ssh, set_up_counting, ssh_encrypt, .sealer = NULL},
     [SSH_DECRYPT] = {"ssh-decrypt", suits_ssh, set_up_counting, ssh_decrypt,
                      .sealer = &operations[SSH]},
+    [PADDED] = {"padded", suits_padding, set_up_padding, encrypt, .takes_any_length = true},
+    [PADDED_DECRYPT] = {"padded-decrypt", suits_padding, set_up_padding, decrypt,
+                        .sealer = &operations[PADDED], .takes_any_length = true},
+    [STREAM] = {"stream", suits_stream, set_up_plainly, encrypt_more, .takes_any_length = true},
+    [STREAM_DECRYPT] = {"stream-decrypt", suits_stream, set_up_plainly, decrypt_more,
+                        .sealer = &operations[STREAM], .takes_any_length = true},
     [HASH] = {"hash", suits_hash, set_up_plainly, hash, .sealer = NULL},
     [SET_KEY] = {"key", suits_key, set_up_plainly, set_key, .no_size = true},
     [SET_IV] = {"iv", suits_iv, set_up_plainly, encrypt_nothing, .no_size = true},

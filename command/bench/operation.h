@@ -15,6 +15,10 @@ enum operation_id {
     TLS12_DECRYPT,
     SSH,
     SSH_DECRYPT,
+    PADDED,
+    PADDED_DECRYPT,
+    STREAM,
+    STREAM_DECRYPT,
     HASH,
     SET_KEY,
     SET_IV,
@@ -27,7 +31,8 @@ enum { TAG_BYTES = 16, RECORD_OVERHEAD = 8 + TAG_BYTES };
 struct message {
     const struct cipher *cipher;
     uint8_t *in, *out; /* each with room for RECORD_OVERHEAD more bytes */
-    int bytes;
+    int bytes;         /* of plaintext */
+    int sealed_bytes;  /* the ciphertext's, which padding and key wrap make longer */
     uint8_t tag[TAG_BYTES];
 };
 
@@ -41,14 +46,15 @@ struct operation {
     bool (*set_up)(EVP_CIPHER_CTX *context, const EVP_CIPHER *evp, const struct cipher *cipher,
                    bool encrypting);
 
-    bool (*play)(EVP_CIPHER_CTX *context, struct message *message);
+    bool (*run)(EVP_CIPHER_CTX *context, struct message *message);
 
     /* If the operation decrypts: the one that makes its input. */
     const struct operation *sealer;
 
     bool new_context; /* for each message */
     bool no_size;
-    bool whole_record; /* it works in place in `out`, on the payload with its overhead */
+    bool takes_any_length; /* even in ECB and CBC */
+    bool whole_record;     /* it works in place in `out`, on the payload with its overhead */
 };
 
 extern const struct operation operations[OPERATIONS];

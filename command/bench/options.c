@@ -32,14 +32,20 @@ static const char help[] =
     "                    fresh    encrypt, with a new context and key each time\n"
     "                    tls12    a GCM record, as libssl seals it for TLS 1.2\n"
     "                    ssh      a GCM or CTR packet, as OpenSSH sends it\n"
-    "                    fresh-decrypt, tls12-decrypt, ssh-decrypt\n"
+    "                    padded   encrypt, in ECB or CBC with padding on\n"
+    "                    stream   one update of a message that never ends\n"
+    "                    fresh-decrypt, tls12-decrypt, ssh-decrypt, padded-decrypt,\n"
+    "                    stream-decrypt\n"
     "                    hash     AAD alone\n"
     "                    key      a new key\n"
     "                    iv       a new IV and an empty message\n"
     "                    default: encrypt,key, and except for CTR decrypt,fresh\n"
     "  --trial LIST      just these rows, each as CIPHER:OPERATION:SIZE\n"
     "  --papers          the papers' comparisons on this CPU, beside the published figures\n"
+    "  --heap            in place of times, the heap bytes that a context then holds\n"
+    "  --counters        what that setting costs: fastaes with it against fastaes without\n"
     "  --contexts N      use N contexts in turn, as a server does\n"
+    "  --shuffle         take them in a shuffled order; with 64k, each comes from memory\n"
     "  --offset N        start the buffers N bytes past an aligned address\n"
     "  --in-place        write the output over the input\n"
     "  --seconds N       for the whole run, but each row runs at least once; default: 20\n"
@@ -57,6 +63,9 @@ static const struct option known[] = {
     {"operation", required_argument, NULL, 'o'},
     {"papers", no_argument, NULL, 'p'},
     {"contexts", required_argument, NULL, 'n'},
+    {"shuffle", no_argument, NULL, 'u'},
+    {"heap", no_argument, NULL, 'e'},
+    {"counters", no_argument, NULL, 'a'},
     {"offset", required_argument, NULL, 'f'},
     {"in-place", no_argument, NULL, 'i'},
     {"seconds", required_argument, NULL, 't'},
@@ -119,7 +128,7 @@ static void take(struct options *options, int letter, const char *word)
         add_words(&options->modes);
         break;
     case 'r':
-        add_words(&options->trials);
+        add_words(&options->named_rows);
         break;
     case 'k':
         add_words(&options->kernels);
@@ -138,6 +147,15 @@ static void take(struct options *options, int letter, const char *word)
         break;
     case 'n':
         options->conditions.contexts = options_number("--contexts", optarg, 1, MAX_CONTEXTS);
+        break;
+    case 'u':
+        options->conditions.is_shuffled = true;
+        break;
+    case 'e':
+        options->heap = true;
+        break;
+    case 'a':
+        options->counters = true;
         break;
     case 'f':
         options->conditions.offset = options_number("--offset", optarg, 0, MAX_OFFSET);
@@ -190,8 +208,12 @@ void options_parse(struct options *options, int argc, char **argv)
     if (optind < argc)
         usage_error("unexpected \"%s\"", argv[optind]);
     if (options->papers &&
-        (options_choose_rows(options) || options->ghashes.count + options->trials.count != 0))
+        (options_choose_rows(options) || options->ghashes.count + options->named_rows.count != 0))
         usage_error("--papers chooses its own ciphers, GHASH methods, operations and sizes");
-    if (options->trials.count != 0 && options_choose_rows(options))
+    if (options->papers && (options->heap || options->counters))
+        usage_error("--papers goes with neither --heap nor --counters");
+    if (options->conditions.is_shuffled && options->conditions.contexts == 1)
+        usage_error("--shuffle needs --contexts");
+    if (options->named_rows.count != 0 && options_choose_rows(options))
         usage_error("--trial names its own ciphers, operations and sizes");
 }

@@ -8,10 +8,11 @@
 struct options {
     const char *module;
     const char *libcrypto;
-    struct list ciphers, modes, trials, kernels, ghashes, operations, sizes;
+    struct list ciphers, modes, named_rows, kernels, ghashes, operations, sizes;
     struct conditions conditions;
     double seconds;
     bool papers;
+    bool heap, counters;
     bool json;
 };
 

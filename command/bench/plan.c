@@ -4,70 +4,68 @@
 
 #include <stdlib.h>
 
-enum { BLOCK_BYTES = 16 };
-
 /* Käsper and Schwabe's "simple Imix": seven packets of 40 bytes, four of 576 and one of 1500. */
 static const size_t imix[MAX_MESSAGES] = {40, 576, 40, 40, 576, 40, 1500, 40, 576, 40, 40, 576};
 
-const struct trial *plan_find(const struct plan *plan, const struct cipher *cipher,
-                              const struct operation *operation, size_t size)
+const struct row *plan_find(const struct plan *plan, const struct cipher *cipher,
+                            const struct operation *operation, size_t size)
 {
     for (size_t i = 0; i < plan->count; i++) {
-        const struct trial *trial = &plan->trials[i];
+        const struct row *row = &plan->rows[i];
 
-        if (trial->cipher == cipher && trial->operation == operation && trial->size == size)
-            return trial;
+        if (row->cipher == cipher && row->operation == operation && row->size == size)
+            return row;
     }
     return NULL;
 }
 
-void plan_add(struct plan *plan, const struct contender *contender, const struct cipher *cipher,
+void plan_add(struct plan *plan, const struct provider *provider, const struct cipher *cipher,
               const struct operation *operation, size_t size)
 {
-    struct trial trial = {contender, cipher, operation, .size = operation->no_size ? 0 : size};
+    struct row row = {provider, cipher, operation, .size = operation->no_size ? 0 : size};
 
-    if (!operation->suits(cipher, trial_message_bytes(&trial, 0)) ||
-        plan_find(plan, cipher, operation, trial.size) != NULL)
+    if (!operation->suits(cipher, row_message_bytes(&row, 0)) ||
+        plan_find(plan, cipher, operation, row.size) != NULL)
         return;
-    trial.peer = libcrypto.EVP_CIPHER_fetch(plan->peer->library, cipher->name, NULL);
+    row.peer = libcrypto.EVP_CIPHER_fetch(plan->peer->library, cipher->name, NULL);
     (void)libcrypto_take_error();
-    if (trial.peer == NULL && plan->needs_peers)
+    if (row.peer == NULL && plan->needs_peers)
         return;
-    plan->trials = realloc(plan->trials, (plan->count + 1) * sizeof *plan->trials);
-    if (plan->trials == NULL)
+    plan->rows = realloc(plan->rows, (plan->count + 1) * sizeof *plan->rows);
+    if (plan->rows == NULL)
         fatal("out of memory");
-    plan->trials[plan->count++] = trial;
+    plan->rows[plan->count++] = row;
 }
 
 void plan_free(struct plan *plan)
 {
     for (size_t i = 0; i < plan->count; i++)
-        libcrypto.EVP_CIPHER_free(plan->trials[i].peer);
-    free(plan->trials);
+        libcrypto.EVP_CIPHER_free(plan->rows[i].peer);
+    free(plan->rows);
 }
 
-size_t trial_sides(const struct trial *trial)
+size_t row_sides(const struct row *row)
 {
-    return trial->peer != NULL ? SIDES : 1;
+    return row->peer != NULL ? SIDES : 1;
 }
 
-size_t trial_messages(const struct trial *trial)
+size_t row_messages(const struct row *row)
 {
-    return trial->size == IMIX ? MAX_MESSAGES : 1;
+    return row->size == IMIX ? MAX_MESSAGES : 1;
 }
 
-size_t trial_message_bytes(const struct trial *trial, size_t index)
+size_t row_message_bytes(const struct row *row, size_t index)
 {
-    size_t bytes = trial->size == IMIX ? imix[index] : trial->size;
+    size_t bytes = row->size == IMIX ? imix[index] : row->size;
 
-    return trial->cipher->whole_blocks ? round_up(bytes, BLOCK_BYTES) : bytes;
+    return row->operation->takes_any_length ? bytes : round_up(bytes, row->cipher->unit_bytes);
 }
 
-double trial_mean_bytes(const struct trial *trial)
+double row_mean_bytes(const struct row *row)
 {
     size_t total = 0;
 
-    for (size_t i = 0; i < trial_messages(trial); i++)
-        total += trial_message_bytes(trial, i);
-    return (double)total / (double)trial_messages(trial);
+    for (size_t i = 0; i < row_messages(row); i++)
+        total += row_message_bytes(row, i);
+    return (double)total / (double)row_messages(row);
 }

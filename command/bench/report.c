@@ -33,19 +33,21 @@ static const char *cpu_name(void)
     return name;
 }
 
-static const char *size_label(const struct trial *trial)
+static const char *size_label(const struct row *row)
 {
     static char label[24];
 
-    if (trial->size == IMIX)
+    if (row->size == IMIX)
         return "imix";
-    (void)snprintf(label, sizeof label, "%zu", trial->size);
+    (void)snprintf(label, sizeof label, "%zu", row->size);
     return label;
 }
 
-static double lead(const struct trial *trial)
+static double lead(const struct plan *plan, const struct row *row)
 {
-    return trial->costs[DEFAULT].seconds / trial->costs[FASTAES].seconds;
+    if (plan->is_of_heap)
+        return row->costs[PEER].heap_bytes / row->costs[FASTAES].heap_bytes;
+    return row->costs[PEER].seconds / row->costs[FASTAES].seconds;
 }
 
 void report_heading(const struct plan *plan)
@@ -54,34 +56,42 @@ void report_heading(const struct plan *plan)
 
     printf("%s, %s\n", cpu_name(), libcrypto.OpenSSL_version(OPENSSL_VERSION));
     if (conditions->contexts > 1 || conditions->offset != 0 || conditions->in_place)
-        printf("Contexts in turn: %zu. Offset: %zu. In place: %s.\n", conditions->contexts,
-               conditions->offset, conditions->in_place ? "yes" : "no");
+        printf("Contexts in turn: %zu%s. Offset: %zu. In place: %s.\n", conditions->contexts,
+               conditions->is_shuffled ? ", shuffled" : "", conditions->offset,
+               conditions->in_place ? "yes" : "no");
 }
 
-static void print_table_head(const struct trial *trial)
+static void print_table_head(const struct plan *plan, const struct row *row)
 {
-    printf("\n%s, kernel=%s ghash=%s\n", trial->cipher->name, trial->contender->kernel,
-           trial->contender->ghash);
-    printf("%21s %20s %20s\n", "", "----- fastaes -----", "----- default -----");
-    printf("%-13s %7s %8s %11s %8s %11s %7s\n", "operation", "bytes", "MB/s", "cycles/byte", "MB/s",
-           "cycles/byte", "lead");
+    char peer[NAME_BYTES];
+
+    printf("\n%s, kernel=%s ghash=%s\n", row->cipher->name, row->provider->kernel,
+           row->provider->ghash);
+    (void)snprintf(peer, sizeof peer, "----- %s -----", plan->peer_name);
+    printf("%22s %20s %20s\n", "", "----- fastaes -----", peer);
+    printf("%-14s %7s", "operation", "bytes");
+    for (enum side side = FASTAES; side < SIDES; side++)
+        printf(" %20s", plan->is_of_heap ? "heap bytes" : "MB/s cycles/byte");
+    printf(" %7s\n", "lead");
 }
 
-static void print_row(const struct trial *trial)
+static void print_row(const struct plan *plan, const struct row *row)
 {
-    double bytes = trial_mean_bytes(trial);
+    double bytes = row_mean_bytes(row);
 
-    printf("%-13s %7s", trial->operation->name, trial->size != 0 ? size_label(trial) : "");
-    for (enum side side = FASTAES; side < trial_sides(trial); side++) {
-        const struct cost *cost = &trial->costs[side];
+    printf("%-14s %7s", row->operation->name, row->size != 0 ? size_label(row) : "");
+    for (enum side side = FASTAES; side < row_sides(row); side++) {
+        const struct cost *cost = &row->costs[side];
 
-        if (trial->size != 0)
+        if (plan->is_of_heap)
+            printf(" %20.0f", cost->heap_bytes);
+        else if (row->size != 0)
             printf(" %8.0f %11.3f", bytes / cost->seconds / 1e6, cost->cycles / bytes);
         else
             printf(" %13.0f cycles", cost->cycles);
     }
-    if (trial->peer != NULL)
-        printf(" %6.2fx\n", lead(trial));
+    if (row->peer != NULL)
+        printf(" %6.2fx\n", lead(plan, row));
     else
         printf(" %20s\n", "not in this OpenSSL");
 }
@@ -89,11 +99,11 @@ static void print_row(const struct trial *trial)
 void report_table(const struct plan *plan)
 {
     for (size_t i = 0; i < plan->count; i++) {
-        const struct trial *trial = &plan->trials[i];
+        const struct row *row = &plan->rows[i];
 
-        if (i == 0 || trial->cipher != trial[-1].cipher)
-            print_table_head(trial);
-        print_row(trial);
+        if (i == 0 || row->cipher != row[-1].cipher)
+            print_table_head(plan, row);
+        print_row(plan, row);
     }
 }
 
@@ -105,8 +115,13 @@ static void print_json_text(const char *name, const char *text)
     printf("\", ");
 }
 
-static void print_json_cost(const char *name, const struct cost *cost, double bytes)
+static void print_json_cost(const struct plan *plan, const char *name, const struct cost *cost,
+                            double bytes)
 {
+    if (plan->is_of_heap) {
+        printf(", \"%s\": {\"heap_bytes\": %.0f}", name, cost->heap_bytes);
+        return;
+    }
     printf(", \"%s\": {\"nanoseconds\": %.1f, \"cycles\": %.1f", name, cost->seconds * 1e9,
            cost->cycles);
     if (bytes > 0)
@@ -115,23 +130,23 @@ static void print_json_cost(const char *name, const struct cost *cost, double by
     printf("}");
 }
 
-static void print_json_trial(const struct trial *trial)
+static void print_json_row(const struct plan *plan, const struct row *row)
 {
-    double bytes = trial_mean_bytes(trial);
+    double bytes = row_mean_bytes(row);
 
     printf("  {");
-    print_json_text("cipher", trial->cipher->name);
-    print_json_text("mode", trial->cipher->mode);
-    print_json_text("operation", trial->operation->name);
-    print_json_text("kernel", trial->contender->kernel);
-    print_json_text("ghash", trial->contender->ghash);
-    print_json_text("size", size_label(trial));
+    print_json_text("cipher", row->cipher->name);
+    print_json_text("mode", row->cipher->mode);
+    print_json_text("operation", row->operation->name);
+    print_json_text("kernel", row->provider->kernel);
+    print_json_text("ghash", row->provider->ghash);
+    print_json_text("size", size_label(row));
     printf("\"bytes\": %.10g", bytes);
-    print_json_cost(trial->contender->is_baseline ? "baseline" : "fastaes", &trial->costs[FASTAES],
+    print_json_cost(plan, row->provider->is_baseline ? "baseline" : "fastaes", &row->costs[FASTAES],
                     bytes);
-    if (trial->peer != NULL) {
-        print_json_cost("default", &trial->costs[DEFAULT], bytes);
-        printf(", \"lead\": %.3f}", lead(trial));
+    if (row->peer != NULL) {
+        print_json_cost(plan, plan->peer_name, &row->costs[PEER], bytes);
+        printf(", \"lead\": %.3f}", lead(plan, row));
     } else {
         printf(", \"default\": null, \"lead\": null}");
     }
@@ -143,10 +158,10 @@ static void print_json_list(const char *name, const struct plan *plan, bool of_b
 
     printf(", \"%s\": [", name);
     for (size_t i = 0; i < plan->count; i++) {
-        if (plan->trials[i].contender->is_baseline != of_baselines)
+        if (plan->rows[i].provider->is_baseline != of_baselines)
             continue;
         printf("%s", separator);
-        print_json_trial(&plan->trials[i]);
+        print_json_row(plan, &plan->rows[i]);
         separator = ",\n";
     }
     printf("\n]");
@@ -161,6 +176,7 @@ void report_json(const struct plan *plan)
     print_json_text("openssl", libcrypto.OpenSSL_version(OPENSSL_VERSION_STRING));
     printf("\"contexts\": %zu, \"offset\": %zu, \"in_place\": %s", conditions->contexts,
            conditions->offset, conditions->in_place ? "true" : "false");
+    printf(", \"shuffled\": %s", conditions->is_shuffled ? "true" : "false");
     print_json_list("results", plan, false);
     print_json_list("baselines", plan, true);
     printf("}\n");

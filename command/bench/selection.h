@@ -1,9 +1,9 @@
 /* Turns the options into the rows of an ordinary run. */
-#ifndef FASTAES_BENCH_ROWS_H
-#define FASTAES_BENCH_ROWS_H
+#ifndef FASTAES_BENCH_SELECTION_H
+#define FASTAES_BENCH_SELECTION_H
 
 #include "options.h"
 
-void rows_plan(struct plan *plan, const struct options *options);
+void select_rows(struct plan *plan, const struct options *options);
 
 #endif

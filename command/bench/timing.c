@@ -1,11 +1,15 @@
 /*
- * The two providers take turns in short slices, so that both meet the same conditions, and a heat
- * counts its fastest slices. Each trial runs several heats, spread over the whole time, and keeps
- * the quietest. The two costs of a trial therefore always come from the same moment.
+ * Times rows on a machine whose speed changes from one moment to the next.
  *
- * Every trial gets one heat. Nothing else runs once the time is up.
+ * The two providers run alternately for about 0.1 ms at a time, so that both meet the same
+ * conditions. We take the 5th percentile of those slices, to leave out interruptions. The whole
+ * plan is timed in up to eight passes, and a row reports the pass in which it ran fastest. Its two
+ * costs therefore always come from the same moment. The first pass is completed however little time
+ * is allowed.
+ *
+ * Cycles are those of the core, whose clock is measured by a chain of dependent instructions.
  */
-#include "race.h"
+#include "timing.h"
 
 #include "workload.h"
 
@@ -14,9 +18,9 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { HEATS = 8, MAX_ROUNDS = 2000, PERCENTILE = 5, CHAIN_TURNS = 2000 };
+enum { PASSES = 8, MAX_ROUNDS = 2000, PERCENTILE = 5, CHAIN_TURNS = 2000 };
 
-/* However late it is, so that one interruption cannot spoil a heat. Long messages get just one. */
+/* However late it is, so that one interruption cannot spoil a pass. Long messages get just one. */
 enum { MIN_ROUNDS = 5 };
 
 /* A message this long fills a slice by itself, and gains nothing from a warm cache. */
@@ -103,20 +107,20 @@ static double low_percentile(double *times, size_t count)
     return times[count * PERCENTILE / 100];
 }
 
-static void run_heat(const struct trial *trial, const struct conditions *conditions,
-                     double deadline, struct cost costs[SIDES])
+static void time_row(const struct row *row, const struct conditions *conditions, double deadline,
+                     struct cost costs[SIDES])
 {
     static double slices[SIDES][MAX_ROUNDS];
     static double cycles[MAX_ROUNDS];
-    struct workload *workload = workload_new(trial, conditions);
-    size_t sides = trial_sides(trial);
+    struct workload *workload = workload_new(row, conditions);
+    size_t sides = row_sides(row);
     size_t repeats[SIDES];
-    size_t least_rounds = trial_mean_bytes(trial) < LONG_BYTES ? MIN_ROUNDS : 1;
+    size_t least_rounds = row_mean_bytes(row) < LONG_BYTES ? MIN_ROUNDS : 1;
     size_t rounds = 0;
 
     for (enum side side = FASTAES; side < sides; side++)
         repeats[side] =
-            repeats_in_a_slice(workload, side, conditions->contexts, trial_mean_bytes(trial));
+            repeats_in_a_slice(workload, side, conditions->contexts, row_mean_bytes(row));
     do {
         cycles[rounds] = time_one_cycle();
         for (enum side side = FASTAES; side < sides; side++)
@@ -132,37 +136,37 @@ static void run_heat(const struct trial *trial, const struct conditions *conditi
     double cycle = low_percentile(cycles, clockings);
 
     for (enum side side = FASTAES; side < sides; side++) {
-        costs[side].seconds = low_percentile(slices[side], rounds) / (double)trial_messages(trial);
+        costs[side].seconds = low_percentile(slices[side], rounds) / (double)row_messages(row);
         costs[side].cycles = costs[side].seconds / cycle;
     }
 }
 
 /* A product, so that neither side weighs more for being slower. */
-static double slowness(const struct trial *trial, const struct cost costs[SIDES])
+static double slowness(const struct row *row, const struct cost costs[SIDES])
 {
-    return costs[FASTAES].seconds * (trial->peer != NULL ? costs[DEFAULT].seconds : 1);
+    return costs[FASTAES].seconds * (row->peer != NULL ? costs[PEER].seconds : 1);
 }
 
-void race(struct plan *plan, double seconds)
+void time_plan(struct plan *plan, double seconds)
 {
     bool shows_progress = isatty(STDERR_FILENO);
-    size_t heats = HEATS * plan->count;
+    size_t turns = PASSES * plan->count;
     double start = now();
 
-    for (size_t heat = 0; heat < heats; heat++) {
-        struct trial *trial = &plan->trials[heat % plan->count];
-        bool is_first = heat < plan->count;
-        double deadline = start + seconds * (double)(heat + 1) / (double)heats;
+    for (size_t turn = 0; turn < turns; turn++) {
+        struct row *row = &plan->rows[turn % plan->count];
+        bool is_first = turn < plan->count;
+        double deadline = start + seconds * (double)(turn + 1) / (double)turns;
         struct cost costs[SIDES] = {0};
 
         if (!is_first && now() >= deadline)
             continue;
         if (shows_progress)
-            (void)fprintf(stderr, "\rMeasuring: %3zu%%", 100 * heat / heats);
-        run_heat(trial, &plan->conditions, deadline, costs);
-        if (is_first || slowness(trial, costs) < slowness(trial, trial->costs)) {
-            trial->costs[FASTAES] = costs[FASTAES];
-            trial->costs[DEFAULT] = costs[DEFAULT];
+            (void)fprintf(stderr, "\rMeasuring: %3zu%%", 100 * turn / turns);
+        time_row(row, &plan->conditions, deadline, costs);
+        if (is_first || slowness(row, costs) < slowness(row, row->costs)) {
+            row->costs[FASTAES] = costs[FASTAES];
+            row->costs[PEER] = costs[PEER];
         }
     }
     if (shows_progress)

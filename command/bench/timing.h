@@ -1,10 +1,10 @@
-/* Times the trials, on machines whose speed changes from one moment to the next. */
-#ifndef FASTAES_BENCH_RACE_H
-#define FASTAES_BENCH_RACE_H
+/* Times the rows of a plan. */
+#ifndef FASTAES_BENCH_TIMING_H
+#define FASTAES_BENCH_TIMING_H
 
 #include "plan.h"
 
 /* Fills in the costs, in about this many seconds. Shows progress if stderr is a terminal. */
-void race(struct plan *plan, double seconds);
+void time_plan(struct plan *plan, double seconds);
 
 #endif

@@ -2,21 +2,22 @@
 
 #include "fatal.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { LINE_BYTES = 64, PAGE_BYTES = 4096 };
 
-struct player {
+struct side_state {
     const EVP_CIPHER *evp;
     EVP_CIPHER_CTX **contexts;
     size_t turn;
 };
 
 struct workload {
-    const struct trial *trial;
+    const struct row *row;
     size_t context_count; /* 0 if each message makes its own */
-    struct player players[SIDES];
+    struct side_state sides[SIDES];
     struct message messages[MAX_MESSAGES];
     size_t message_count;
     uint8_t *expected; /* with room for any of the messages */
@@ -32,11 +33,11 @@ static EVP_CIPHER_CTX *new_context(const struct operation *operation, const EVP_
     return context;
 }
 
-static bool play_afresh(const struct operation *operation, const EVP_CIPHER *evp,
-                        struct message *message)
+static bool run_afresh(const struct operation *operation, const EVP_CIPHER *evp,
+                       struct message *message)
 {
     EVP_CIPHER_CTX *context = new_context(operation, evp, message->cipher);
-    bool succeeded = operation->play(context, message);
+    bool succeeded = operation->run(context, message);
 
     libcrypto.EVP_CIPHER_CTX_free(context);
     return succeeded;
@@ -48,18 +49,18 @@ static bool play_afresh(const struct operation *operation, const EVP_CIPHER *evp
  */
 void workload_run(struct workload *workload, enum side side, size_t repeats)
 {
-    const struct operation *operation = workload->trial->operation;
-    struct player *player = &workload->players[side];
+    const struct operation *operation = workload->row->operation;
+    struct side_state *state = &workload->sides[side];
 
     for (size_t repeat = 0; repeat < repeats; repeat++) {
         for (size_t i = 0; i < workload->message_count; i++) {
             if (operation->new_context) {
-                (void)play_afresh(operation, player->evp, &workload->messages[i]);
+                (void)run_afresh(operation, state->evp, &workload->messages[i]);
                 continue;
             }
-            (void)operation->play(player->contexts[player->turn], &workload->messages[i]);
-            if (++player->turn == workload->context_count)
-                player->turn = 0;
+            (void)operation->run(state->contexts[state->turn], &workload->messages[i]);
+            if (++state->turn == workload->context_count)
+                state->turn = 0;
         }
     }
 }
@@ -84,51 +85,52 @@ static void fill(uint8_t *buffer, size_t bytes)
 /* Without a peer, fastaes is held to itself: it must repeat itself, and open what it sealed. */
 static const EVP_CIPHER *reference(const struct workload *work)
 {
-    return work->players[trial_sides(work->trial) - 1].evp;
+    return work->sides[row_sides(work->row) - 1].evp;
 }
 
 /* For decryption, the input is the reference's ciphertext. */
 static void prepare_input(const struct workload *work, struct message *message)
 {
-    const struct operation *sealer = work->trial->operation->sealer;
+    const struct operation *sealer = work->row->operation->sealer;
     struct message in_place = *message;
 
     in_place.out = in_place.in;
     memset(in_place.tag, 0, TAG_BYTES);
     fill(in_place.in, room_for(message));
-    if (sealer != NULL && !play_afresh(sealer, reference(work), &in_place))
+    if (sealer != NULL && !run_afresh(sealer, reference(work), &in_place))
         fatal("cannot encrypt with %s: %s", message->cipher->name, libcrypto_take_error());
     memcpy(message->tag, in_place.tag, TAG_BYTES);
+    message->sealed_bytes = in_place.sealed_bytes;
 }
 
 /* The output starts as a copy of the input, which is what an operation on whole records reads. */
-static bool play_from_the_start(const struct workload *work, const EVP_CIPHER *evp,
-                                struct message *message, bool input_is_ready)
+static bool run_from_the_start(const struct workload *work, const EVP_CIPHER *evp,
+                               struct message *message, bool input_is_ready)
 {
     if (!input_is_ready)
         prepare_input(work, message);
     memmove(message->out, message->in, room_for(message));
-    return play_afresh(work->trial->operation, evp, message);
+    return run_afresh(work->row->operation, evp, message);
 }
 
 static void check_agreement(const struct workload *work, struct message *message)
 {
-    const struct trial *trial = work->trial;
+    const struct row *row = work->row;
     size_t bytes = room_for(message);
-    bool agree = play_from_the_start(work, reference(work), message, false);
+    bool agree = run_from_the_start(work, reference(work), message, false);
     uint8_t expected_tag[TAG_BYTES];
 
     memcpy(work->expected, message->out, bytes);
     memcpy(expected_tag, message->tag, TAG_BYTES);
-    if (trial->operation->sealer == NULL)
+    if (row->operation->sealer == NULL)
         memset(message->tag, 0, TAG_BYTES);
     if (!agree ||
-        !play_from_the_start(work, trial->cipher->evp, message, message->in != message->out) ||
+        !run_from_the_start(work, row->cipher->evp, message, message->in != message->out) ||
         memcmp(work->expected, message->out, bytes) != 0 ||
         memcmp(expected_tag, message->tag, TAG_BYTES) != 0)
-        fatal("kernel %s and %s disagree on %s, %s, %d bytes", trial->contender->kernel,
-              trial->peer != NULL ? "the default provider" : "its own second run",
-              trial->cipher->name, trial->operation->name, message->bytes);
+        fatal("kernel %s and %s disagree on %s, %s, %d bytes", row->provider->kernel,
+              row->peer != NULL ? "the other provider" : "its own second run", row->cipher->name,
+              row->operation->name, message->bytes);
 }
 
 /* ---- Setting up ---- */
@@ -148,21 +150,30 @@ static uint8_t *shared_memory(size_t bytes)
     return memory;
 }
 
+/* A check of padding or of a wrapped key would fail the second time, and queue an error. */
+static bool can_repeat_in_place(const struct row *row)
+{
+    const struct operation *operation = row->operation;
+
+    return !operation->whole_record && operation != &operations[PADDED_DECRYPT] &&
+           (operation->sealer == NULL || row->cipher->evp_mode != EVP_CIPH_WRAP_MODE);
+}
+
 /* The output lies half a page out of step, so that no load seems to alias a recent store. */
 static void lay_out_and_check_messages(struct workload *work, const struct conditions *conditions)
 {
-    const struct trial *trial = work->trial;
+    const struct row *row = work->row;
     size_t total = 0;
 
-    work->message_count = trial_messages(trial);
+    work->message_count = row_messages(row);
     for (size_t i = 0; i < work->message_count; i++) {
         work->messages[i] =
-            (struct message){.cipher = trial->cipher, .bytes = (int)trial_message_bytes(trial, i)};
+            (struct message){.cipher = row->cipher, .bytes = (int)row_message_bytes(row, i)};
         total += room_for(&work->messages[i]);
     }
 
     size_t span = round_up(total, PAGE_BYTES) + PAGE_BYTES / 2;
-    size_t distance = conditions->in_place && !trial->operation->whole_record ? 0 : span;
+    size_t distance = conditions->in_place && can_repeat_in_place(row) ? 0 : span;
     uint8_t *in = shared_memory(3 * span + conditions->offset) + conditions->offset;
 
     work->expected = in + 2 * span;
@@ -174,37 +185,86 @@ static void lay_out_and_check_messages(struct workload *work, const struct condi
     }
 }
 
-static void seat_player(struct workload *work, enum side side)
+/* Both sides get the same order, in which the CPU can find no stride to prefetch by. */
+static void shuffle(EVP_CIPHER_CTX **contexts, size_t count)
 {
-    struct player *player = &work->players[side];
-    const struct trial *trial = work->trial;
+    unsigned short seed[3] = {0};
 
-    player->evp = side == FASTAES ? trial->cipher->evp : trial->peer;
-    player->contexts = allocate(work->context_count, sizeof(EVP_CIPHER_CTX *));
-    for (size_t i = 0; i < work->context_count; i++)
-        player->contexts[i] = new_context(trial->operation, player->evp, trial->cipher);
+    for (size_t left = count; left > 1; left--) {
+        size_t chosen = (size_t)nrand48(seed) % left;
+        EVP_CIPHER_CTX *context = contexts[chosen];
+
+        contexts[chosen] = contexts[left - 1];
+        contexts[left - 1] = context;
+    }
 }
 
-struct workload *workload_new(const struct trial *trial, const struct conditions *conditions)
+static void set_up_side(struct workload *work, enum side side, bool is_shuffled)
+{
+    struct side_state *state = &work->sides[side];
+    const struct row *row = work->row;
+
+    state->evp = side == FASTAES ? row->cipher->evp : row->peer;
+    state->contexts = allocate(work->context_count, sizeof(EVP_CIPHER_CTX *));
+    for (size_t i = 0; i < work->context_count; i++)
+        state->contexts[i] = new_context(row->operation, state->evp, row->cipher);
+    if (is_shuffled)
+        shuffle(state->contexts, work->context_count);
+}
+
+struct workload *workload_new(const struct row *row, const struct conditions *conditions)
 {
     struct workload *work = allocate(1, sizeof *work);
 
-    work->trial = trial;
-    work->context_count = trial->operation->new_context ? 0 : conditions->contexts;
-    for (enum side side = FASTAES; side < trial_sides(trial); side++)
-        seat_player(work, side);
+    work->row = row;
+    work->context_count = row->operation->new_context ? 0 : conditions->contexts;
+    for (enum side side = FASTAES; side < row_sides(row); side++)
+        set_up_side(work, side, conditions->is_shuffled);
     lay_out_and_check_messages(work, conditions);
     return work;
 }
 
 void workload_free(struct workload *workload)
 {
-    for (enum side side = FASTAES; side < trial_sides(workload->trial); side++) {
-        struct player *player = &workload->players[side];
+    for (enum side side = FASTAES; side < row_sides(workload->row); side++) {
+        struct side_state *state = &workload->sides[side];
 
         for (size_t i = 0; i < workload->context_count; i++)
-            libcrypto.EVP_CIPHER_CTX_free(player->contexts[i]);
-        free(player->contexts);
+            libcrypto.EVP_CIPHER_CTX_free(state->contexts[i]);
+        free(state->contexts);
     }
     free(workload);
+}
+
+/* ---- Memory ---- */
+
+static size_t heap_in_use(void)
+{
+#ifdef HAS_MALLINFO2
+    return mallinfo2().uordblks;
+#else
+    fatal("--heap needs glibc 2.33 or later");
+#endif
+}
+
+/* The first contexts are not counted. They take the freed blocks that malloc holds as in use. */
+double workload_heap_bytes(struct workload *workload, enum side side)
+{
+    enum { UNCOUNTED = 64, COUNTED = 1024 };
+    static EVP_CIPHER_CTX *contexts[UNCOUNTED + COUNTED];
+    const struct row *row = workload->row;
+    size_t before = 0;
+
+    for (size_t i = 0; i < UNCOUNTED + COUNTED; i++) {
+        if (i == UNCOUNTED)
+            before = heap_in_use();
+        contexts[i] = new_context(row->operation, workload->sides[side].evp, row->cipher);
+        (void)row->operation->run(contexts[i], &workload->messages[i % workload->message_count]);
+    }
+
+    size_t growth = heap_in_use() - before;
+
+    for (size_t i = 0; i < UNCOUNTED + COUNTED; i++)
+        libcrypto.EVP_CIPHER_CTX_free(contexts[i]);
+    return (double)growth / COUNTED;
 }

@@ -26,7 +26,7 @@ my @careless = ('--module', "$build/test/bench/careless.so");
 
 my @ciphers = sort map { lc } must_run([qw(openssl list -cipher-algorithms -provider fastaes)],
     env => {FASTAES_MODES => 'all'}) =~ /\b(AES-\d+-[\w-]+) .* @[ ]fastaes$/gimx;
-my @modes = map { /\Aaes-128-(.+)/x } @ciphers;
+my @modes = grep { !/\Awrap-/x } map { /\Aaes-128-(.+)/x } @ciphers;
 
 sub results (@options) { return decode_json(must_run([@bench, '--json', @options]))->{results}->@* }
 
@@ -58,6 +58,7 @@ is_deeply [sort(uniq(must_run(\@bench) =~ /^aes-\d+-(\S+),/gmx))], \@modes,
     "a plain run has every mode: @modes";
 
 my @directions = qw(encrypt decrypt fresh fresh-decrypt);
+my @streams    = qw(stream stream-decrypt);
 my %operations_of;
 push $operations_of{$_->{cipher}}->@*, $_->{operation}
     for results(qw(--cipher all --operation all --size imix));
@@ -65,14 +66,17 @@ is_deeply [sort keys %operations_of], \@ciphers, '`all` takes every cipher of th
 is "@{$operations_of{$_}}[0 .. 3]", "@directions", "$_ runs both ways, with a warm and a new key"
     for @ciphers;
 is "@{$operations_of{'aes-128-gcm'}}",
-    "@directions tls12 tls12-decrypt ssh ssh-decrypt hash key iv", 'GCM has every operation';
-is "@{$operations_of{'aes-128-ctr'}}", "@directions ssh ssh-decrypt key iv", 'CTR has its own';
+    "@directions tls12 tls12-decrypt ssh ssh-decrypt @streams hash key iv", 'the operations of GCM';
+is "@{$operations_of{'aes-128-ctr'}}", "@directions ssh ssh-decrypt @streams key iv", 'of CTR';
+is "@{$operations_of{'aes-128-cbc'}}", "@directions padded padded-decrypt @streams key iv",
+    'of CBC';
+is "@{$operations_of{'aes-128-wrap'}}", "@directions key", 'of key wrap';
 
 is_deeply values_of(cipher => results(qw(--mode CTR --size 1))), [qw(aes-128-ctr aes-256-ctr)],
     'a mode stands for its common key sizes';
 is_deeply [map { "@$_{qw(cipher operation size)}" }
         results('--trial', 'id-aes256-GCM:decrypt:1k,aes-128-ctr:key:0')],
-    ['aes-256-gcm decrypt 1024', 'aes-128-ctr key 0'], 'trials are taken as given, by any name';
+    ['aes-256-gcm decrypt 1024', 'aes-128-ctr key 0'], 'rows are taken as given, by any name';
 is scalar results(qw(--cipher aes-128-gcm --size 576 --contexts 10000 --operation), 'tls12,ssh'), 2,
     "TLS 1.2's and OpenSSH's calls run on 10000 contexts";
 
@@ -93,6 +97,47 @@ is scalar @every_kernel, 11 * @measured, 'each gets every operation that its cip
 my @odd = results(qw(--cipher aes-128-cbc --cipher aes-128-xts --operation encrypt --size), '5,40');
 is_deeply [map { "@$_{qw(mode size bytes)}" } @odd], ['cbc 5 16', 'cbc 40 48', 'xts 40 40'],
     'CBC takes whole blocks, and XTS at least one';
+
+is_deeply values_of(
+    bytes => results(qw(--mode cbc --size 5 --in-place --operation), 'stream,padded-decrypt')),
+    [5], 'but any length in a stream, or with padding';
+is_deeply [
+    map { "@$_{qw(mode size bytes)}" } results(
+        qw(--cipher aes-128-wrap --cipher aes-128-wrap-pad --operation decrypt --in-place --size),
+        '5,17'
+    )
+    ],
+    ['wrap 17 24', 'wrap 5 5', 'wrap 17 17'],
+    'key wrap takes two half blocks or more, unless it pads';
+
+my @one_row = qw(--trial aes-256-gcm:encrypt:576);
+like must_run([@bench, @one_row, qw(--contexts 100 --shuffle)]), qr/100,[ ]shuffled/x,
+    'shuffled contexts';
+my ($counted) = results(@one_row, '--counters');
+ok is_close($counted->{lead}, $counted->{uncounted}{cycles} / $counted->{fastaes}{cycles}),
+    'counting is timed against fastaes without it';
+
+SKIP: {
+    my $tried = run([@bench, @one_row, '--heap']);
+    skip 'this C library cannot measure its heap', 3 if $tried->{errors} =~ /needs[ ]glibc/x;
+    like $tried->{output}, qr/^encrypt \s+ 576 \s+ \d+ \s+ \d+ \s+ [\d.]+x$/mx,
+        'the table of heap bytes';
+
+    my ($ctr, $gcm) = results(qw(--heap --kernel portable --cipher), 'aes-256-ctr,aes-256-gcm');
+    my $round_key_bytes = 15 * 16;
+    ok(
+        (
+            all {
+                       $round_key_bytes < $ctr->{$_}{heap_bytes}
+                    && $ctr->{$_}{heap_bytes} < $gcm->{$_}{heap_bytes}
+            } qw(fastaes default)
+        ),
+        'a context holds its round keys, and in GCM more'
+    );
+    my ($metered) = results(qw(--heap --counters --kernel portable --cipher aes-256-ctr));
+    cmp_ok $metered->{fastaes}{heap_bytes}, '>', $metered->{uncounted}{heap_bytes},
+        'only the side that counts has a meter in its contexts';
+}
 
 my @sweep =
     values_of(bytes => results(qw(--cipher aes-128-ctr --operation encrypt --size sweep)))->@*;
@@ -134,7 +179,7 @@ for my $kernel (grep { /\Avperm/x } @measured) {
 my @refusals = (
     [2, 'no cipher "aes-128-ofb"',           qw(--cipher aes-128-ofb)],
     [2, 'no mode "ofb": there are gcm, ctr', qw(--mode ofb)],
-    [2, 'a trial is like',                   qw(--trial aes-128-gcm:encrypt)],
+    [2, 'a row is like',                     qw(--trial aes-128-gcm:encrypt)],
     [2, '--trial names its own',             qw(--trial aes-128-gcm:encrypt:1 --size 1)],
     [2, 'no option -xyz',                    @careless, '-xyz'],
     [2, 'no option --json=1',                '--json=1'],
@@ -148,6 +193,8 @@ my @refusals = (
     [2, 'no option --sise',                  qw(--sise 1)],
     [2, 'nothing to measure',                qw(--cipher aes-128-ctr --operation hash)],
     [2, '--papers chooses its own',          qw(--papers --size 1)],
+    [2, '--papers goes with neither',        qw(--papers --heap)],
+    [2, '--shuffle needs --contexts',        qw(--shuffle)],
     [1, 'choices on this CPU',               qw(--kernel abacus)],
     [1, 'there is no module',                qw(--module /nonexistent/fastaes.so)],
     [1, 'cannot open libcrypto',             qw(--libcrypto /nonexistent/libcrypto.so)],

@@ -17,4 +17,3 @@ foreach name : ['processes', 'workers', 'counters', 'program', 'profile', 'profi
   )
 endforeach
 
-executable('counting-cost', 'counting_cost.c', dependencies: libcrypto, build_by_default: false)

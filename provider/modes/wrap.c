@@ -15,7 +15,10 @@
 #include "tls_padding.h"
 #include "verdict.h"
 
-enum { PASSES = 6, BATCH_BLOCKS = 32, STACK_BYTES = 512 };
+enum { PASSES = 6, STACK_BYTES = 512 };
+
+/* Few enough that the CPU gathers the next batch while the last steps of this one still run. */
+enum { BATCH_BLOCKS = 20 };
 
 /* What the kernel works on. */
 struct workspace {

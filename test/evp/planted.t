@@ -70,6 +70,23 @@ my @FAULTS = (
         'step != 1; step /= 2'
     ],
     [
+        'key wrap takes any padding',
+        [qw(vectors contract)],
+        'modes/wrap.c',
+        'i < SEMIBLOCK_BYTES - 1;',
+        'i < 0;'
+    ],
+    [
+        'key wrap checks half of its IV', [qw(contract)],
+        'modes/wrap.c',                   'publish_verdict(wrong)',
+        'publish_verdict((uint32_t)wrong)'
+    ],
+    [
+        'a forged key stays in the output', [qw(contract sequences)],
+        'modes/wrap.c',                     'store_semiblock(text, i, 0);',
+        q{;}
+    ],
+    [
         'CBC does not rewind', [qw(contract inner-callers sequences)],
         'ciphers/cbc.c',       '.rewinds = true,',
         q{}

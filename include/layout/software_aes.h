@@ -15,4 +15,18 @@ struct software_aes_key {
     block schedule[15];                 /* as in FIPS 197. Bitslicing reads its keys from here */
 };
 
+/*
+ * The state of bitsliced CTR with caching, for vectors of 16 and of 32 bytes. Its cache leaves no
+ * room on a small stack for the sliced round keys, so it writes them here, anew in each call.
+ */
+struct caching_state_16 {
+    block chain;
+    block sliced_keys[MAX_INNER_ROUNDS][BITSLICED_VECTORS];
+};
+
+struct caching_state_32 {
+    block chain;
+    _Alignas(32) block sliced_keys[MAX_INNER_ROUNDS][BITSLICED_VECTORS][2];
+};
+
 #endif

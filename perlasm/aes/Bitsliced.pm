@@ -36,7 +36,8 @@ my $TEMPORARIES = 20;
 sub lags      ($self) { return machine()->{shuffles_cheaply} }
 sub key_bytes ($self) { return @BITS * target->width }
 
-# Sliced keys are several times as large as the rest of a context, so each call makes its own.
+# Sliced keys are several times as large as the rest of a context, so each call makes its own. They
+# lie on the stack, unless `new` was given other memory as `sliced_keys`.
 sub inner_keys ($self) {
     return $self->{sliced_keys} //=
         stack_slot(layout_constant('MAX_INNER_ROUNDS') * $self->key_bytes);

@@ -23,7 +23,7 @@ use modes::Contracts qw(contract_of);
 use modes::Ctr;
 use modes::Operations qw(block_routine rounds_direction);
 use modes::ReplayedCtr;
-use Perlasm::Layout qw(layout_constant);
+use Perlasm::Layout qw(field layout_constant);
 use Perlasm::Unit   qw(print_unit);
 
 my ($architecture, $variant, @parts) = @ARGV;
@@ -68,15 +68,18 @@ sub on_blocks ($method, $operation, $classes = $CLASS_OF{$method}) {
     return with_spill_slots(sub { block_routine($operation, %spec) });
 }
 
-# The options are those of modes::Batches, which rounds the last batch up to one of the `sizes`.
+# The options are those of modes::Batches, which rounds the last batch up to one of the `sizes`. With
+# a `state_type`, the sliced keys lie in the state.
 sub counting ($method, $operation, %option) {
-    my $body = sub ($key, $state, $in, $out, $bytes) {
+    my $state_type = delete $option{state_type};
+    my $body       = sub ($key, $state, $in, $out, $bytes) {
+        my @keys = $state_type ? (sliced_keys => field($state, "$state_type.sliced_keys")) : ();
         return modes::Batches->new(
             state  => $state,
             in     => $in,
             out    => $out,
             bytes  => $bytes,
-            method => $CLASS_OF{$method}{encrypt}->new(key => $key, direction => 'encrypt'),
+            method => $CLASS_OF{$method}{encrypt}->new(key => $key, direction => 'encrypt', @keys),
             mode   => 'modes::Ctr',
             sizes  => $SIZES_OF{$method},
             registers_are_scarce => 1,
@@ -92,6 +95,10 @@ sub counting ($method, $operation, %option) {
         ),
         public => [$option{counter_is_public} ? 'state.chain' : ()],
     );
+    if ($state_type) {
+        $spec{arguments} = [map { $_ eq 'chain_state' ? $state_type : $_ } $spec{arguments}->@*];
+        $spec{writes}    = [$spec{writes}->@*, 'state.sliced_keys'];
+    }
     return with_spill_slots(sub { function(%spec, body => $body) });
 }
 
@@ -102,6 +109,7 @@ sub cached_counting ($method) {
         sizes             => [$SIZES_OF{$method}[-1]],
         counter_is_public => 1,
         least_bytes       => modes::ReplayedCtr->least_bytes,
+        state_type        => $method eq 'bitsliced' && 'caching_state_' . $target->width,
     );
 }
 

@@ -5,12 +5,12 @@
  */
 #include "fall_backs.h"
 
+#include "piece.h"
 #include "scrub.h"
 #include "secret.h"
 
-#include <stdbool.h>
-
-/* Several of the widest batches that a part takes, so that the calls cost little. */
+/* Several of the widest batches that a part takes, so that the calls cost little. More would not
+ * fit in 6 KiB of stack. */
 enum { BATCH_BLOCKS = 64, BATCH_BYTES = BATCH_BLOCKS * BLOCK_BYTES };
 
 /* The functions' own frames, and those in which a part's routine saves their registers. */
@@ -25,7 +25,6 @@ struct batch {
     size_t bytes, blocks; /* in CTR, the last block may be partial */
     size_t blocks_before; /* in the earlier batches of this call */
     block *work;          /* what goes through the part */
-    block *masks;         /* XTS's tweaks, or OCB's offsets */
 };
 
 typedef void batch_fn(struct batch batch, void *state);
@@ -132,56 +131,63 @@ static void run_ecb_on_work(const struct batch *batch)
     run_on_work(batch, batch->direction == ENCRYPT ? AES_ECB_ENCRYPT : AES_ECB_DECRYPT, NULL);
 }
 
+/* Gives the tweak, and moves it on: times x, modulo x^128 + x^7 + x^2 + x + 1. */
+ALWAYS_INLINE block_vector take_tweak(struct piece *tweak)
+{
+    block_vector taken = block_from_le(tweak->low, tweak->high);
+    uint64_t overflow = secret_barrier(0 - (tweak->high >> 63));
+
+    tweak->high = tweak->high << 1 | tweak->low >> 63;
+    tweak->low = tweak->low << 1 ^ (overflow & 0x87);
+    return taken;
+}
+
+/* This and OCB work out each mask twice, since a small stack has no room to keep them. */
 SCRUBBED static void xts(struct batch batch, void *state)
 {
-    block *tweak = &((struct chain_state *)state)->chain;
-    uint64_t low = load_le64(tweak->bytes);
-    uint64_t high = load_le64(tweak->bytes + 8);
+    block *next = &((struct chain_state *)state)->chain;
+    struct piece tweak = piece_of(next->whole);
 
-    for (size_t i = 0; i < batch.blocks; i++) {
-        block_vector mask = block_from_le(low, high);
-
-        batch.masks[i].whole = mask;
-        batch.work[i].whole = input(&batch, i) ^ mask;
-
-        /* Times x, modulo x^128 + x^7 + x^2 + x + 1. */
-        uint64_t overflow = secret_barrier(0 - (high >> 63));
-
-        high = high << 1 | low >> 63;
-        low = low << 1 ^ (overflow & 0x87);
-    }
-    tweak->whole = block_from_le(low, high);
-    run_ecb_on_work(&batch);
     for (size_t i = 0; i < batch.blocks; i++)
-        output(&batch, i, batch.work[i].whole ^ batch.masks[i].whole);
+        batch.work[i].whole = input(&batch, i) ^ take_tweak(&tweak);
+    run_ecb_on_work(&batch);
+    tweak = piece_of(next->whole);
+    for (size_t i = 0; i < batch.blocks; i++)
+        output(&batch, i, batch.work[i].whole ^ take_tweak(&tweak));
+    next->whole = block_from_le(tweak.low, tweak.high);
+}
+
+/* What moves OCB's offset on to block `i` of the batch. */
+static block_vector ocb_step(const struct ocb_state *ocb, uint32_t first_number, size_t i)
+{
+    return ocb->doublings[__builtin_ctz((first_number + (uint32_t)i) | OCB_RUN_BLOCKS)].whole;
 }
 
 SCRUBBED static void ocb(struct batch batch, void *state)
 {
     struct ocb_state *ocb = state;
-    uint32_t number = ocb->blocks_done + (uint32_t)batch.blocks_before;
+    uint32_t first_number = ocb->blocks_done + (uint32_t)batch.blocks_before + 1;
     block_vector offset = ocb->offset.whole;
     block_vector sum = {0, 0};
 
     for (size_t i = 0; i < batch.blocks; i++) {
-        offset ^= ocb->doublings[__builtin_ctz(++number | OCB_RUN_BLOCKS)].whole;
+        offset ^= ocb_step(ocb, first_number, i);
         sum ^= input(&batch, i);
-        batch.masks[i].whole = offset;
         batch.work[i].whole = input(&batch, i) ^ offset;
     }
-    ocb->offset.whole = offset;
     if (batch.direction == ENCRYPT)
         ocb->checksum.whole ^= sum;
 
     run_ecb_on_work(&batch);
 
+    offset = ocb->offset.whole;
     sum = (block_vector){0, 0};
     for (size_t i = 0; i < batch.blocks; i++) {
-        block_vector result = batch.work[i].whole ^ batch.masks[i].whole;
-
-        sum ^= result;
-        output(&batch, i, result);
+        offset ^= ocb_step(ocb, first_number, i);
+        sum ^= batch.work[i].whole ^ offset;
+        output(&batch, i, batch.work[i].whole ^ offset);
     }
+    ocb->offset.whole = offset;
     if (batch.direction == DECRYPT)
         ocb->checksum.whole ^= sum;
 }
@@ -203,30 +209,28 @@ SCRUBBED static void wrap(struct batch batch, void *state)
 static const struct fall_back {
     batch_fn *run;
     enum direction direction;
-    bool uses_masks;
 } fall_backs[AES_OPERATIONS] = {
-    [AES_CTR32_LITTLE_ENDIAN] = {ctr_little_endian, ENCRYPT, false},
-    [AES_CBC_DECRYPT] = {cbc_decrypt, DECRYPT, false},
-    [AES_CFB_ENCRYPT] = {cfb_encrypt, ENCRYPT, false},
-    [AES_CFB_DECRYPT] = {cfb_decrypt, DECRYPT, false},
-    [AES_XTS_ENCRYPT] = {xts, ENCRYPT, true},
-    [AES_XTS_DECRYPT] = {xts, DECRYPT, true},
-    [AES_OCB_ENCRYPT] = {ocb, ENCRYPT, true},
-    [AES_OCB_DECRYPT] = {ocb, DECRYPT, true},
-    [AES_WRAP_ENCRYPT] = {wrap, ENCRYPT, false},
-    [AES_WRAP_DECRYPT] = {wrap, DECRYPT, false},
+    [AES_CTR32_LITTLE_ENDIAN] = {ctr_little_endian, ENCRYPT},
+    [AES_CBC_DECRYPT] = {cbc_decrypt, DECRYPT},
+    [AES_CFB_ENCRYPT] = {cfb_encrypt, ENCRYPT},
+    [AES_CFB_DECRYPT] = {cfb_decrypt, DECRYPT},
+    [AES_XTS_ENCRYPT] = {xts, ENCRYPT},
+    [AES_XTS_DECRYPT] = {xts, DECRYPT},
+    [AES_OCB_ENCRYPT] = {ocb, ENCRYPT},
+    [AES_OCB_DECRYPT] = {ocb, DECRYPT},
+    [AES_WRAP_ENCRYPT] = {wrap, ENCRYPT},
+    [AES_WRAP_DECRYPT] = {wrap, DECRYPT},
 };
 
 /* Not inlined, so that plain CTR does not pay for this frame. */
 __attribute__((noinline)) static void run_in_batches(const struct fall_back *fall_back,
                                                      struct batch batch, void *state)
 {
-    block work[BATCH_BLOCKS], masks[BATCH_BLOCKS];
+    block work[BATCH_BLOCKS];
     size_t left = batch.bytes;
     size_t bytes_to_wipe = round_up(smaller(left, BATCH_BYTES), BLOCK_BYTES);
 
     batch.work = work;
-    batch.masks = masks;
     batch.direction = fall_back->direction;
     for (; left != 0; left -= batch.bytes) {
         batch.bytes = smaller(left, BATCH_BYTES);
@@ -238,8 +242,6 @@ __attribute__((noinline)) static void run_in_batches(const struct fall_back *fal
     }
     scrub(STACK_BYTES);
     secret_wipe(work, bytes_to_wipe);
-    if (fall_back->uses_masks)
-        secret_wipe(masks, bytes_to_wipe);
 }
 
 void aes_fall_back(const struct aes_part *part, enum aes_operation operation, struct aes_key *key,
@@ -261,8 +263,7 @@ SCRUBBED static void reverse_blocks(block *reversed, const uint8_t *data, size_t
 void ghash_fall_back_reversed(const struct ghash_part *part, const struct hash_key *key,
                               block *hash, const uint8_t *data, size_t bytes)
 {
-    /* Twice a batch, since the software methods gain more from a long call. */
-    block reversed[2 * BATCH_BLOCKS];
+    block reversed[BATCH_BLOCKS];
 
     for (size_t done = 0; done < bytes; done += sizeof reversed) {
         size_t count = smaller(bytes - done, sizeof reversed);

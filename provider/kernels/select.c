@@ -138,23 +138,22 @@ static enum selection_outcome select_fastest(struct selection *selection,
 {
     cpu_features cpu = request->cpu & ~request->hidden;
     const char *reason = reason_to_decline(cpu, method);
-    char failures[SELECTION_TEXT_BYTES] = "";
+    size_t chosen = 0;
 
     if (reason != NULL) {
         APPEND(selection->text, "kernel=none ghash=none (", reason, ")");
         return SELECTION_DECLINED;
     }
-    for (size_t i = 0; i < kernel_table_rows; i++) {
-        if (!is_candidate(&kernel_table[i], cpu, method))
-            continue;
-        if (try_row(selection, request, &kernel_table[i], method)) {
-            APPEND(selection->text, failures);
-            return SELECTION_MADE;
-        }
-        APPEND(failures, " (", kernel_table[i].name, " failed its self-test)");
-    }
-    APPEND(selection->text, "no kernel works:", failures);
-    return SELECTION_FAILED;
+    while (chosen < kernel_table_rows &&
+           !(is_candidate(&kernel_table[chosen], cpu, method) &&
+             try_row(selection, request, &kernel_table[chosen], method)))
+        chosen++;
+    if (chosen == kernel_table_rows)
+        APPEND(selection->text, "no kernel works:");
+    for (size_t i = 0; i < chosen; i++)
+        if (is_candidate(&kernel_table[i], cpu, method))
+            APPEND(selection->text, " (", kernel_table[i].name, " failed its self-test)");
+    return chosen < kernel_table_rows ? SELECTION_MADE : SELECTION_FAILED;
 }
 
 enum selection_outcome kernel_select(struct selection *selection,

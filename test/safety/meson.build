@@ -29,6 +29,7 @@ lacks_glibc = cc.get_define('__GLIBC__', prefix: '#include <stdlib.h>') != '' ? 
 lacks_traps = architecture != 'generic' ? lacks_glibc : 'needs a CPU that has generators'
 lacks_zydis = architecture == 'x86_64' and zydis.found() ? '' : 'needs x86-64 and Zydis'
 lacks_valgrind = valgrind.found() and cc.has_header('valgrind/memcheck.h') ? '' : 'needs Valgrind'
+lacks_usual_frames = get_option('optimization') in ['2', '3'] and get_option('b_sanitize') == 'none' ? '' : 'needs an optimised build without sanitizers'
 
 heap = files('harness/heap.c')
 trap = files('harness/trap.c')
@@ -42,6 +43,11 @@ safety_programs = {
   'limits': {'sources': 'faults/limits.c', 'suite': 'sanitizable'},
   'allocations': {'sources': ['faults/allocations.c', heap], 'skip': lacks_glibc},
   'endurance': {'sources': ['memory/endurance.c', heap], 'needs': evp_support, 'skip': lacks_glibc},
+  'small-stacks': {
+    'sources': 'memory/small_stacks.c',
+    'needs': [libcrypto, dependency('threads')],
+    'skip': lacks_usual_frames,
+  },
   'residue': {'sources': ['secrets/residue.c', heap, trap], 'skip': lacks_traps},
   'taint': {'sources': 'secrets/taint.c', 'skip': lacks_valgrind},
   'trace': {'sources': ['x86_64/trace.c', trap], 'needs': zydis, 'skip': lacks_zydis},

@@ -41,7 +41,7 @@ AES_OPERATION(bytesliced_altivec_ctr_public)
 #define LIST_BYTESLICED(variant, operation, name, short_rest)                                      \
     [operation] = bytesliced_altivec_##name,
 
-SOFTWARE_AES_PART(bytesliced, altivec, CPU_ALTIVEC, LIST_BYTESLICED);
+SOFTWARE_AES_PART(bytesliced, altivec, CPU_ALTIVEC, struct software_aes_key, LIST_BYTESLICED);
 
 SHUFFLE_GHASH_PART(altivec, CPU_ALTIVEC, 16);
 KASPER_SCHWABE_GHASH_PART(altivec, CPU_ALTIVEC, masked);

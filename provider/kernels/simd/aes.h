@@ -55,11 +55,11 @@ ALWAYS_INLINE void aes_share_out(aes_operation_fn *bitsliced, aes_operation_fn *
     aes_invert_key_fn AES_ROUTINE(variant, invert_key)
 
 /* Serial work always goes to vperm. LIST names the routine for each parallel operation. */
-#define SOFTWARE_AES_PART(method, variant, features, LIST)                                         \
+#define SOFTWARE_AES_PART(method, variant, features, key_type, LIST)                               \
     const struct aes_part aes_##method##_##variant = {                                             \
         .needs = (features),                                                                       \
-        .key_size = sizeof(struct software_aes_key),                                               \
-        .key_alignment = _Alignof(struct software_aes_key),                                        \
+        .key_size = sizeof(key_type),                                                              \
+        .key_alignment = _Alignof(key_type),                                                       \
         .expand_key = AES_ROUTINE(variant, expand_key),                                            \
         .invert_key = AES_ROUTINE(variant, invert_key),                                            \
         .operations = {[AES_CBC_ENCRYPT] = AES_ROUTINE(variant, vperm_cbc_encrypt),                \
@@ -79,7 +79,7 @@ ALWAYS_INLINE void aes_share_out(aes_operation_fn *bitsliced, aes_operation_fn *
              ? AES_ROUTINE(variant, vperm_ctr)                                                     \
              : AES_ROUTINE(variant, vperm_ctr_cached))(key, state, in, out, bytes);                \
     }                                                                                              \
-    SOFTWARE_AES_PART(vperm, variant, features, LIST_VPERM)
+    SOFTWARE_AES_PART(vperm, variant, features, struct software_aes_key, LIST_VPERM)
 
 #define DEFINE_BITSLICED(variant, operation, name, short_rest)                                     \
     AES_OPERATION(bitsliced_##variant##_##name)                                                    \
@@ -90,6 +90,23 @@ ALWAYS_INLINE void aes_share_out(aes_operation_fn *bitsliced, aes_operation_fn *
 #define LIST_BITSLICED(variant, operation, name, short_rest)                                       \
     [operation] = bitsliced_##variant##_##name,
 
+/* The state for caching lies behind the key, which grows over it so that it gets wiped. */
+#define DEFINE_BITSLICED_CACHING(variant, vector_bytes)                                            \
+    struct variant##_key {                                                                         \
+        struct software_aes_key aes;                                                               \
+        struct caching_state_##vector_bytes caching;                                               \
+    };                                                                                             \
+    AES_OPERATION(bitsliced_##variant##_ctr_cached)                                                \
+    {                                                                                              \
+        struct caching_state_##vector_bytes *caching = &((struct variant##_key *)key)->caching;    \
+        block *counter = &((struct chain_state *)state)->chain;                                    \
+                                                                                                   \
+        key->bytes_used = sizeof(struct variant##_key);                                            \
+        caching->chain = *counter;                                                                 \
+        AES_ROUTINE(variant, bitsliced_ctr_cached)(key, caching, in, out, bytes);                  \
+        *counter = caching->chain;                                                                 \
+    }
+
 /* Defines aes_bitsliced_VARIANT. Up to `crossover` vectors, vperm is quicker than a batch. */
 #define BITSLICED_AES_PART(variant, features, vector_bytes, crossover)                             \
     enum {                                                                                         \
@@ -97,13 +114,14 @@ ALWAYS_INLINE void aes_share_out(aes_operation_fn *bitsliced, aes_operation_fn *
         variant##_crossover_bytes = (crossover) * (vector_bytes)                                   \
     };                                                                                             \
     PARALLEL_OPERATIONS(DEFINE_BITSLICED, variant)                                                 \
+    DEFINE_BITSLICED_CACHING(variant, vector_bytes)                                                \
     AES_OPERATION(bitsliced_##variant##_ctr_public)                                                \
     {                                                                                              \
         aes_share_out(bytes < AES_CACHING_BYTES ? AES_ROUTINE(variant, bitsliced_ctr)              \
-                                                : AES_ROUTINE(variant, bitsliced_ctr_cached),      \
+                                                : bitsliced_##variant##_ctr_cached,                \
                       AES_ROUTINE(variant, vperm_ctr), variant##_batch_bytes,                      \
                       variant##_crossover_bytes, key, state, in, out, bytes);                      \
     }                                                                                              \
-    SOFTWARE_AES_PART(bitsliced, variant, features, LIST_BITSLICED)
+    SOFTWARE_AES_PART(bitsliced, variant, features, struct variant##_key, LIST_BITSLICED)
 
 #endif

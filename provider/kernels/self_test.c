@@ -1,9 +1,8 @@
-/*
- * Each test runs one operation with AES-256 on a fixed text, in place, and compares a digest of the
- * text and the state. Every kernel has to give the same digests, and test/kernels checks the
- * kernels against the standards.
- */
+/* Each check runs one routine on a fixed text, in place, and digests the text and the state. */
 #include "self_test.h"
+
+#include "cpu.h"
+#include "known_answers.h"
 
 /* Long enough for each kernel's widest path, and with something left over for a narrower one. */
 enum {
@@ -13,42 +12,40 @@ enum {
     CACHING_BYTES = 8192 + 512 + 2 * BLOCK_BYTES, /* also for all the powers of H */
     PARTIAL_BLOCK = 5,
     MAX_TEXT_BYTES = CACHING_BYTES + BLOCK_BYTES,
+    BRIEF_SERIAL_BYTES = BLOCK_BYTES,
+    BRIEF_BYTES = 256 + BLOCK_BYTES, /* a sliced batch, and one block */
 };
 
-static const struct known_answer {
-    size_t bytes;
-    uint64_t digest;
-} aes_answers[AES_OPERATIONS] = {
-    [AES_ECB_ENCRYPT] = {BULK_BYTES, 0x9cc8cec8d40ce017},
-    [AES_ECB_DECRYPT] = {BULK_BYTES, 0x36fcb923da08c237},
-    [AES_CBC_ENCRYPT] = {SERIAL_BYTES, 0x5069e34688e6e29e},
-    [AES_CTR32] = {PARALLEL_BYTES + PARTIAL_BLOCK, 0x638bd7a7ec2722ca},
-    [AES_CTR32_PUBLIC] = {CACHING_BYTES + PARTIAL_BLOCK, 0x833bdb9cc1e4511f},
-    [AES_CTR32_LITTLE_ENDIAN] = {PARALLEL_BYTES + PARTIAL_BLOCK, 0x8dab5ed1fa6e7b3e},
-    [AES_CBC_DECRYPT] = {BULK_BYTES, 0x53d93dab454dec2c},
-    [AES_CFB_ENCRYPT] = {SERIAL_BYTES, 0x495694d581abb7b3},
-    [AES_CFB_DECRYPT] = {BULK_BYTES, 0xb4c82903bb8e8abc},
-    [AES_XTS_ENCRYPT] = {PARALLEL_BYTES, 0x656b72b94892aa53},
-    [AES_XTS_DECRYPT] = {PARALLEL_BYTES, 0x41c84d37820f8bab},
-    [AES_OCB_ENCRYPT] = {PARALLEL_BYTES, 0x8aec23d1b27bbbbd},
-    [AES_OCB_DECRYPT] = {PARALLEL_BYTES, 0x5fe84932b9c540b0},
-    [AES_WRAP_ENCRYPT] = {SERIAL_BYTES, 0x99b0042d0033a4f7},
-    [AES_WRAP_DECRYPT] = {SERIAL_BYTES, 0xca12ecc91404f0ad},
+static const uint16_t full_lengths[SELF_TEST_CHECKS] = {
+    [AES_ECB_ENCRYPT] = BULK_BYTES,
+    [AES_ECB_DECRYPT] = BULK_BYTES,
+    [AES_CBC_ENCRYPT] = SERIAL_BYTES,
+    [AES_CTR32] = PARALLEL_BYTES + PARTIAL_BLOCK,
+    [AES_CTR32_PUBLIC] = CACHING_BYTES + PARTIAL_BLOCK,
+    [AES_CTR32_LITTLE_ENDIAN] = PARALLEL_BYTES + PARTIAL_BLOCK,
+    [AES_CBC_DECRYPT] = BULK_BYTES,
+    [AES_CFB_ENCRYPT] = SERIAL_BYTES,
+    [AES_CFB_DECRYPT] = BULK_BYTES,
+    [AES_XTS_ENCRYPT] = PARALLEL_BYTES,
+    [AES_XTS_DECRYPT] = PARALLEL_BYTES,
+    [AES_OCB_ENCRYPT] = PARALLEL_BYTES,
+    [AES_OCB_DECRYPT] = PARALLEL_BYTES,
+    [AES_WRAP_ENCRYPT] = SERIAL_BYTES,
+    [AES_WRAP_DECRYPT] = SERIAL_BYTES,
+    [CHECK_GHASH] = CACHING_BYTES + PARTIAL_BLOCK,
+    [CHECK_POLYVAL] = CACHING_BYTES,
+    [CHECK_STITCH + 2 * DECRYPT] = PARALLEL_BYTES + PARTIAL_BLOCK,
+    [CHECK_STITCH + 2 * DECRYPT + 1] = CACHING_BYTES + PARTIAL_BLOCK,
+    [CHECK_STITCH + 2 * ENCRYPT] = PARALLEL_BYTES + PARTIAL_BLOCK,
+    [CHECK_STITCH + 2 * ENCRYPT + 1] = CACHING_BYTES + PARTIAL_BLOCK,
 };
 
-static const struct known_answer absorb_answer = {CACHING_BYTES + PARTIAL_BLOCK,
-                                                  0x48302ca1f457efa7};
-static const struct known_answer reversed_answer = {CACHING_BYTES, 0xb6889cbfbb24ed8f};
+static const uint64_t known_answers[SELF_TEST_CHECKS][SELF_TEST_RUNS] = KNOWN_ANSWERS;
 
-/* Indexed as gcm_stitch.crypt is. */
-static const struct known_answer stitch_answers[2][2] = {
-    [DECRYPT] = {{PARALLEL_BYTES + PARTIAL_BLOCK, 0xccf62384f83ab02c},
-                 {CACHING_BYTES + PARTIAL_BLOCK, 0x0a965f1bd1a8e91a}},
-    [ENCRYPT] = {{PARALLEL_BYTES + PARTIAL_BLOCK, 0x7290b606b99f0bf1},
-                 {CACHING_BYTES + PARTIAL_BLOCK, 0xf6fef0dc43c0c835}},
-};
+static const uint8_t key_lengths[SELF_TEST_RUNS] = {
+    [FULL_256] = 32, [FULL_192] = 24, [FULL_128] = 16, [BRIEF_192] = 24, [BRIEF_128] = 16};
 
-enum { KEY_BYTES = 32, STATE_BYTES = 3 * BLOCK_BYTES };
+enum { LONGEST_KEY_BYTES = 32, STATE_BYTES = 3 * BLOCK_BYTES };
 
 struct bench {
     _Alignas(KEY_ALIGNMENT) union {
@@ -56,8 +53,11 @@ struct bench {
         struct gcm_state gcm;
         struct ocb_state ocb;
     } state;
-    uint8_t key_material[KEY_BYTES];
+    uint8_t key_material[LONGEST_KEY_BYTES];
     uint8_t text[MAX_TEXT_BYTES];
+    uint64_t digests[SELF_TEST_CHECKS];
+    size_t key_bytes, text_bytes;
+    bool is_brief;
     struct aes_key *key; /* it lies behind this struct */
 };
 
@@ -78,16 +78,19 @@ static uint64_t add_to_digest(uint64_t digest, const void *memory, size_t bytes)
     return digest;
 }
 
-static void start(struct bench *bench, const struct known_answer *answer)
+static void start(struct bench *bench, size_t check)
 {
+    bench->text_bytes = full_lengths[check];
+    if (bench->is_brief)
+        bench->text_bytes = bench->text_bytes == SERIAL_BYTES ? BRIEF_SERIAL_BYTES : BRIEF_BYTES;
     fill(bench->state.blocks, STATE_BYTES);
-    fill(bench->text, answer->bytes);
+    fill(bench->text, bench->text_bytes);
 }
 
-static bool matches(const struct bench *bench, const struct known_answer *answer)
+static uint64_t digest(const struct bench *bench)
 {
     return add_to_digest(add_to_digest(0, bench->state.blocks, STATE_BYTES), bench->text,
-                         answer->bytes) == answer->digest;
+                         bench->text_bytes);
 }
 
 static void start_ocb(struct bench *bench)
@@ -104,21 +107,23 @@ static void start_ocb(struct bench *bench)
     }
 }
 
-static bool aes_operation_works(struct bench *bench, const struct aes_part *part,
-                                enum aes_operation operation)
+static void check_aes(struct bench *bench, const struct aes_part *part, operation_set operations)
 {
-    const struct known_answer *answer = &aes_answers[operation];
-
-    if (bench->key->is_inverted != aes_needs_inverted_key(operation))
-        part->invert_key(bench->key);
-    start(bench, answer);
-    if (operation == AES_OCB_ENCRYPT || operation == AES_OCB_DECRYPT)
-        start_ocb(bench);
-    aes_run(part, operation, bench->key, &bench->state, bench->text, bench->text, answer->bytes);
-    return matches(bench, answer);
+    for (enum aes_operation operation = 0; operation < AES_OPERATIONS; operation++) {
+        if ((operations & OPERATION(operation)) == 0)
+            continue;
+        if (bench->key->is_inverted != aes_needs_inverted_key(operation))
+            part->invert_key(bench->key);
+        start(bench, operation);
+        if (operation == AES_OCB_ENCRYPT || operation == AES_OCB_DECRYPT)
+            start_ocb(bench);
+        aes_run(part, operation, bench->key, &bench->state, bench->text, bench->text,
+                bench->text_bytes);
+        bench->digests[operation] = digest(bench);
+    }
 }
 
-static bool ghash_works(struct bench *bench, const struct kernel *kernel, bool with_reversal)
+static void check_ghash(struct bench *bench, const struct kernel *kernel, bool with_polyval)
 {
     struct hash_key *key = hash_key_behind(kernel, bench->key);
     block *hash = bench->state.blocks;
@@ -126,15 +131,14 @@ static bool ghash_works(struct bench *bench, const struct kernel *kernel, bool w
     fill(hash, BLOCK_BYTES);
     kernel->ghash->set_key(key, hash);
     ghash_prepare(kernel->ghash, key, MAX_TEXT_BYTES);
-    start(bench, &absorb_answer);
-    kernel->ghash->absorb(key, hash, bench->text, absorb_answer.bytes);
-    if (!matches(bench, &absorb_answer))
-        return false;
-    if (!with_reversal)
-        return true;
-    start(bench, &reversed_answer);
-    ghash_absorb_reversed(kernel->ghash, key, hash, bench->text, reversed_answer.bytes);
-    return matches(bench, &reversed_answer);
+    start(bench, CHECK_GHASH);
+    kernel->ghash->absorb(key, hash, bench->text, bench->text_bytes);
+    bench->digests[CHECK_GHASH] = digest(bench);
+    if (!with_polyval)
+        return;
+    start(bench, CHECK_POLYVAL);
+    ghash_absorb_reversed(kernel->ghash, key, hash, bench->text, bench->text_bytes);
+    bench->digests[CHECK_POLYVAL] = digest(bench);
 }
 
 static void set_gcm_keys(struct bench *bench, const struct kernel *kernel)
@@ -142,57 +146,79 @@ static void set_gcm_keys(struct bench *bench, const struct kernel *kernel)
     block h = {0};
 
     if (kernel->stitch->set_keys != NULL) {
-        kernel->stitch->set_keys(bench->key, bench->key_material, KEY_BYTES);
+        kernel->stitch->set_keys(bench->key, bench->key_material, bench->key_bytes);
         return;
     }
-    kernel->aes->expand_key(bench->key, bench->key_material, KEY_BYTES);
+    kernel->aes->expand_key(bench->key, bench->key_material, bench->key_bytes);
     aes_encrypt_block(kernel->aes, bench->key, &h, &h);
     kernel->ghash->set_key(hash_key_behind(kernel, bench->key), &h);
 }
 
-static bool stitch_works(struct bench *bench, const struct kernel *kernel)
+static void check_stitch(struct bench *bench, const struct kernel *kernel)
 {
     struct gcm_state *state = &bench->state.gcm;
 
     set_gcm_keys(bench, kernel);
     ghash_prepare(kernel->ghash, hash_key_behind(kernel, bench->key), MAX_TEXT_BYTES);
     for (size_t i = 0; i < 4; i++) {
-        const struct known_answer *answer = &stitch_answers[i / 2][i % 2];
         block tag;
 
-        start(bench, answer);
+        start(bench, CHECK_STITCH + i);
         state->aad_bytes = PARTIAL_BLOCK;
-        state->text_bytes = answer->bytes;
+        state->text_bytes = bench->text_bytes;
         kernel->stitch->crypt[i / 2][i % 2](bench->key, state, bench->text, bench->text,
-                                            answer->bytes);
+                                            bench->text_bytes);
         kernel->stitch->tag(bench->key, state, &tag);
         state->first_counter = tag; /* which brings it into the digest */
-        if (!matches(bench, answer))
-            return false;
+        bench->digests[CHECK_STITCH + i] = digest(bench);
     }
-    return true;
 }
 
-bool kernel_self_test(const struct kernel *kernel, operation_set operations, void *workspace)
+const uint64_t *self_test_digests(const struct kernel *kernel, operation_set operations,
+                                  enum self_test_run run, void *workspace)
 {
     struct bench *bench = (void *)((uint8_t *)workspace + -(uintptr_t)workspace % KEY_ALIGNMENT);
     bool with_gcm = (operations & OPERATION(GCM_OPERATIONS)) != 0;
     bool with_polyval = (operations & OPERATION(POLYVAL_OPERATION)) != 0;
 
-    if (KEY_ALIGNMENT + sizeof *bench + hash_key_offset(kernel) + kernel->ghash->key_size >
-        SELF_TEST_BYTES)
-        return false;
     if (with_gcm)
         operations |=
             OPERATION(AES_ECB_ENCRYPT) | OPERATION(AES_CTR32) | OPERATION(AES_CTR32_PUBLIC);
+    for (size_t check = 0; check < SELF_TEST_CHECKS; check++)
+        bench->digests[check] = 0;
     bench->key = (void *)(bench + 1);
-    fill(bench->key_material, KEY_BYTES);
-    kernel->aes->expand_key(bench->key, bench->key_material, KEY_BYTES);
-    for (enum aes_operation operation = 0; operation < AES_OPERATIONS; operation++)
-        if ((operations & OPERATION(operation)) != 0 &&
-            !aes_operation_works(bench, kernel->aes, operation))
+    bench->key_bytes = key_lengths[run];
+    bench->is_brief = run >= BRIEF_192;
+    fill(bench->key_material, bench->key_bytes);
+    kernel->aes->expand_key(bench->key, bench->key_material, bench->key_bytes);
+    check_aes(bench, kernel->aes, operations);
+    if ((with_gcm || with_polyval) && run == FULL_256) /* it knows no size of AES key */
+        check_ghash(bench, kernel, with_polyval);
+    if (with_gcm && kernel->stitch != NULL)
+        check_stitch(bench, kernel);
+    return bench->digests;
+}
+
+static bool passes(const struct kernel *kernel, operation_set operations, enum self_test_run run,
+                   void *workspace)
+{
+    const uint64_t *digests = self_test_digests(kernel, operations, run, workspace);
+
+    for (size_t check = 0; check < SELF_TEST_CHECKS; check++)
+        if (digests[check] != 0 && digests[check] != known_answers[check][run])
             return false;
-    if ((with_gcm || with_polyval) && !ghash_works(bench, kernel, with_polyval))
-        return false;
-    return !with_gcm || kernel->stitch == NULL || stitch_works(bench, kernel);
+    return true;
+}
+
+bool kernel_self_test(const struct kernel *kernel, operation_set operations, void *workspace)
+{
+    /* Hardware routines have code for each key size. Software, which is slow, loops over rounds. */
+    bool is_hardware = (kernel->aes->needs & CPU_AES) != 0;
+
+    return KEY_ALIGNMENT + sizeof(struct bench) + hash_key_offset(kernel) +
+                   kernel->ghash->key_size <=
+               SELF_TEST_BYTES &&
+           passes(kernel, operations, FULL_256, workspace) &&
+           passes(kernel, operations, is_hardware ? FULL_192 : BRIEF_192, workspace) &&
+           passes(kernel, operations, is_hardware ? FULL_128 : BRIEF_128, workspace);
 }

@@ -5,6 +5,7 @@ foreach name, sources : {
   'routines': files('routines.c') + sweep_sources,
   'planted-kernel': files('planted.c') + sweep_sources,
   'self-test': files('key_box.c', 'self_test.c'),
+  'known-answers': files('formulas.c', 'known_answers.c'),
   'modes': files('modes.c'),
 }
   program = executable(name, sources, dependencies: support, build_by_default: false)

@@ -15,6 +15,7 @@ struct growth {
 };
 
 static const char *faulty_routine = "";
+static uint32_t faulty_rounds;
 static size_t calls, bytes_run;
 static struct growth seen;
 
@@ -30,7 +31,8 @@ static void spoil_and_measure(const struct spied_call *call)
         seen.aes = larger(seen.aes, call->aes_key->bytes_used);
     if (call->hash_key != NULL)
         seen.hash = larger(seen.hash, call->hash_key->bytes_used);
-    if (strcmp(call->name, faulty_routine) != 0)
+    if (strcmp(call->name, faulty_routine) != 0 ||
+        (call->aes_key != NULL && call->aes_key->rounds != faulty_rounds))
         return;
     calls++;
     if (call->out == NULL) {
@@ -92,7 +94,8 @@ static bool notices(const struct kernel *kernel, operation_set tested, const cha
 static bool notices_each_fault(const struct kernel *kernel)
 {
     const operation_set gcm = OPERATION(GCM_OPERATIONS);
-    bool all = notices(kernel, OPERATION(AES_ECB_DECRYPT), "invert_key");
+    bool all = notices(kernel, OPERATION(AES_ECB_DECRYPT), "invert_key") &&
+               notices(kernel, OPERATION(AES_ECB_ENCRYPT), "expand_key");
 
     for (const struct operation *row = operations; row < operations + OPERATION_ROWS; row++)
         if (own_routine(kernel, row) != NULL)
@@ -111,8 +114,10 @@ static void check_kernel(const struct kernel_case *each)
     tap_ok(passes_with(kernel, ALL_OPERATIONS, ""), "%s: passes", each->label);
     tap_ok(seen.aes >= full.aes && seen.hash == full.hash,
            "%s: builds every table that 256 KiB would", each->label);
-    tap_ok(notices_each_fault(kernel), "%s: fails with a wrong bit from any routine", each->label);
-    tap_ok(passes_with(kernel, OPERATION(AES_CTR32), "") && bytes_run < 2048,
+    for (faulty_rounds = 10; faulty_rounds <= 14; faulty_rounds += 2)
+        tap_ok(notices_each_fault(kernel), "%s: fails with a wrong bit from any routine in AES-%u",
+               each->label, 32 * (faulty_rounds - 6));
+    tap_ok(passes_with(kernel, OPERATION(AES_CTR32), "") && bytes_run < 3 * 2048,
            "%s: spends nothing on what is not offered", each->label);
 }
 

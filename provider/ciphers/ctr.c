@@ -1,6 +1,5 @@
 #include "modes/ctr.h"
 #include "evp/algorithm.h"
-#include "evp/release.h"
 #include "evp/stream.h"
 
 static const struct descriptor descriptor = {
@@ -21,14 +20,12 @@ static bool set_num(struct cipher *cipher, OSSL_PARAM *param)
     struct chain *chain = &as_chained(cipher)->chain;
     uint64_t value;
 
-    if (!READ_NUMBER(value, BLOCK_BYTES - 1))
+    if (!stream_read_num(cipher, param, &value))
         return false;
     if (value == 0) {
         chain_leave_block(chain);
         return true;
     }
-    if (release_has(cipher->provider, CTR_REFUSES_NUM))
-        return FAIL_AS_DEFAULT(cipher->provider, PROV_R_FAILED_TO_GET_PARAMETER);
     if (chain->used == 0)
         return FAIL(cipher->provider, PROV_R_FAILED_TO_GET_PARAMETER,
                     "between two blocks, num can only be 0");

@@ -53,7 +53,7 @@ static inline bool chained_set_tls_version(struct cipher *cipher, OSSL_PARAM *pa
     return true;
 }
 
-/* With the IV that `updated-iv` gave, this resumes a stream in mid-block. */
+/* In the block family it can be read back, and has no effect. */
 static inline bool chained_set_num(struct cipher *cipher, OSSL_PARAM *param)
 {
     uint64_t value;

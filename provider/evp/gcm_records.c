@@ -43,9 +43,8 @@ bool gcm_set_fixed_iv(struct cipher *cipher, OSSL_PARAM *param)
 
     if (!param_check_octets(cipher->provider, param))
         return false;
-    if (cipher->iv_bytes < COUNTING_BYTES ||
-        (bytes != WHOLE_IV &&
-         (bytes < MIN_FIXED_BYTES || bytes > (size_t)cipher->iv_bytes - COUNTING_BYTES)))
+    if (bytes != WHOLE_IV && (bytes < MIN_FIXED_BYTES || bytes > cipher->iv_bytes ||
+                              cipher->iv_bytes - bytes < COUNTING_BYTES))
         return FAIL_AS_DEFAULT(cipher->provider, PROV_R_FAILED_TO_GET_PARAMETER);
     if (bytes == WHOLE_IV)
         bytes = cipher->iv_bytes;
@@ -59,8 +58,7 @@ bool gcm_set_fixed_iv(struct cipher *cipher, OSSL_PARAM *param)
 
 static bool can_generate(const struct gcm_cipher *gcm, size_t ending_bytes)
 {
-    return gcm->generates_ivs && gcm->base.has_key && gcm->base.iv_bytes >= COUNTING_BYTES &&
-           ending_bytes <= gcm->base.iv_bytes;
+    return gcm->generates_ivs && gcm->base.has_key && ending_bytes <= gcm->base.iv_bytes;
 }
 
 /* Starts a message, tells the last `bytes` of its IV, and counts on for the next. */
@@ -68,7 +66,7 @@ ALWAYS_INLINE bool start_with_next_iv(struct gcm_cipher *gcm, uint8_t *ending, s
 {
     uint8_t *end = cipher_iv(&gcm->base) + gcm->base.iv_bytes;
 
-    if (!can_generate(gcm, bytes))
+    if (!can_generate(gcm, bytes) || gcm->base.iv_bytes < COUNTING_BYTES)
         return false;
     gcm_start_with_stored_iv(gcm);
     memmove(ending, end - bytes, bytes);

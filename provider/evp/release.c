@@ -5,7 +5,7 @@ enum { BRANCHES = 7, NEVER = UINT8_MAX };
 /* The first patch release with the change, in each branch from 3.0 to 3.6. Later ones have all. */
 static const uint8_t first_patch[RELEASE_CHANGES][BRANCHES] = {
     [IV_LENGTH_DISCARDS_IV] = {13, 5, 0, 0, 0, 0, 0},
-    [CTR_REFUSES_NUM] = {20, NEVER, NEVER, 7, 5, 6, 2},
+    [STREAMS_REFUSE_NUM] = {20, NEVER, NEVER, 7, 5, 6, 2},
     [GCM_DRAWS_IV_WHEN_READ] = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER},
     [GCM_NAMES_MISSING_TAG] = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER},
     [WRAP_WAS_REVISED] = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER},

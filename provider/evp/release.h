@@ -6,7 +6,7 @@
 
 enum release_change {
     IV_LENGTH_DISCARDS_IV, /* in GCM and OCB. Before, the stored IV was cut or extended */
-    CTR_REFUSES_NUM,
+    STREAMS_REFUSE_NUM,    /* other than 0 */
     GCM_DRAWS_IV_WHEN_READ,
     GCM_NAMES_MISSING_TAG,
     WRAP_WAS_REVISED, /* it takes one update for each init, and queues one error */

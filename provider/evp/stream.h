@@ -3,6 +3,7 @@
 #define FASTAES_EVP_STREAM_H
 
 #include "chained.h"
+#include "release.h"
 
 struct stream_cipher {
     struct chained_cipher chained;
@@ -10,6 +11,13 @@ struct stream_cipher {
 };
 
 #define STREAM_GETTABLE(PARAM) CHAINED_GETTABLE(PARAM, ((struct stream_cipher *)cipher)->tls_mac)
+
+/* Reads a value for `num`, which is the place in the current block. */
+static inline bool stream_read_num(struct cipher *cipher, OSSL_PARAM *param, uint64_t *value)
+{
+    return READ_NUMBER(*value,
+                       release_has(cipher->provider, STREAMS_REFUSE_NUM) ? 0 : BLOCK_BYTES - 1);
+}
 
 ALWAYS_INLINE bool stream_cipher(const struct descriptor *mode, struct chained_cipher *chained,
                                  uint8_t *out, size_t *written, size_t room, const uint8_t *in,

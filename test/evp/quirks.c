@@ -57,13 +57,9 @@ static bool forbid_in_stream(const struct history *history, const struct call *c
 
     if (lacks_a_buffer(call) || sets_a_wild_num(call))
         return true;
-    if (num == NULL || num->number == 0)
-        return false;
-    /* In CFB, fastaes takes what only its older releases take. */
-    if (history->mode == MODE_CFB)
-        return !default_takes_any_num();
     /* Between two blocks, its CTR would go on with stale keystream. */
-    return default_takes_any_num() && !is_in_mid_block(call, context);
+    return history->mode == MODE_CTR && num != NULL && num->number != 0 &&
+           default_takes_any_num() && !is_in_mid_block(call, context);
 }
 
 static bool forbid_with_records(const struct history *history, const struct call *call)

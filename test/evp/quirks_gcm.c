@@ -18,12 +18,12 @@ static bool oversteps_the_iv(const struct history *history, const struct call *c
     const struct parameter *invocation = set_by(call, "tlsivinv");
     size_t iv_bytes = 0;
     OSSL_PARAM request[] = {OSSL_PARAM_size_t("ivlen", &iv_bytes), OSSL_PARAM_END};
+    bool generates = gets(call, "tlsivgen") || (history->may_await_record && is_data_call(call));
 
-    if (fixed == NULL && invocation == NULL && !gets(call, "tlsivgen") &&
-        !(history->may_await_record && is_data_call(call)))
+    if (fixed == NULL && invocation == NULL && !generates)
         return false;
-    return !EVP_CIPHER_CTX_get_params(context, request) || iv_bytes < COUNTING_BYTES ||
-           may_change_iv_length(call) ||
+    return !EVP_CIPHER_CTX_get_params(context, request) ||
+           (generates && iv_bytes < COUNTING_BYTES) || may_change_iv_length(call) ||
            (fixed != NULL && fixed->size != WHOLE_IV && fixed->size > iv_bytes) ||
            (invocation != NULL && invocation->size > iv_bytes);
 }

@@ -26,19 +26,25 @@ static void a_num_of_zero_goes_on_from_there_as_a_new_iv(void)
     WORKS(set_number("num", 0) && message_comes_out_right(ENCRYPTING));
 }
 
-static void iv_and_num_resume_a_stream_in_mid_block(void)
+static void older_releases_resume_a_stream_in_mid_block(void)
 {
     uint8_t position[BLOCK_BYTES];
 
     work_out_position(position);
-    WORKS(init(ENCRYPTING, the.key, position) && set_number("num", 5));
-    FAILS(set_number("num", 16), PROV_R_FAILED_TO_GET_PARAMETER);
+    WORKS(init(ENCRYPTING, the.key, position));
+    if (!default_takes_any_num()) {
+        FAILS(set_number("num", 5), PROV_R_FAILED_TO_GET_PARAMETER);
+        return;
+    }
+    WORKS(set_number("num", 5));
+    if (is_fastaes())
+        FAILS(set_number("num", 16), PROV_R_FAILED_TO_GET_PARAMETER);
     WORKS(update(the.out, the.plaintext + 37, 50) && same(the.out, the.ciphertext + 37, 50));
 }
 
 const struct rule cfb_rules[] = {
     RULE(the_position_can_be_read, IN_CFB),
     RULE(a_num_of_zero_goes_on_from_there_as_a_new_iv, IN_CFB),
-    RULE(iv_and_num_resume_a_stream_in_mid_block, IN_CFB | OURS_ONLY),
+    RULE(older_releases_resume_a_stream_in_mid_block, IN_CFB),
     {NULL, NULL, 0},
 };

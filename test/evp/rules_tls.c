@@ -113,8 +113,17 @@ static void generation_stays_inside_the_iv(void)
     FAILS(set_octets("tlsivinv", NULL, NONCE_BYTES), SILENTLY);
     FAILS(get_octets("tlsivgen", NULL, NONCE_BYTES), SILENTLY);
     WORKS(reads_as("iv", the.iv, 12) && set_number("ivlen", 7));
-    FAILS(set_octets("tlsivfixed", the.iv, WHOLE_IV), BAD_VALUE);
-    expect_no_generation();
+    FAILS(get_octets("tlsivgen", the.out, 1), SILENTLY);
+    HOLDS(output_is_untouched());
+}
+
+static void an_iv_too_short_to_generate_can_still_be_given(void)
+{
+    the.iv_bytes = 7;
+    work_out_message(AAD_BYTES, TEXT_BYTES);
+    WORKS(set_number("ivlen", 7) && generate_from_whole_iv(ENCRYPTING));
+    WORKS(message_comes_out_right(ENCRYPTING) && init(DECRYPTING, NULL, NULL));
+    WORKS(set_octets("tlsivinv", the.iv + 4, 3) && message_comes_out_right(DECRYPTING));
 }
 
 static void set_length(uint8_t header[HEADER_BYTES], size_t length)
@@ -285,6 +294,7 @@ const struct rule tls_rules[] = {
     RULE(tlsivinv_starts_a_decryption, IN_GCM),
     RULE(generation_needs_a_key_and_a_fixed_part, IN_GCM),
     RULE(generation_stays_inside_the_iv, IN_GCM | OURS_ONLY),
+    RULE(an_iv_too_short_to_generate_can_still_be_given, IN_GCM),
     RULE(a_header_has_13_bytes_and_room_for_the_overhead, IN_GCM),
     RULE(a_header_whose_length_is_refused_still_announces_a_record, IN_GCM),
     RULE(a_missing_header_changes_nothing, IN_GCM | OURS_ONLY),

@@ -14,6 +14,7 @@
 #ifndef FASTAES_KERNEL_H
 #define FASTAES_KERNEL_H
 
+#include "aes_operations.h"
 #include "layout/states.h"
 
 /* A set of the CPU_* bits in provider/kernels/cpu.h. */
@@ -23,54 +24,12 @@ enum direction { DECRYPT, ENCRYPT };
 
 /* ---- AES ---- */
 
-/* Turns `in` into `out`, and advances the state past it. */
+/*
+ * Turns `in` into `out`, and advances the state past it. perlasm/modes/Operations.pm lists the
+ * operations with their states and lengths, and `enum aes_operation` is generated from it.
+ */
 typedef void aes_operation_fn(struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,
                               size_t bytes);
-
-/*
- * `bytes` is a whole number of blocks, except in the three kinds of CTR, which use up a counter for
- * a partial block too. ECB, CBC, XTS, OCB and key wrap decrypt with an inverted key.
- */
-enum aes_operation {
-    /* Every part has these four. */
-    AES_ECB_ENCRYPT, /* the state is unused, and may be NULL */
-    AES_ECB_DECRYPT,
-    AES_CBC_ENCRYPT,
-    AES_CTR32, /* the last 32 bits count, big-endian, and wrap. The counter may be secret */
-
-    /* Where a part has NULL for one of these, a fall-back in C builds it from the four above. */
-    AES_CTR32_PUBLIC,        /* the same, but the counter may steer branches and addresses */
-    AES_CTR32_LITTLE_ENDIAN, /* GCM-SIV's: the first 32 bits count. The counter is secret */
-    AES_CBC_DECRYPT,
-    AES_CFB_ENCRYPT,
-    AES_CFB_DECRYPT,
-    AES_XTS_ENCRYPT, /* the state is the tweak, already encrypted. Stealing is the mode's work */
-    AES_XTS_DECRYPT,
-
-    /*
-     * The state is an ocb_state, of which these advance `offset` and `checksum`. The caller sees to
-     * it that
-     * - blocks_done plus this call's blocks is at most OCB_RUN_BLOCKS;
-     * - a call that starts between two multiples of OCB_STEPS ends at the second, or before it;
-     * - `steps` is filled as far as this call reaches from the multiple before it. Its last entry
-     *   changes from one multiple to the next, but only a call that starts between them uses it;
-     * - `doublings` is filled as far as these blocks need. The last block of every run takes
-     *   doublings[12], so for blocks 8192, 16384, ... of a message the true L must be put there.
-     * A routine may read, but not use, the entries beyond.
-     */
-    AES_OCB_ENCRYPT,
-    AES_OCB_DECRYPT,
-
-    /*
-     * The steps of key wrap. The chain's first half is XORed onto a block, which goes through AES
-     * and becomes both output and chain. The second is the same with AES backwards, not its
-     * inverse.
-     */
-    AES_WRAP_ENCRYPT,
-    AES_WRAP_DECRYPT,
-
-    AES_OPERATIONS
-};
 
 /* Makes an encrypting key, and sets all of its header. `key_bytes` is 16, 24 or 32. */
 typedef void aes_expand_key_fn(struct aes_key *key, const uint8_t *material, size_t key_bytes);
@@ -83,7 +42,7 @@ struct aes_part {
     size_t key_size, key_alignment;
     aes_expand_key_fn *expand_key;
     aes_invert_key_fn *invert_key;
-    aes_operation_fn *operations[AES_OPERATIONS];
+    aes_operation_fn *operations[AES_OPERATIONS]; /* NULL for the fall-back, unless required */
 };
 
 /* ---- GHASH ---- */
@@ -114,6 +73,9 @@ struct ghash_part {
 
 /* ---- GCM ---- */
 
+/* tag = (hash * H + lengths) * H + AES(first_counter) */
+typedef void gcm_tag_fn(const struct aes_key *key, const struct gcm_state *state, block *tag);
+
 /* Its routines take the AES key, and find the hash key behind it: see hash_key_behind. */
 struct gcm_stitch {
     /* Optional: expand_key, H = AES(0) and set_key in one call. */
@@ -123,8 +85,7 @@ struct gcm_stitch {
      * and `hash`. The first index is the direction; the second is 1 if the counter is public.
      */
     aes_operation_fn *crypt[2][2];
-    /* tag = (hash * H + lengths) * H + AES(first_counter) */
-    void (*tag)(const struct aes_key *key, const struct gcm_state *state, block *tag);
+    gcm_tag_fn *tag;
 };
 
 struct kernel {

@@ -1,7 +1,8 @@
 #!/usr/bin/env perl
 
 # Runs a generator for the build, and tells ninja which files it read. Assembly is written only if
-# it passes the secrecy check, and OUTPUT.checked then records what was checked.
+# it passes the secrecy check, and OUTPUT.checked then records what was checked. A kernel's C goes
+# beside its assembly, with .c for .s.
 # usage: generate.pl OUTPUT DEPFILE CPU GENERATOR [ARGUMENT...]
 
 use v5.26;
@@ -43,6 +44,7 @@ if ($output =~ /[.]s\z/xms) {
     die "$generator must print its assembly through one call of print_unit\n"
         if !%unit || $text ne $unit{text};
     nstore(verify::Secrecy::check_unit(%unit), "$output.checked");
+    write_text($output =~ s/s\z/c/rxms, $_) for Perlasm::Unit::attached_c() // ();
 }
 write_text($output, $text);
 

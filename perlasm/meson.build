@@ -1,4 +1,6 @@
 # Each entry of `generators` is [output, script, arguments...]. The outputs become `generated`.
+# Those of `kernel_generators` also write C, which becomes `generated_tables`.
+kernel_generators = []
 generators = [['usage_note.s', files('usage_note.pl'), architecture]]
 foreach name : ['sbox', 'inverse_sbox']
   generators += [[name + '.inc', files('aes/sbox_in_c.pl'), name]]
@@ -14,17 +16,29 @@ if architecture != 'generic'
   subdir('cpu' / architecture)
 endif
 
+# Nearly all C includes this header, so it is made before any compiler starts.
+configure_file(
+  input: files('aes_operations.pl', 'modes/Operations.pm'),
+  output: 'aes_operations.h',
+  command: [perl, '@INPUT0@'],
+  capture: true,
+)
+
 generated = []
-foreach entry : generators
+generated_tables = []
+foreach entry : generators + kernel_generators
+  is_kernel = generated.length() >= generators.length()
   arguments = []
   foreach index : range(1, entry.length())
     arguments += entry[index]
   endforeach
-  generated += custom_target(
+  target = custom_target(
     entry[0],
-    output: entry[0],
+    output: [entry[0]] + (is_kernel ? [entry[0].replace('.s', '.c')] : []),
     depfile: entry[0] + '.d',
     env: generator_environment,
-    command: [perl, files('generate.pl'), '@OUTPUT@', '@DEPFILE@', architecture, arguments],
+    command: [perl, files('generate.pl'), '@OUTPUT0@', '@DEPFILE@', architecture, arguments],
   )
+  generated += target[0]
+  generated_tables += is_kernel ? [target[1]] : []
 endforeach

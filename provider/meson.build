@@ -1,4 +1,4 @@
-provider_includes = include_directories('.', '../include')
+provider_includes = include_directories('.', '../include', '../perlasm')
 openssl_headers = libcrypto.partial_dependency(compile_args: true, includes: true)
 
 provider_c_args = ['-Wconversion'] + cc.get_supported_arguments('-fno-plt', '-fstack-clash-protection')
@@ -24,6 +24,7 @@ core_library = static_library(
   'fastaes-core',
   kernel_sources,
   generated,
+  generated_tables,
   system_call,
   mode_sources,
   include_directories: provider_includes,

@@ -9,10 +9,12 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use aes::HardwareRounds;
-use Exporter qw(import);
-use Machine  qw(compare jump_if machine);
+use Exporter              qw(import);
+use kernels::BlockRoutine qw(block_routine);
+use kernels::Versions     qw(by_length);
+use Machine               qw(machine);
 use modes::OcbBetweenSteps;
-use modes::Operations qw(block_operations block_routine);
+use modes::Operations qw(block_operations);
 use modes::XtsInGprs;
 use modes::XtsInRegisters;
 use modes::XtsSingly;
@@ -31,15 +33,9 @@ sub _with_bulk ($operation, %spec) { return block_routine($operation, %spec, %WI
 # One operation in several versions, each given by what it adds to %$spec. The $shortest is the entry
 # point. It hands longer data on to %from, whose keys are the least bytes that each version takes.
 sub _by_length ($operation, $spec, $shortest, %from) {
-    my @lengths  = sort { $a <=> $b } keys %from;
-    my %name     = map  { $_ => "$spec->{name}_from_$_" } @lengths;
-    my $dispatch = sub (@arguments) {
-        map { (compare($arguments[-1], $_), jump_if('ae', $name{$_})) } reverse @lengths;
-    };
-    return (
-        block_routine($operation, $spec->%*, $shortest->%*, dispatch => $dispatch),
-        map { block_routine($operation, $spec->%*, $from{$_}->%*, name => $name{$_}) } @lengths
-    );
+    my @longer = map { +{$from{$_}->%*, from => $_, name => "$spec->{name}_from_$_"} }
+        sort { $a <=> $b } keys %from;
+    return map { block_routine($operation, $spec->%*, $_->%*) } by_length($shortest, @longer);
 }
 
 # A few blocks take a register each. That leaves few registers to wipe, and a caller has often just
@@ -80,8 +76,17 @@ sub _xts ($operation, %spec) {
 sub _ocb ($operation, %spec) {
     my ($name, $mode) = ("$spec{name}_between_steps", 'modes::OcbBetweenSteps');
     my $if_between = sub ($, $state, @) { $mode->jump_if_needed($state, $name) };
-    return (_plain($operation, %spec, dispatch => $if_between),
-        block_routine($operation, %spec, name => $name, mode => $mode, sizes => \@HALF_SIZES));
+    my $remark     = 'It is reached only by a jump, if blocks_done is no multiple of OCB_STEPS.';
+    return (
+        _plain($operation, %spec, dispatch => $if_between),
+        block_routine(
+            $operation, %spec,
+            name   => $name,
+            mode   => $mode,
+            sizes  => \@HALF_SIZES,
+            remark => $remark
+        )
+    );
 }
 
 sub block_routines ($prefix, $target) {
@@ -98,8 +103,8 @@ sub block_routines ($prefix, $target) {
         (map { $_ => \&_xts } qw(xts_encrypt xts_decrypt)),
         (map { $_ => \&_ocb } qw(ocb_encrypt ocb_decrypt)),
     );
-    return
-        map { ($makers{$_} // \&_plain)->($_, %spec, name => "${prefix}_$_") } block_operations();
+    return map { ($makers{$_} // \&_plain)->($_, %spec, name => "${prefix}_$_") }
+        map { $_->{name} } block_operations();
 }
 
 1;

@@ -15,6 +15,7 @@ use ghash::Carryless;
 use ghash::CarrylessField
     qw(new_sum montgomery_reduce reverse_bytes schoolbook_accumulate schoolbook_multiply);
 use ghash::CarrylessPowers qw(power_of_h set_hash_key short_bytes);
+use kernels::Versions      qw(by_length);
 use Machine                qw(:all);
 use modes::Contracts       qw(contract_of);
 use Perlasm::Layout        qw(field);
@@ -32,8 +33,12 @@ sub set_key ($key, $block) {
 sub set_gcm_keys ($key, @material) {
     my @expand = scope(sub { expand_key($key, @material) });
     my ($h, $aes) = (vector('H'), aes::HardwareRounds->new(key => $key));
-    return (@expand, clear($h), $aes->rounds([$h]),
-        $aes->finish($h), set_hash_key(field($key, 'hardware_gcm_key.hash'), $h));
+    return (
+        @expand,
+        explain('H is the encryption of a zero block.', clear($h)),
+        $aes->rounds([$h]),
+        $aes->finish($h), set_hash_key(field($key, 'hardware_gcm_key.hash'), $h)
+    );
 }
 
 sub _absorb ($options, $key, $hash, $in, $bytes) {
@@ -62,21 +67,17 @@ sub _absorb ($options, $key, $hash, $in, $bytes) {
 
 # ghash_absorb_fn. The entry point takes short data itself. The options are ghash::Carryless's.
 sub absorb_routines ($name, $target, %options) {
-    my $routine = sub ($is_short, %spec) {
+    my $kind    = $options{is_reversed} ? 'ghash_absorb_reversed' : 'ghash_absorb';
+    my $routine = sub (%version) {
         return function(
-            %spec,
+            %version{qw(name dispatch remark)},
             target => $target,
-            contract_of(
-                $options{is_reversed} ? 'ghash_absorb_reversed' : 'ghash_absorb',
-                'carryless_key'
-            ),
-            body => sub (@registers) { _absorb({%options, is_short => $is_short}, @registers) },
+            contract_of($kind, 'carryless_key', ($version{lengths} // {})->%*),
+            body => sub (@registers) { _absorb({%options, %version{'is_short'}}, @registers) },
         );
     };
-    my $if_long =
-        sub ($, $, $, $bytes) { (compare($bytes, short_bytes()), jump_if('a', "${name}_long")) };
-    return ($routine->(1, name => $name, dispatch => $if_long),
-        $routine->(0, name => "${name}_long"));
+    return map { $routine->($_->%*) } by_length({name => $name, is_short => 1},
+        {name => "${name}_long", from => short_bytes() + 1});
 }
 
 # The stitch's tag, as hash * H^2 + lengths * H under one reduction.
@@ -85,17 +86,26 @@ sub tag ($key, $state, $tag) {
     my ($aes, $sum) = (aes::HardwareRounds->new(key => $key), new_sum());
     my $hash_key = field($key, 'hardware_gcm_key.hash');
     return (
-        load($mask, field($state, 'gcm_state.first_counter')),
+        explain(
+            'Encrypt the first counter, which masks the tag.',
+            load($mask, field($state, 'gcm_state.first_counter'))
+        ),
         $aes->rounds([$mask]),
-        load_half($value,      field($state, 'gcm_state.text_bytes')),
+        explain(
+            'The block of the two lengths, in bits, times H.',
+            load_half($value, field($state, 'gcm_state.text_bytes'))
+        ),
         load_half($aad_length, field($state, 'gcm_state.aad_bytes')),
         low_halves($value, $value, $aad_length),
         shift_halves_left($value, $value, 3),
         schoolbook_multiply($sum, $value, power_of_h($hash_key, 1)),
-        reverse_bytes($value, field($state, 'gcm_state.hash')),
+        explain(
+            'The hash times H^2: once for what it owes, and once for the lengths.',
+            reverse_bytes($value, field($state, 'gcm_state.hash'))
+        ),
         schoolbook_accumulate($sum, $value, power_of_h($hash_key, 2)),
         montgomery_reduce($sum),
-        reverse_bytes($sum->{high}, $sum->{high}),
+        explain('Add the mask, and store the tag.', reverse_bytes($sum->{high}, $sum->{high})),
         $aes->finish($mask, $sum->{high}),
         store(aligned_at($tag), $mask),
     );

@@ -1,6 +1,7 @@
 #!/usr/bin/env perl
 
-# GHASH for CPUs without a carry-less multiplier: what provider/kernels/simd/ghash.h makes into parts.
+# GHASH for CPUs without a carry-less multiplier: the part ghash_VARIANT_METHOD, whose routines
+# provider/kernels/simd/ghash.c calls.
 # usage: software_ghash.pl ARCHITECTURE VARIANT shuffle|masked|table
 
 use v5.26;
@@ -12,13 +13,15 @@ no warnings qw(experimental::signatures);
 use ghash::KasperSchwabe qw(absorb_by_table absorb_masked);
 use ghash::Rows          qw(multiply_blocks tabulate);
 use ghash::Streams       qw(fold_streams);
+use kernels::Tables      qw(print_kernel cpu_needs ghash_part);
 use Machine              qw(function);
 use Machine::Target;
+use Perlasm::C      qw(c_struct);
 use Perlasm::Layout qw(layout_constant);
-use Perlasm::Unit   qw(print_unit);
 
 my ($architecture, $variant, $method) = @ARGV;
-my $STREAMS = Machine::Target->named($variant)->width;
+my ($prefix, $target) = ("fastaes_ghash_$variant", Machine::Target->named($variant));
+my $STREAMS = $target->width;
 my $POWERS  = layout_constant('SHUFFLE_POWERS');
 
 my @BLOCKS  = (hash   => 'block', data => 'uint8_t[16 * blocks]', blocks => 'number');
@@ -28,11 +31,15 @@ my %ABSORBS = (writes => ['hash'], length => {of => 'blocks'});
 my %ROUTINES_OF = (
     shuffle => {
         tabulate => {
+            summary   => 'Fills the 16 rows that multiply by `element`.',
+            c_type    => 'ghash_tabulate_fn',
             body      => \&tabulate,
             arguments => [multiplier => 'multiplier', element => 'block'],
             writes    => ['multiplier'],
         },
         multiply => {
+            summary   => 'Absorbs the blocks at `data`, and then `last_block`.',
+            c_type    => 'ghash_multiply_fn',
             body      => \&multiply_blocks,
             all_lanes => 1,
             arguments => [
@@ -43,6 +50,8 @@ my %ROUTINES_OF = (
             %ABSORBS,
         },
         fold => {
+            summary   => "Folds the hash and `data` into $STREAMS blocks that have the same hash.",
+            c_type    => 'ghash_fold_fn',
             body      => \&fold_streams,
             all_lanes => 1,
             arguments => [
@@ -57,10 +66,18 @@ my %ROUTINES_OF = (
         },
     },
     masked => {
-        masked => {body => \&absorb_masked, arguments => [key => 'masked_key', @BLOCKS], %ABSORBS},
+        masked => {
+            summary   => 'For each block: hash = hash H + block, by masked XORs.',
+            c_type    => 'ghash_blocks_fn',
+            body      => \&absorb_masked,
+            arguments => [key => 'masked_key', @BLOCKS],
+            %ABSORBS
+        },
     },
     table => {
         table => {
+            summary   => 'For each block: hash = hash H + block, by tables. NOT CONSTANT-TIME.',
+            c_type    => 'ghash_blocks_fn',
             body      => \&absorb_by_table,
             arguments => [key => 'table_key', @BLOCKS],
             exempt    => 'addresses',
@@ -72,9 +89,55 @@ my %ROUTINES_OF = (
 my $routines = $ROUTINES_OF{$method} // die "no method '$method'\n";
 
 sub routine ($name, %spec) {
-    my $target = Machine::Target->named($variant);
-    $target = $target->one_lane if !delete $spec{all_lanes};
-    return function(%spec, name => "fastaes_ghash_${variant}_$name", target => $target);
+    my $its_target = delete $spec{all_lanes} ? $target : $target->one_lane;
+    return function(%spec, name => "${prefix}_$name", target => $its_target);
 }
 
-print_unit($architecture, map { routine($_, $routines->{$_}->%*) } sort keys $routines->%*);
+# A part's function that passes its arguments on, and adds one.
+my %PARAMETERS = (
+    set_key => 'struct hash_key *key, const block *h',
+    extend  => 'struct hash_key *key, size_t bytes',
+    absorb  => 'const struct hash_key *key, block *hash, const uint8_t *data, size_t bytes',
+);
+
+sub passing_on ($name, $callee, $extra) {
+    my $arguments = join ', ', $PARAMETERS{$name} =~ /(\w+)(?:,|\z)/gxms, $extra;
+    return "static void $name($PARAMETERS{$name})\n{\n    $callee($arguments);\n}\n";
+}
+
+sub part (@fields) {
+    return ghash_part(
+        "ghash_${variant}_$method", "${method}_key",
+        name  => qq{"$method"},
+        needs => cpu_needs($architecture, $target),
+        @fields
+    );
+}
+
+sub by_shuffles () {
+    my @functions = qw(set_key extend absorb);
+    return (
+        c_struct(
+            'static const struct shuffle_routines routines',
+            streams => $STREAMS,
+            map { $_ => "${prefix}_$_" } sort keys $routines->%*
+        ),
+        (map { passing_on($_, "shuffle_$_", '&routines') } @functions),
+        part(map { $_ => $_ } @functions),
+    );
+}
+
+# These take their keys from the portable parts.
+sub by_kasper_and_schwabe () {
+    return (
+        passing_on('absorb', 'ghash_absorb_padded', "${prefix}_$method"),
+        part(set_key => "ghash_set_${method}_key", absorb => 'absorb')
+    );
+}
+
+print_kernel(
+    architecture => $architecture,
+    routines     => [map { routine($_, $routines->{$_}->%*) } sort keys $routines->%*],
+    header       => 'kernels/simd/ghash.h',
+    definitions  => [$method eq 'shuffle' ? by_shuffles() : by_kasper_and_schwabe()],
+);

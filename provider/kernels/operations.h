@@ -19,20 +19,13 @@ enum {
 #define OPERATION(x) ((operation_set)1 << (x))
 #define ALL_OPERATIONS (OPERATION(POLYVAL_OPERATION + 1) - 1)
 
-static inline bool aes_needs_inverted_key(enum aes_operation operation)
-{
-    return operation == AES_ECB_DECRYPT || operation == AES_CBC_DECRYPT ||
-           operation == AES_XTS_DECRYPT || operation == AES_OCB_DECRYPT ||
-           operation == AES_WRAP_DECRYPT;
-}
-
 ALWAYS_INLINE void aes_run(const struct aes_part *part, enum aes_operation operation,
                            struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,
                            size_t bytes)
 {
     aes_operation_fn *routine = part->operations[operation];
 
-    if (operation <= AES_CTR32 || routine != NULL)
+    if ((int)operation < AES_REQUIRED_OPERATIONS || routine != NULL)
         routine(key, state, in, out, bytes);
     else
         aes_fall_back(part, operation, key, state, in, out, bytes);

@@ -16,6 +16,12 @@ enum ghash_method { GHASH_AUTO, GHASH_MASKED, GHASH_TABLE, GHASH_METHODS };
 #define IF_LEAKY_BUILD(part) NULL
 #endif
 
+/* The parts of a variant that perlasm/kernels/software_ghash.pl generates, by `ghash` setting. */
+#define SOFTWARE_GHASHES(shuffle, masked, table)                                                   \
+    {                                                                                              \
+        &(shuffle), &(masked), IF_LEAKY_BUILD(&(table))                                            \
+    }
+
 enum row_use {
     ROW_ANY,
     ROW_AUTO_ONLY,   /* a mix of parts for a CPU that has only some of the hardware */

@@ -1,7 +1,6 @@
 /* What follows a failed self-test. This program's own table takes the place of the real one. */
 #include "kernels/portable/aes.h"
 #include "kernels/portable/ghash.h"
-#include "kernels/x86_64/hardware.h"
 #include "layout/hardware.h"
 #include "reference.h"
 #include "selecting.h"
@@ -12,6 +11,7 @@
 /* Stand-ins for features, which make the faulty rows visible. */
 enum { WITH_FAULTY = CPU_NEON, WITH_ALSO_FAULTY = CPU_SHA3 };
 
+extern const struct aes_part aes_vaes256;
 static struct aes_part faulty, also_faulty;
 
 const struct kernel_row kernel_table[] = {

@@ -226,7 +226,7 @@ bool sweeps_pass(const struct route *tested)
     bool passed = true;
 
     route = tested;
-    unit = length_unit(route->operation);
+    unit = route->operation->length_unit;
     for (size_t i = 0; passed && i < sizeof sweeps / sizeof sweeps[0]; i++) {
         for (size_t j = 0; j < SAMPLES; j++)
             subjects[j] = subject_new(route, sample_at(route->operation->formula, j));

@@ -95,9 +95,9 @@ my @CHANGED = (
     {
         leak      => 'a secret counter that is handed to the routine for public ones',
         generator => 'hardware',
-        file      => 'kernels/HardwareCounting.pm',
-        from      => q{short_bytes(), 'counting')},
-        to        => q{short_bytes(), $caching_bytes ? 'cached' : 'counting')},
+        file      => 'kernels/HardwareCtr.pm',
+        from      => q{\%short, \%long)},
+        to        => q{\%short, \%long, $spec{has_public} ? \%cached : ())},
         complaint => qr/address[ ]depends.*CachedCtr.*state[.]counter/xms,
     },
     {

@@ -3,29 +3,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define AES_ROW(constant, name, undoes, unit)                                                      \
+    {name,                                                                                         \
+     (enum formula)(undoes),                                                                       \
+     (undoes) == (constant) ? ENCRYPT : DECRYPT,                                                   \
+     OF_AES_PART,                                                                                  \
+     constant,                                                                                     \
+     unit},
+
 const struct operation operations[OPERATION_ROWS] = {
-    {"ecb-encrypt", FORMULA_ECB, ENCRYPT, OF_AES_PART, AES_ECB_ENCRYPT},
-    {"ecb-decrypt", FORMULA_ECB, DECRYPT, OF_AES_PART, AES_ECB_DECRYPT},
-    {"cbc-encrypt", FORMULA_CBC, ENCRYPT, OF_AES_PART, AES_CBC_ENCRYPT},
-    {"cbc-decrypt", FORMULA_CBC, DECRYPT, OF_AES_PART, AES_CBC_DECRYPT},
-    {"cfb-encrypt", FORMULA_CFB, ENCRYPT, OF_AES_PART, AES_CFB_ENCRYPT},
-    {"cfb-decrypt", FORMULA_CFB, DECRYPT, OF_AES_PART, AES_CFB_DECRYPT},
-    {"ctr-secret", FORMULA_CTR, ENCRYPT, OF_AES_PART, AES_CTR32},
-    {"ctr-public", FORMULA_CTR, ENCRYPT, OF_AES_PART, AES_CTR32_PUBLIC},
-    {"ctr-little-endian", FORMULA_CTR_LITTLE_ENDIAN, ENCRYPT, OF_AES_PART, AES_CTR32_LITTLE_ENDIAN},
-    {"xts-encrypt", FORMULA_XTS, ENCRYPT, OF_AES_PART, AES_XTS_ENCRYPT},
-    {"xts-decrypt", FORMULA_XTS, DECRYPT, OF_AES_PART, AES_XTS_DECRYPT},
-    {"ocb-encrypt", FORMULA_OCB, ENCRYPT, OF_AES_PART, AES_OCB_ENCRYPT},
-    {"ocb-decrypt", FORMULA_OCB, DECRYPT, OF_AES_PART, AES_OCB_DECRYPT},
-    {"wrap-encrypt", FORMULA_WRAP, ENCRYPT, OF_AES_PART, AES_WRAP_ENCRYPT},
-    {"wrap-decrypt", FORMULA_WRAP_BACKWARDS, ENCRYPT, OF_AES_PART, AES_WRAP_DECRYPT},
-    {"absorb-plain", FORMULA_GHASH, DECRYPT, .owner = OF_GHASH_PART},
-    {"absorb-reversed", FORMULA_GHASH_REVERSED, DECRYPT, .owner = OF_GHASH_PART},
-    {"gcm-encrypt-secret", FORMULA_GCM, ENCRYPT, OF_STITCH, AES_CTR32},
-    {"gcm-encrypt-public", FORMULA_GCM, ENCRYPT, OF_STITCH, AES_CTR32_PUBLIC},
-    {"gcm-decrypt-secret", FORMULA_GCM, DECRYPT, OF_STITCH, AES_CTR32},
-    {"gcm-decrypt-public", FORMULA_GCM, DECRYPT, OF_STITCH, AES_CTR32_PUBLIC},
-};
+    [AES_OPERATIONS] = {"gcm-encrypt-secret", FORMULA_GCM, ENCRYPT, OF_STITCH, AES_CTR32, 1},
+    {"gcm-encrypt-public", FORMULA_GCM, ENCRYPT, OF_STITCH, AES_CTR32_PUBLIC, 1},
+    {"gcm-decrypt-secret", FORMULA_GCM, DECRYPT, OF_STITCH, AES_CTR32, 1},
+    {"gcm-decrypt-public", FORMULA_GCM, DECRYPT, OF_STITCH, AES_CTR32_PUBLIC, 1},
+    {"absorb-plain", FORMULA_GHASH, DECRYPT, OF_GHASH_PART, .length_unit = 1},
+    {"absorb-reversed", FORMULA_GHASH_REVERSED, DECRYPT, OF_GHASH_PART, .length_unit = BLOCK_BYTES},
+    [0] = EACH_AES_OPERATION(AES_ROW)};
 
 any_routine *own_routine(const struct kernel *kernel, const struct operation *operation)
 {
@@ -43,17 +36,8 @@ any_routine *own_routine(const struct kernel *kernel, const struct operation *op
 
 bool has_fall_back(const struct operation *operation)
 {
-    return operation->owner == OF_AES_PART ? operation->aes > AES_CTR32
+    return operation->owner == OF_AES_PART ? (int)operation->aes >= AES_REQUIRED_OPERATIONS
                                            : operation->formula == FORMULA_GHASH_REVERSED;
-}
-
-size_t length_unit(const struct operation *operation)
-{
-    enum formula formula = operation->formula;
-    bool takes_any = formula == FORMULA_CTR || formula == FORMULA_CTR_LITTLE_ENDIAN ||
-                     formula == FORMULA_GCM || formula == FORMULA_GHASH;
-
-    return takes_any ? 1 : BLOCK_BYTES;
 }
 
 bool needs_inverted_key(const struct operation *operation)

@@ -4,18 +4,15 @@
 
 #include "kernels/operations.h"
 
-/* What an operation computes. Both directions share a formula. */
+/*
+ * What an operation computes. An AES operation's formula has its own number or, if it undoes
+ * another operation, that one's. So only those that a test has to tell apart need a name here.
+ */
 enum formula {
-    FORMULA_ECB,
-    FORMULA_CBC,
-    FORMULA_CFB,
-    FORMULA_CTR,
-    FORMULA_CTR_LITTLE_ENDIAN,
-    FORMULA_XTS,
-    FORMULA_OCB,
-    FORMULA_WRAP,
-    FORMULA_WRAP_BACKWARDS, /* no inverse of FORMULA_WRAP, so both count as ENCRYPT */
-    FORMULA_GCM,
+    FORMULA_ECB = AES_ECB_ENCRYPT,
+    FORMULA_CTR_LITTLE_ENDIAN = AES_CTR32_LITTLE_ENDIAN,
+    FORMULA_OCB = AES_OCB_ENCRYPT,
+    FORMULA_GCM = AES_OPERATIONS,
     FORMULA_GHASH,
     FORMULA_GHASH_REVERSED,
     FORMULAS,
@@ -29,9 +26,11 @@ struct operation {
     enum direction direction; /* a GHASH part takes ciphertext, so it counts as DECRYPT */
     enum owner owner;
     enum aes_operation aes; /* for a stitch, the kind of CTR that is in it */
+    size_t length_unit;     /* 1 if it takes any length, and else a block */
 };
 
-enum { OPERATION_ROWS = AES_OPERATIONS + 6 };
+/* The AES operations come first, each in the row of its own number. */
+enum { STITCH_ROWS = 4, OPERATION_ROWS = AES_OPERATIONS + STITCH_ROWS + 2 };
 
 extern const struct operation operations[OPERATION_ROWS];
 
@@ -49,9 +48,6 @@ typedef void any_routine(void);
 any_routine *own_routine(const struct kernel *kernel, const struct operation *operation);
 
 bool has_fall_back(const struct operation *operation);
-
-/* 1 if the operation takes any length, and else a block. */
-size_t length_unit(const struct operation *operation);
 
 bool needs_inverted_key(const struct operation *operation);
 

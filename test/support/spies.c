@@ -11,25 +11,23 @@ static void run_row(size_t row, struct aes_key *key, void *state, const uint8_t 
 }
 
 /* A routine is not told which it is, so each row of the table needs a function of its own. */
-#define EACH_ROW(X)                                                                                \
-    X(0)                                                                                           \
-    X(1)                                                                                           \
-    X(2)                                                                                           \
-    X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) X(18) X(19) \
-        X(20)
-#define DEFINE_ROW(row)                                                                            \
-    static void row_##row(struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,       \
-                          size_t bytes)                                                            \
+#define DEFINE_SPY(name, row)                                                                      \
+    static void name(struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,            \
+                     size_t bytes)                                                                 \
     {                                                                                              \
         run_row(row, key, state, in, out, bytes);                                                  \
     }
-#define LIST_ROW(row) row_##row,
+#define DEFINE_AES_SPY(constant, name, undoes, unit) DEFINE_SPY(spy_on_##constant, constant)
+#define LIST_AES_SPY(constant, name, undoes, unit) spy_on_##constant,
 
-EACH_ROW(DEFINE_ROW)
+EACH_AES_OPERATION(DEFINE_AES_SPY)
+DEFINE_SPY(stitch_0, AES_OPERATIONS)
+DEFINE_SPY(stitch_1, AES_OPERATIONS + 1)
+DEFINE_SPY(stitch_2, AES_OPERATIONS + 2)
+DEFINE_SPY(stitch_3, AES_OPERATIONS + 3)
 
-static aes_operation_fn *const rows[] = {EACH_ROW(LIST_ROW)};
-
-_Static_assert(sizeof rows / sizeof rows[0] == OPERATION_ROWS, "EACH_ROW lists every row");
+static aes_operation_fn *const rows[AES_OPERATIONS + STITCH_ROWS] = {
+    EACH_AES_OPERATION(LIST_AES_SPY) stitch_0, stitch_1, stitch_2, stitch_3};
 
 static void expand_key(struct aes_key *key, const uint8_t *material, size_t key_bytes)
 {

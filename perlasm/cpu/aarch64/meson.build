@@ -1,12 +1,12 @@
 generators += [['dit.s', files('dit.pl')]]
 
 foreach variant : ['armv8', 'armv8_eor3']
-  generators += [[variant + '.s', hardware_generator, architecture, variant]]
+  kernel_generators += [[variant + '.s', hardware_generator, architecture, variant]]
 endforeach
 
-generators += [['aes_neon.s', software_aes_generator, architecture, 'neon', 'vperm', 'bitsliced']]
+kernel_generators += [['aes_neon.s', software_aes_generator, architecture, 'neon', 'vperm', 'bitsliced']]
 
 foreach method : ghash_methods
   output = 'ghash_neon_' + method + '.s'
-  generators += [[output, software_ghash_generator, architecture, 'neon', method]]
+  kernel_generators += [[output, software_ghash_generator, architecture, 'neon', method]]
 endforeach

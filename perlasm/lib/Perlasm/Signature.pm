@@ -10,6 +10,7 @@ package Perlasm::Signature;
 #     overlap   => {out => 'in'},                   `out` may equal `in`, or start before it
 #     computes  => 'cbc_encrypt',                   as verify::Specification defines it
 #     summary   => 'CBC encryption.',               the same for a reader
+#     c_type    => 'aes_operation_fn',              the typedef that declares it in C
 #
 # A 'number' is public. All other types are pointers, which are public themselves, and aligned as
 # their type is. They point at secrets, but for the fields that include/layout marks PUBLIC and those
@@ -74,9 +75,10 @@ sub new ($class, %spec) {
     my @areas = pairmap { _area($a, $b, $spec{length} // {}) } @list;
     _mark(\%spec, public => 'is_public',  @areas);
     _mark(\%spec, writes => 'is_written', @areas);
-    return
-        bless {%spec{qw(arguments public writes length overlap computes summary)},
-        areas => \@areas},
+    return bless {
+        %spec{qw(arguments public writes length overlap computes summary c_type)},
+        areas => \@areas
+        },
         $class;
 }
 
@@ -90,6 +92,7 @@ sub public    ($self) { return ($self->{public}  // [])->@* }
 sub writes    ($self) { return ($self->{writes}  // [])->@* }
 sub overlap   ($self) { return ($self->{overlap} // {})->%* }
 sub lengths   ($self) { return $self->{length} && {from => 0, step => 1, $self->{length}->%*} }
+sub c_type    ($self) { return $self->{c_type} }
 sub computes  ($self) { return $self->{computes} }
 
 # What each argument points at, or undef for a number. An area has a `name`, a `type`, an `alignment`

@@ -24,6 +24,11 @@ sub width ($self)           { return $self->{width} }
 sub lanes ($self)           { return $self->{width} / 16 }
 sub has   ($self, $feature) { return $self->{features}{$feature} // 0 }
 
+sub features ($self) {
+    my @features = sort keys $self->{features}->%*;
+    return @features;
+}
+
 sub need ($self, $feature, $purpose) {
     confess "$purpose needs $feature, which this target lacks" if !$self->has($feature);
     return;

@@ -15,11 +15,11 @@ use Perlasm::Listing qw(listing);
 
 our @EXPORT_OK = qw(
     read_input directive new_label place pooled_bytes pool_start pool_offset symbol_start symbol_end elf_note print_unit
-    printed_unit
+    printed_unit attach_c attached_c
 );
 
 my $labels_made = 0;
-my (@pool, %pooled, %printed);
+my (@pool, %pooled, %printed, $c_text);
 
 sub directive (@words) { return Perlasm::Instruction->directive(@words) }
 
@@ -125,5 +125,9 @@ sub print_unit ($architecture, @code) {
 
 # The `code`, the `constants` and the `text` of what print_unit was last given, for the secrecy check.
 sub printed_unit () { return %printed }
+
+# C that belongs with this unit, which the build writes to a file beside it.
+sub attach_c ($text) { return $c_text = $text }
+sub attached_c ()    { return $c_text }
 
 1;

@@ -1,14 +1,15 @@
 #include "kernels/table.h"
 
-#include "kernels/hardware.h"
 #include "kernels/portable/row.h"
-#include "kernels/simd/neon.h"
 
-#define CRYPTO_PARTS(variant, features)                                                            \
-    HARDWARE_PARTS(variant, (features) | CPU_AES, "pmull", (features) | CPU_CLMUL)
+/* The generators in perlasm/kernels define these. */
+extern const struct aes_part aes_armv8_eor3, aes_armv8;
+extern const struct ghash_part ghash_armv8_eor3, ghash_armv8;
+extern const struct gcm_stitch stitch_armv8_eor3, stitch_armv8;
+extern const struct aes_part aes_bitsliced_neon, aes_vperm_neon;
+extern const struct ghash_part ghash_neon_shuffle, ghash_neon_masked, ghash_neon_table;
 
-CRYPTO_PARTS(armv8_eor3, CPU_NEON | CPU_SHA3);
-CRYPTO_PARTS(armv8, CPU_NEON);
+#define NEON_GHASH SOFTWARE_GHASHES(ghash_neon_shuffle, ghash_neon_masked, ghash_neon_table)
 
 const struct kernel_row kernel_table[] = {
     {"armv8-crypto", &aes_armv8_eor3, {&ghash_armv8_eor3}, &stitch_armv8_eor3, ROW_ANY},

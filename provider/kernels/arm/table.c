@@ -1,7 +1,12 @@
 #include "kernels/table.h"
 
 #include "kernels/portable/row.h"
-#include "kernels/simd/neon.h"
+
+/* The generators in perlasm/kernels define these. */
+extern const struct aes_part aes_bitsliced_neon, aes_vperm_neon;
+extern const struct ghash_part ghash_neon_shuffle, ghash_neon_masked, ghash_neon_table;
+
+#define NEON_GHASH SOFTWARE_GHASHES(ghash_neon_shuffle, ghash_neon_masked, ghash_neon_table)
 
 /* No row uses the AES instructions, so a CPU that has them is left to OpenSSL. */
 const struct kernel_row kernel_table[] = {

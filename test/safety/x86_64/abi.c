@@ -141,7 +141,7 @@ static void call_operation(const struct kernel *kernel, const struct operation *
     if (routine == NULL)
         return;
     state.chain.bytes[BLOCK_BYTES - 1] = (uint8_t)(bytes * turn);
-    bytes = round_up(bytes, length_unit(operation));
+    bytes = round_up(bytes, operation->length_unit);
     if (bytes < OCB_STEPS * BLOCK_BYTES)
         state.ocb.blocks_done += turn % 2; /* which has a routine of its own */
     if (key->is_inverted != needs_inverted_key(operation))

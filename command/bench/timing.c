@@ -23,6 +23,9 @@ enum { PASSES = 8, MAX_ROUNDS = 2000, PERCENTILE = 5, CHAIN_TURNS = 2000 };
 /* However late it is, so that one interruption cannot spoil a pass. Long messages get just one. */
 enum { MIN_ROUNDS = 5 };
 
+/* At first the cache favours the side whose contexts were made last. */
+enum { MIN_SHUFFLED_ROUNDS = 400 };
+
 /* A message this long fills a slice by itself, and gains nothing from a warm cache. */
 enum { LONG_BYTES = 1 << 20 };
 
@@ -107,6 +110,13 @@ static double low_percentile(double *times, size_t count)
     return times[count * PERCENTILE / 100];
 }
 
+static size_t least_rounds_for(const struct row *row, const struct conditions *conditions)
+{
+    if (row_mean_bytes(row) >= LONG_BYTES)
+        return 1;
+    return conditions->is_shuffled ? MIN_SHUFFLED_ROUNDS : MIN_ROUNDS;
+}
+
 static void time_row(const struct row *row, const struct conditions *conditions, double deadline,
                      struct cost costs[SIDES])
 {
@@ -115,7 +125,7 @@ static void time_row(const struct row *row, const struct conditions *conditions,
     struct workload *workload = workload_new(row, conditions);
     size_t sides = row_sides(row);
     size_t repeats[SIDES];
-    size_t least_rounds = row_mean_bytes(row) < LONG_BYTES ? MIN_ROUNDS : 1;
+    size_t least_rounds = least_rounds_for(row, conditions);
     size_t rounds = 0;
 
     for (enum side side = FASTAES; side < sides; side++)

@@ -1,6 +1,6 @@
 package DebianRoot;
 
-# A throwaway copy of this Debian release, with nginx, sshd and unattended-upgrades. It needs root
+# A throwaway copy of this Debian release, with servers, systemd and unattended-upgrades. It needs root
 # and, for its mounts, a namespace of its own.
 
 use v5.26;
@@ -37,7 +37,7 @@ sub _bootstrap ($folder) {
     must_run(
         [
             qw(unshare --mount debootstrap --variant=minbase),
-            '--include=nginx,openssh-server,openssl,perl,unattended-upgrades',
+            '--include=curl,nginx,openssh-server,openssl,perl,systemd,unattended-upgrades',
             release(), "$folder.partial", mirror()
         ],
         env => {$proxy ? (http_proxy => $proxy) : ()}
@@ -47,9 +47,9 @@ sub _bootstrap ($folder) {
     return;
 }
 
-sub _template () {
+sub template () {
     my $cache  = ($ENV{XDG_CACHE_HOME} || "$ENV{HOME}/.cache") . '/fastaes/debian';
-    my $folder = "$cache/" . release() . '-2';    # raise the number when the packages change
+    my $folder = "$cache/" . release() . '-3';    # raise the number when the packages change
     make_path($cache);
     open my $lock, '>', "$cache/lock" or die "cannot create a lock in $cache: $!\n";
     flock $lock, LOCK_EX or die "cannot lock $cache: $!\n";
@@ -67,7 +67,7 @@ END {
 }
 
 sub new ($class) {
-    my $template = _template();
+    my $template = template();
     my $folder   = scratch_folder();
     must_run([qw(mount -t tmpfs -o mode=755 none), $folder]);
     push @mounted, $folder;

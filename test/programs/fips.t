@@ -60,7 +60,7 @@ must_run(
     [
         qw(cc -static -DSTRICT_LOCKS -o), $strict,
         "$FindBin::RealBin/fips.c",       '-Wl,--wrap=pthread_rwlock_wrlock',
-        '-lcrypto'
+        split q{ },                       must_run([qw(pkg-config --static --libs libcrypto)])
     ]
 );
 is must_run([$strict, qw(fetch= load=fips fetch=)], with_fastaes()), "fastaes\ndefault\n",

@@ -97,4 +97,16 @@ like verdict_on(
     ),
     qr/\Afails .* not[ ]below/xms, 'a library of the generators that knows AES';
 
+for (
+    [qw(perlasm/aes/ perlasm/kernels/)],
+    [qw(perlasm/aes/ perlasm/ghash/)],
+    [qw(perlasm/cpu/ perlasm/modes/)],
+    [qw(perlasm/verify/ perlasm/kernels/)],
+    )
+{
+    my ($from, $to) = $_->@*;
+    is verdict_on("${from}A.pm" => module('A', 'B'), "${to}B.pm" => module('B')),
+        "fails\n${from}A.pm uses ${to}B.pm, but $to is not below $from\n", "$from may not use $to";
+}
+
 done_testing;

@@ -81,18 +81,29 @@ sub start ($self) {
 
 sub first_round ($self) { return 0 }
 
+# A CPU that cannot read a constant from memory would load it anew for each state.
+sub _for_a_batch ($constant) {
+    return $constant if !is_memory($constant) || machine()->{reads_memory};
+    my $register = vector('constant');
+    return ($register, load($register, $constant));
+}
+
 sub feed ($self, @states) {
+    my ($reversal, @load_reversal) = _for_a_batch($self->{reversal});
+    my ($step,     @load_step)     = _for_a_batch($self->{step});
     my $count = sub ($next) {
-        return map {
-            ($self->reorder($_, $next, $self->{reversal}), add_words($next, $next, $self->{step}))
-        } @states;
+        return
+            map { ($self->reorder($_, $next, $reversal), add_words($next, $next, $step)) } @states;
     };
-    return $self->with_counter($count, changes => 1);
+    return (@load_reversal, @load_step, $self->with_counter($count, changes => 1));
 }
 
 sub drain ($self, @states) {
     my @data = $self->vectors_at(at($self->{in}), @states);
-    my $one  = sub ($index) {
+
+    # Arm's consecutive loads, and its consecutive stores, share the work on their addresses.
+    return $self->finish_and_store(\@states, @data) if !machine()->{reads_memory};
+    my $one = sub ($index) {
         return (
             $self->{method}->finish($states[$index], $data[$index]),
             store(at($self->{out}, $index * target->width), $states[$index])

@@ -90,7 +90,8 @@ sub _transpose (@vectors) {
 }
 
 sub _substitute ($self, @bits) {
-    return substitute($self->decrypts ? 'inverse_sbox' : 'sbox', @bits);
+    my $name = $self->decrypts ? 'inverse_sbox' : 'sbox';
+    return substitute($name . (machine()->{sbox_suffix} // q{}), @bits);
 }
 
 # ShiftRows or its inverse, from the paper's order to the standard's and then through @reordering.

@@ -45,9 +45,11 @@ sub check_sbox ($name, $text) {
 }
 
 # Applies 'sbox' or 'inverse_sbox'. Takes and returns eight wires, the lowest bit first.
+# With '_for_arm' after the name, the gates are those that spill least from 16 NEON registers.
 sub substitute ($name, @bits) {
     state %circuit;
-    $circuit{$name} //= check_sbox($name, read_input(dirname(__FILE__) . "/$name.txt"));
+    $circuit{$name} //=
+        check_sbox($name =~ s/_for_arm\z//rxms, read_input(dirname(__FILE__) . "/$name.txt"));
     return read_circuit($circuit{$name}, @bits);
 }
 

@@ -121,6 +121,7 @@ my %MEANING = (
 #     shifts_by_vector    it has shift_each_right, which takes the distances from a vector
 #     shuffles_cheaply    a lookup costs no more than rotating words, and needs no copy first
 #     zero_index          the index for which the gate `shuffle` gives zero, if that is not 0x80
+#     sbox_suffix         picks its own versions of the circuits in aes::Sbox
 #     wide_window         the `window` for the bitsliced rounds; needed only with them
 #     narrow_window       the same for the byte-sliced rounds
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env perl
 
-# Through EVP, the Arm kernels execute fewer instructions than OpenSSL, on 16 KiB and on 40 bytes.
+# Through EVP, the Arm kernels execute fewer instructions than OpenSSL, on 40, 1500 and 16,384 bytes.
 # The counts are exact, so nothing here depends on time.
 
 use v5.26;
@@ -16,7 +16,7 @@ use CrossTest qw(cross_or_skip);
 
 my $cross = cross_or_skip();
 
-my %GREATEST_SHARE = (40 => $ARGV[0] eq 'aarch64' ? 2 / 3 : 1, 16_384 => 1);
+my %GREATEST_SHARE = (40 => $ARGV[0] eq 'aarch64' ? 2 / 3 : 1, 1500 => 1, 16_384 => 1);
 my %CPUS =
     $ARGV[0] eq 'aarch64'
     ? (

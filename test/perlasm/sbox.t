@@ -51,6 +51,9 @@ for my $name (qw(sbox inverse_sbox)) {
     my $refined = must_run(["$scratch/refine", qw(1 30000 0.1 0.1 0)], input => "$scratch/derived");
     is check_sbox($name, $refined), $refined, 'the search derives one, and keeps it right';
     cmp_ok lines($refined), '<', lines($derived), 'and shortens it';
+
+    my $for_arm = must_run(["$scratch/refine", qw(1 30000 0.1)], input => "$perlasm/aes/$name.txt");
+    is check_sbox($name, $for_arm), $for_arm, 'so does the search for 32-bit Arm';
 }
 
 # The instructions that $build makes of eight vectors, with the registers `key` and `lag` at hand.

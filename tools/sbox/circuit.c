@@ -140,3 +140,65 @@ double circuit_cycles(const struct circuit *circuit)
     }
     return ((double)total / BITS + latest) / 2;
 }
+
+/* The wires that are in registers, and those that are in memory. */
+struct residency {
+    struct uses uses;
+    uint8_t held[REGISTERS];
+    int holding;
+    bool is_stored[MAX_WIRES];
+    int transfers;
+};
+
+static bool is_held(const struct residency *state, uint8_t wire)
+{
+    return memchr(state->held, wire, (size_t)state->holding) != NULL;
+}
+
+/* Once all registers are taken, the wire replaces the one that is needed last. */
+static void hold(struct residency *state, uint8_t wire)
+{
+    const int *next = state->uses.next;
+    uint8_t *last = state->held;
+
+    if (state->holding < REGISTERS) {
+        state->held[state->holding++] = wire;
+        return;
+    }
+    for (uint8_t *held = state->held; held < state->held + REGISTERS; held++)
+        last = next[*held] > next[*last] ? held : last;
+    if (next[*last] != NEVER && !state->is_stored[*last]) {
+        state->is_stored[*last] = true;
+        state->transfers++;
+    }
+    *last = wire;
+}
+
+static void fetch(struct residency *state, uint8_t wire)
+{
+    if (!is_held(state, wire)) {
+        hold(state, wire);
+        state->transfers++;
+    }
+}
+
+double circuit_arm_cost(const struct circuit *circuit)
+{
+    struct residency state = {.held = {0, 1, 2, 3, 4, 5, 6, 7}, .holding = BITS};
+    int waits = 0;
+
+    find_uses(&state.uses, circuit);
+    for (int i = 0; i < circuit->count; i++) {
+        struct gate gate = circuit->gates[i];
+
+        fetch(&state, gate.x);
+        fetch(&state, gate.y);
+        state.uses.next[gate.x] = state.uses.after[i][0];
+        state.uses.next[gate.y] = state.uses.after[i][1];
+        hold(&state, gate.result);
+        waits += i > 0 && feeds(circuit->gates[i - 1], gate);
+    }
+    for (int wire = FIRST_OUTPUT; wire < FIRST_TEMPORARY; wire++)
+        state.transfers += !is_held(&state, (uint8_t)wire);
+    return circuit->count + 1.8 * state.transfers + 0.25 * waits;
+}

@@ -25,6 +25,11 @@ static inline bool is_output(int wire)
     return wire >= FIRST_OUTPUT && wire < FIRST_TEMPORARY;
 }
 
+static inline bool feeds(struct gate source, struct gate user)
+{
+    return user.x == source.result || user.y == source.result;
+}
+
 /* In the format of Perlasm::Circuit, on the standard streams. */
 bool circuit_read(struct circuit *circuit);
 void circuit_print(const struct circuit *circuit);
@@ -34,5 +39,11 @@ int circuit_sse_instructions(const struct circuit *circuit);
 
 /* Between the mean and the longest wait for an output, on four units with a latency of two. */
 double circuit_cycles(const struct circuit *circuit);
+
+/*
+ * On 32-bit Arm: three operands and 16 registers, and most spills need an instruction for their
+ * address. It adds a little for each gate that waits for the one before, as those cores do.
+ */
+double circuit_arm_cost(const struct circuit *circuit);
 
 #endif

@@ -4,6 +4,7 @@
  * need agree with the old only on the inputs where the outputs can tell.
  *
  * usage: refine SEED STEPS HEAT INSTRUCTION_WEIGHT CYCLE_WEIGHT <circuit >better
+ *        refine SEED STEPS HEAT <circuit >better            for circuit_arm_cost instead
  * A gate weighs 1. The temperature falls from HEAT to a third of it.
  */
 #include "circuit.h"
@@ -243,11 +244,6 @@ static bool remake_gate(struct circuit *circuit)
     return true;
 }
 
-static bool feeds(struct gate source, struct gate user)
-{
-    return user.x == source.result || user.y == source.result;
-}
-
 static void move_gate(struct circuit *circuit)
 {
     int earliest = random_below(circuit->count);
@@ -263,11 +259,14 @@ static void move_gate(struct circuit *circuit)
 }
 
 struct weights {
+    bool is_for_arm;
     double instruction, cycle;
 };
 
 static double cost_of(const struct circuit *circuit, struct weights weights)
 {
+    if (weights.is_for_arm)
+        return circuit_arm_cost(circuit);
     return circuit->count + weights.cycle * circuit_cycles(circuit) +
            (weights.instruction > 0 ? weights.instruction * circuit_sse_instructions(circuit) : 0);
 }
@@ -305,17 +304,22 @@ static struct circuit anneal(struct circuit current, long steps, double heat,
 int main(int argc, char **argv)
 {
     struct circuit circuit;
+    struct weights weights = {.is_for_arm = argc == 4};
 
-    if (argc != 6 || !circuit_read(&circuit)) {
-        (void)fputs("usage: refine SEED STEPS HEAT INSTRUCTION_WEIGHT CYCLE_WEIGHT <circuit\n",
+    if ((argc != 4 && argc != 6) || !circuit_read(&circuit)) {
+        (void)fputs("usage: refine SEED STEPS HEAT [INSTRUCTION_WEIGHT CYCLE_WEIGHT] <circuit\n",
                     stderr);
         return EXIT_FAILURE;
     }
+    if (!weights.is_for_arm)
+        weights = (struct weights){false, strtod(argv[4], NULL), strtod(argv[5], NULL)};
     random_state = strtoull(argv[1], NULL, 10);
-    circuit = anneal(circuit, strtol(argv[2], NULL, 10), strtod(argv[3], NULL),
-                     (struct weights){strtod(argv[4], NULL), strtod(argv[5], NULL)});
-    printf("# %d gates, about %d SSE instructions and %.1f cycles\n", circuit.count,
-           circuit_sse_instructions(&circuit), circuit_cycles(&circuit));
+    circuit = anneal(circuit, strtol(argv[2], NULL, 10), strtod(argv[3], NULL), weights);
+    if (weights.is_for_arm)
+        printf("# %d gates, at a cost of %.1f\n", circuit.count, circuit_arm_cost(&circuit));
+    else
+        printf("# %d gates, about %d SSE instructions and %.1f cycles\n", circuit.count,
+               circuit_sse_instructions(&circuit), circuit_cycles(&circuit));
     circuit_print(&circuit);
     return EXIT_SUCCESS;
 }

@@ -28,7 +28,14 @@ our %EXPORT_TAGS = (all => \@EXPORT_OK);
 # These cores reorder little, so they would gain from a wider window for scheduling. But with
 # sixteen registers, that costs more in spills.
 sub machine () {
-    return {neon_traits(), lookup_keeps_table => 1, window => 3, wide_window => 3, units => 1};
+    return {
+        neon_traits(),
+        lookup_keeps_table => 1,
+        sbox_suffix        => '_for_arm',
+        window             => 3,
+        wide_window        => 3,
+        units              => 1
+    };
 }
 
 sub handy    ($constant)  { return $constant }

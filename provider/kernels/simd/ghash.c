@@ -11,10 +11,15 @@ enum {
     /* A power costs as much as four blocks, so a key gets one for every four blocks of its input.
      */
     BYTES_PER_POWER = 4 * BLOCK_BYTES,
-    /* From here on, folding repays splitting the matrix and finishing the streams. */
-    MIN_BYTES_TO_FOLD = 2048,
     STACK_BYTES = 384,
 };
+
+/* From here on, folding repays splitting the matrix and finishing the streams. */
+#ifdef __arm__
+enum { MIN_BYTES_TO_FOLD = 1024 }; /* each lookup that it saves is two instructions here */
+#else
+enum { MIN_BYTES_TO_FOLD = 2048 };
+#endif
 
 static const block zero;
 

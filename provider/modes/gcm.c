@@ -5,6 +5,8 @@
 /* Without a stitch, AES and GHASH take turns on slices that stay in the cache. */
 enum { SLICE_BYTES = 64 * 1024 };
 
+enum { SHORT_TEXT_BYTES = 3 * BLOCK_BYTES, STACK_BYTES = 512 };
+
 void gcm_set_key(struct keys *keys, const uint8_t *material, size_t key_bytes)
 {
     DATA_INDEPENDENT_TIMING();
@@ -84,6 +86,30 @@ void gcm_add_any_aad(struct gcm *gcm, struct keys *keys, const uint8_t *aad, siz
     state->aad_bytes += bytes;
 }
 
+/*
+ * Software AES takes little or no longer for four blocks than for one. So a short text that starts
+ * a message starts one counter early, and the block that will mask the tag comes with its
+ * keystream.
+ */
+SCRUBBED static void crypt_with_tag_mask(struct gcm *gcm, struct keys *keys, const uint8_t *in,
+                                         uint8_t *out, size_t bytes)
+{
+    struct gcm_state *state = &gcm->state;
+    block keystream[1 + SHORT_TEXT_BYTES / BLOCK_BYTES] = {0};
+    const block *next = keystream + 1;
+    size_t done = 0;
+
+    state->counter.whole = state->first_counter.whole;
+    aes_run(keys->kernel->aes, AES_CTR32, aes_key(keys), state, (uint8_t *)keystream,
+            (uint8_t *)keystream, BLOCK_BYTES + bytes);
+    state->first_counter.whole = keystream[0].whole;
+    gcm->first_counter_is_encrypted = true;
+    for (; done + BLOCK_BYTES <= bytes; done += BLOCK_BYTES)
+        store_block(out + done, load_block(in + done) ^ next++->whole);
+    if (done < bytes)
+        keystream_apply(next, 0, in + done, out + done, bytes - done);
+}
+
 static void crypt_unstitched(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
                              size_t bytes, enum direction direction)
 {
@@ -94,7 +120,13 @@ static void crypt_unstitched(struct gcm *gcm, struct keys *keys, const uint8_t *
 
         if (direction == DECRYPT)
             absorb(keys, &gcm->state.hash, in + done, slice);
-        aes_run(keys->kernel->aes, ctr, aes_key(keys), &gcm->state, in + done, out + done, slice);
+        if (gcm->state.text_bytes == bytes && bytes <= SHORT_TEXT_BYTES) {
+            crypt_with_tag_mask(gcm, keys, in, out, bytes);
+            scrub(STACK_BYTES);
+        } else {
+            aes_run(keys->kernel->aes, ctr, aes_key(keys), &gcm->state, in + done, out + done,
+                    slice);
+        }
         if (direction == ENCRYPT)
             absorb(keys, &gcm->state.hash, out + done, slice);
     }
@@ -158,6 +190,9 @@ void gcm_tag_unstitched(const struct gcm *gcm, struct keys *keys, block *tag)
 {
     tag->whole = gcm->state.hash.whole;
     close_hash(keys, tag, gcm->state.aad_bytes, gcm->state.text_bytes);
-    xor_encrypted_block(keys, &gcm->state.first_counter, tag, tag);
+    if (gcm->first_counter_is_encrypted)
+        tag->whole ^= gcm->state.first_counter.whole;
+    else
+        xor_encrypted_block(keys, &gcm->state.first_counter, tag, tag);
     scrub(0); /* the hash was copied through a register */
 }

@@ -19,8 +19,9 @@ struct gcm {
     struct gcm_state state;
     block keystream; /* the current block's, if has_keystream */
     bool has_keystream;
-    bool counter_is_public; /* unless it derives from the hash key */
-    uint8_t aad_gap;        /* zeros hashed among the AAD but not counted, modulo a block */
+    bool first_counter_is_encrypted; /* in place, and only without a stitch */
+    bool counter_is_public;          /* unless it derives from the hash key */
+    uint8_t aad_gap; /* zeros hashed among the AAD but not counted, modulo a block */
 };
 
 void gcm_set_key(struct keys *keys, const uint8_t *material, size_t key_bytes);
@@ -41,6 +42,7 @@ static inline void gcm_start(struct gcm *gcm, struct keys *keys, const uint8_t *
     state->aad_bytes = 0;
     state->text_bytes = 0;
     gcm->has_keystream = false;
+    gcm->first_counter_is_encrypted = false;
     gcm->aad_gap = 0;
     gcm->counter_is_public = iv_bytes == GCM_STANDARD_IV_BYTES;
     if (iv_bytes == GCM_STANDARD_IV_BYTES) {

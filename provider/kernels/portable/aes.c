@@ -4,13 +4,9 @@
 #include "aes_shared.h"
 #include "inline.h"
 #include "scrub.h"
-#include "secret.h"
 
 /* Generous bounds on the routines' frames. */
 enum { NARROW_STACK_BYTES = 768, STACK_BYTES = 1536 };
-
-/* From here on, the rounds that caching saves pay for filling and wiping the cache. */
-enum { CACHING_BYTES = PERIOD_BYTES + 1024 };
 
 static void expand_key(struct aes_key *key, const uint8_t *key_material, size_t key_bytes)
 {
@@ -52,16 +48,6 @@ static void cbc_encrypt(struct aes_key *key, void *state, const uint8_t *in, uin
     scrub(STACK_BYTES);
 }
 
-__attribute__((noinline)) static void cached_ctr(struct aes_key *key, void *state,
-                                                 const uint8_t *in, uint8_t *out, size_t bytes)
-{
-    block cache[PERIOD_BYTES / BLOCK_BYTES];
-
-    aes_portable_cached_ctr(key, state, in, out, bytes, cache);
-    scrub(STACK_BYTES);
-    secret_wipe(cache, sizeof cache);
-}
-
 static void ctr(struct aes_key *key, void *state, const uint8_t *in, uint8_t *out, size_t bytes)
 {
     if (bytes <= WORD_BYTES) {
@@ -71,12 +57,6 @@ static void ctr(struct aes_key *key, void *state, const uint8_t *in, uint8_t *ou
         aes_portable_wide_ctr(key, state, in, out, bytes);
         scrub(STACK_BYTES);
     }
-}
-
-static void public_ctr(struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,
-                       size_t bytes)
-{
-    (bytes >= CACHING_BYTES ? cached_ctr : ctr)(key, state, in, out, bytes);
 }
 
 const struct aes_part aes_portable = {
@@ -90,6 +70,5 @@ const struct aes_part aes_portable = {
             [AES_ECB_DECRYPT] = ecb_decrypt,
             [AES_CBC_ENCRYPT] = cbc_encrypt,
             [AES_CTR32] = ctr,
-            [AES_CTR32_PUBLIC] = public_ctr,
         },
 };

@@ -21,8 +21,7 @@ STEP struct counter take_counter(void *state, size_t bytes)
     return taken;
 }
 
-/* Leaves the state before the first round. */
-STEP void slice_counters(slice bits[BITS], const struct portable_key *key, struct counter counter)
+STEP void fill_with_counters(slice words[BITS], struct counter counter)
 {
     UNROLLED
     for (uint32_t i = 0; i < BLOCKS_PER_WORD; i++) {
@@ -31,24 +30,9 @@ STEP void slice_counters(slice bits[BITS], const struct portable_key *key, struc
         UNROLLED
         for (uint32_t lane = 0; lane < LANES; lane++)
             LANE(last_word, lane) = __builtin_bswap32(counter.count + LANES * i + lane);
-        bits[i] = (slice){0} | counter.first_half;
-        bits[i + BLOCKS_PER_WORD] = last_word << 32 | (uint64_t)counter.third_word;
+        words[i] = (slice){0} | counter.first_half;
+        words[i + BLOCKS_PER_WORD] = last_word << 32 | (uint64_t)counter.third_word;
     }
-    to_slices(bits);
-    add_round_key(bits, key, 0);
-}
-
-STEP void full_round(slice bits[BITS], const struct portable_key *key, size_t round, unsigned lag)
-{
-    sub_bytes(bits);
-    mix_columns(bits, lag);
-    add_round_key(bits, key, round);
-}
-
-STEP void first_two_rounds(slice bits[BITS], const struct portable_key *key)
-{
-    full_round(bits, key, 1, 1);
-    full_round(bits, key, 2, 2);
 }
 
 /* XORs a batch of keystream onto the data, or as much of it as `bytes` has room for. */
@@ -73,12 +57,12 @@ STEP void ctr_in_batches(const struct portable_key *key, void *state, const uint
                          uint8_t *out, size_t bytes)
 {
     struct counter counter = take_counter(state, bytes);
-    slice bits[BITS];
+    slice words[BITS];
 
     for (size_t done = 0; done < bytes; done += BATCH_BYTES) {
-        slice_counters(bits, key, counter);
-        finish_rounds(bits, key, 1);
-        apply_keystream(bits, in + done, out + done, bytes - done);
+        fill_with_counters(words, counter);
+        encrypt_words(words, key);
+        apply_keystream(words, in + done, out + done, bytes - done);
 
         /* Or the compiler might end the loop by comparing the counter, which may be secret. */
         counter.count = (uint32_t)secret_barrier(counter.count + BATCH_BLOCKS);

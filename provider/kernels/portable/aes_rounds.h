@@ -27,26 +27,21 @@ STEP void swap_lagging_rows(slice words[BITS], const struct portable_key *key)
         swap_bits(&words[i], &words[i + BLOCKS_PER_WORD], 0, lagging);
 }
 
-/* Rounds `first` to the last, from slices to words. One copy of the S-box serves them all. */
-STEP void finish_rounds(slice bits[BITS], const struct portable_key *key, size_t first)
-{
-    for (size_t round = first;; round++) {
-        sub_bytes(bits);
-        if (round == key->header.rounds)
-            break;
-        WITH_LAG(mix_columns, bits, round);
-        add_round_key(bits, key, round);
-    }
-    add_round_key(bits, key, key->header.rounds);
-    from_slices(bits);
-    swap_lagging_rows(bits, key);
-}
-
+/* The loop ends halfway, so that one copy of the S-box serves every round. */
 STEP void encrypt_words(slice words[BITS], const struct portable_key *key)
 {
     to_slices(words);
     add_round_key(words, key, 0);
-    finish_rounds(words, key, 1);
+    for (size_t round = 1;; round++) {
+        sub_bytes(words);
+        if (round == key->header.rounds)
+            break;
+        WITH_LAG(mix_columns, words, round);
+        add_round_key(words, key, round);
+    }
+    add_round_key(words, key, key->header.rounds);
+    from_slices(words);
+    swap_lagging_rows(words, key);
 }
 
 /* Undoes each step of encrypt_words, from the last to the first, so it takes the same round keys.

@@ -13,9 +13,6 @@
 
 enum { BITS = 8, MAX_ROUNDS = 14, BLOCKS_PER_WORD = 4, WORD_BYTES = BLOCKS_PER_WORD * BLOCK_BYTES };
 
-/* The rounds that are cached repeat with the counter's last byte. */
-enum { PERIOD_BYTES = 256 * BLOCK_BYTES };
-
 struct portable_key {
     struct aes_key header;
     /* Sliced like the state that each is added to, and repeated for each block. */
@@ -29,9 +26,5 @@ aes_expand_key_fn aes_portable_expand_key;
 aes_operation_fn aes_portable_narrow_ctr, aes_portable_wide_ctr, aes_portable_cbc_encrypt;
 portable_ecb_fn aes_portable_narrow_encrypt, aes_portable_wide_encrypt;
 portable_ecb_fn aes_portable_narrow_decrypt, aes_portable_wide_decrypt;
-
-/* For a public counter. `cache` is aligned to a block and has room for a period. */
-void aes_portable_cached_ctr(const struct aes_key *header, void *state, const uint8_t *in,
-                             uint8_t *out, size_t bytes, void *cache);
 
 #endif

@@ -9,11 +9,11 @@
 #include "carryless.h"
 #include "scrub.h"
 
-/* A power costs about two blocks' work, so a key gets one for every four blocks of its input. */
-enum { MAX_POWERS = 16, BYTES_PER_POWER = 4 * BLOCK_BYTES };
+/* A power takes time to make, so a key gets one for every two blocks of its longest input. */
+enum { MAX_POWERS = 6, BYTES_PER_POWER = 2 * BLOCK_BYTES };
 
 /* With 32-bit registers, much more is spilled. */
-enum { STACK_BYTES = sizeof(size_t) == 8 ? 1280 : 2048 };
+enum { STACK_BYTES = sizeof(size_t) == 8 ? 1024 : 1792 };
 
 /* Karatsuba's operands for a whole element. */
 enum { FIRST, SECOND, BOTH, OPERANDS };
@@ -21,15 +21,11 @@ enum { FIRST, SECOND, BOTH, OPERANDS };
 /* A power of H, split up for multiplying. That makes it twenty times as large. */
 typedef struct factor split_power[OPERANDS];
 
-/* So the key keeps only a few in that form, and a long input splits the rest on the stack. */
-enum { KEPT_POWERS = 3, MIN_POWERS_ON_STACK = 2 * KEPT_POWERS };
-
 struct multiply_key {
     _Alignas(BLOCK_BYTES) struct hash_key header;
     uint64_t power_count;
-    struct element powers[MAX_POWERS]; /* H, H^2, ... */
-    split_power kept[KEPT_POWERS];
-    uint64_t padding; /* to a whole block */
+    struct element highest_power;
+    split_power powers[MAX_POWERS]; /* H, H^2, ... */
 };
 
 /* Element i is to be multiplied by H^(i + 1). */
@@ -84,11 +80,10 @@ static void append_power(struct multiply_key *key, struct element power)
 {
     size_t count = (size_t)++key->power_count;
 
-    key->powers[count - 1] = power;
-    if (count <= KEPT_POWERS)
-        split(key->kept[count - 1], power);
+    key->highest_power = power;
+    split(key->powers[count - 1], power);
     key->header.max_input_bytes =
-        count == MAX_POWERS ? UINT32_MAX : (uint32_t)(count + 1) * BYTES_PER_POWER - 1;
+        count == MAX_POWERS ? UINT32_MAX : (uint32_t)count * BYTES_PER_POWER;
 }
 
 SCRUBBED static void start_powers(struct multiply_key *key, const block *h)
@@ -103,46 +98,29 @@ SCRUBBED static void add_powers(struct multiply_key *key, size_t bytes)
     struct group group;
 
     while (key->header.max_input_bytes < bytes) {
-        group_set(&group, 0, key->powers[key->power_count - 1]);
-        append_power(key, multiply_group((const split_power *)key->kept, &group, 1));
+        group_set(&group, 0, key->highest_power);
+        append_power(key, multiply_group((const split_power *)key->powers, &group, 1));
     }
 }
 
 /* n blocks at once: hash H^n + block[0] H^(n - 1) + ... + block[n - 1]. */
-SCRUBBED static void absorb_groups(const split_power *powers, size_t power_count, block *hash,
-                                   const uint8_t *data, size_t bytes)
+SCRUBBED static void absorb_groups(const struct multiply_key *key, block *hash, const uint8_t *data,
+                                   size_t bytes)
 {
     struct element sum = element_load(hash->bytes);
     struct group group;
 
     for (size_t done = 0; done < bytes; done += BLOCK_BYTES) {
-        size_t count = smaller((bytes - done + BLOCK_BYTES - 1) / BLOCK_BYTES, power_count);
+        size_t count =
+            smaller((bytes - done + BLOCK_BYTES - 1) / BLOCK_BYTES, (size_t)key->power_count);
 
         group_set(&group, count - 1, sum);
         for (size_t i = count - 1; i > 0; i--, done += BLOCK_BYTES)
             group_set(&group, i - 1, element_load(data + done));
-        sum = element_add(multiply_group(powers, &group, count),
+        sum = element_add(multiply_group(key->powers, &group, count),
                           element_load_padded(data + done, bytes - done));
     }
     element_store(hash, sum);
-}
-
-SCRUBBED static void split_powers(split_power *to, const struct multiply_key *key, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        split(to[i], key->powers[i]);
-}
-
-/* Not inlined, so that short inputs do not pay for this frame. */
-__attribute__((noinline)) static void absorb_long(const struct multiply_key *key, size_t count,
-                                                  block *hash, const uint8_t *data, size_t bytes)
-{
-    _Alignas(BLOCK_BYTES) split_power powers[MAX_POWERS];
-
-    split_powers(powers, key, count);
-    absorb_groups((const split_power *)powers, count, hash, data, bytes);
-    scrub(STACK_BYTES);
-    secret_wipe(powers, round_up(count * sizeof *powers, BLOCK_BYTES));
 }
 
 static void set_key(struct hash_key *key, const block *h)
@@ -157,16 +135,9 @@ static void extend(struct hash_key *key, size_t bytes)
     scrub(STACK_BYTES);
 }
 
-static void absorb(const struct hash_key *header, block *hash, const uint8_t *data, size_t bytes)
+static void absorb(const struct hash_key *key, block *hash, const uint8_t *data, size_t bytes)
 {
-    const struct multiply_key *key = (const struct multiply_key *)header;
-    size_t worthwhile = smaller((size_t)key->power_count, bytes / BYTES_PER_POWER);
-
-    if (worthwhile >= MIN_POWERS_ON_STACK) {
-        absorb_long(key, worthwhile, hash, data, bytes);
-        return;
-    }
-    absorb_groups(key->kept, smaller((size_t)key->power_count, KEPT_POWERS), hash, data, bytes);
+    absorb_groups((const struct multiply_key *)key, hash, data, bytes);
     scrub(STACK_BYTES);
 }
 

@@ -100,10 +100,13 @@ sub check_static_aarch64 () {
     $cross->build;
     must_run(
         [
-            $cross->tool('gcc'), qw(-static -o),
-            "$folder/static",    "$tests/programs/seal_once.c",
-            "-I$root/include",   "-I$root/include/aarch64-linux-gnu",
-            "$root/lib/aarch64-linux-gnu/libcrypto.a"
+            $cross->tool('gcc'),
+            qw(-static -o),
+            "$folder/static",
+            "$tests/programs/seal_once.c",
+            "-I$root/include",
+            "-I$root/include/aarch64-linux-gnu",
+            map { "$root/lib/aarch64-linux-gnu/lib$_.a" } qw(crypto z zstd)
         ]
     );
     like $cross->emulate(["$folder/static", config_for($cross->module, 'aarch64.cnf')])->{output},

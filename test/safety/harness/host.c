@@ -52,7 +52,9 @@ keep_error(const OSSL_CORE_HANDLE *handle, uint32_t code, const char *format, va
     struct host *host = (struct host *)handle;
 
     host->reason = (int)(code & REASON_MASK);
-    (void)vsnprintf(host->detail, sizeof host->detail, format, arguments);
+    host->detail[0] = '\0';
+    if (format != NULL)
+        (void)vsnprintf(host->detail, sizeof host->detail, format, arguments);
 }
 
 static void *allocate(size_t bytes, const char *file ossl_unused, int line ossl_unused)

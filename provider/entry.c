@@ -2,6 +2,7 @@
 #include "ciphers/registry.h"
 #include "evp/release.h"
 #include "evp/secret_key.h"
+#include "host/fetch_cache.h"
 #include "host/fips.h"
 #include "host/params.h"
 #include "host/settings.h"
@@ -77,9 +78,13 @@ static const OSSL_ALGORITHM *query_operation(void *context, int operation, int *
     *no_cache = 0;
     if (!atomic_exchange(&provider->was_queried, true))
         speed_command_assist(provider);
+    if (operation == OSSL_OP_RAND && provider->offers_ciphers)
+        fetch_cache_prime(provider);
     if (operation != OSSL_OP_CIPHER && operation != OSSL_OP_SKEYMGMT)
         return NULL;
     if (!provider->offers_ciphers || fips_takes_over(provider))
+        return NULL;
+    if (provider->needs_default && !provider->fips.default_was_seen)
         return NULL;
     return operation == OSSL_OP_CIPHER ? module->offer.algorithms : secret_key_managers;
 }
@@ -150,6 +155,17 @@ static bool choose_counting(struct provider *provider, const struct settings *se
                 "fastaes: counters \"%.40s\" is unknown; the choices are on, off", value);
 }
 
+/*
+ * Under the name FastAES the module is added to a list of providers that someone else chose, and
+ * wins because that name sorts first. It must not bring AES to a list that has none.
+ */
+static bool is_added_to_others(const struct provider *provider)
+{
+    const char *name = provider_core_text(provider, "provider-name");
+
+    return name != NULL && strcmp(name, "FastAES") == 0;
+}
+
 static bool configure(struct module *module)
 {
     struct provider *provider = &module->provider;
@@ -163,6 +179,11 @@ static bool configure(struct module *module)
                          choose_kernel(provider, &settings, module->offer.operations);
 
     settings_close(&settings);
+    if (is_configured && provider->offers_ciphers) {
+        offer_suit_kernel(&module->offer, &provider->selection.kernel);
+        provider->needs_default = is_added_to_others(provider);
+        fetch_cache_find_host(provider);
+    }
     return is_configured;
 }
 

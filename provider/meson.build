@@ -36,6 +36,7 @@ core = declare_dependency(link_with: core_library, include_directories: provider
 
 adapter_sources = evp_sources + cipher_sources + files(
   'entry.c',
+  'host/fetch_cache.c',
   'host/fips.c',
   'host/libc.c',
   'host/params.c',

@@ -3,10 +3,13 @@
 #define POINT_AT_MODE(symbol) &(symbol),
 #define SEPARATORS ", \t\r\n"
 
-/* Bit i stands for modes[i]. */
-typedef uint32_t mode_set;
-
 enum { EVERY_MODE = (1 << MODE_COUNT) - 1, LONGEST_QUOTATION = 40 };
+
+/* GCM-SIV is left out, since a program that reuses a context with AAD would get other tags. */
+enum {
+    AUTOMATIC_MODES = EVERY_MODE & ~(1 << gcm_siv_ciphers_number),
+    SERIAL_MODES = 1 << cbc_ciphers_number | 1 << cfb_ciphers_number | 1 << wrap_ciphers_number,
+};
 
 static const struct mode_ciphers *const modes[MODE_COUNT] = {EACH_MODE(POINT_AT_MODE)};
 
@@ -61,26 +64,40 @@ static bool refuse(const struct offer *offer, const struct provider *provider, c
                    size_t length)
 {
     return FAIL(provider, PROV_R_INVALID_MODE,
-                "fastaes: mode \"%.*s\" is unknown; the choices are all, or any of %s",
+                "fastaes: mode \"%.*s\" is unknown; the choices are auto, all, or any of %s",
                 (int)smaller(length, LONGEST_QUOTATION), word, offer->all_names);
+}
+
+static void list_offer(struct offer *offer)
+{
+    list_names(offer->names, offer->named | offer->automatic);
+    list_algorithms(offer, offer->named | offer->automatic);
 }
 
 bool offer_make(struct offer *offer, const struct provider *provider, const char *setting)
 {
-    mode_set chosen = 0;
-
+    offer->named = offer->automatic = 0;
     list_names(offer->all_names, EVERY_MODE);
     for (const char *word = setting; *word != '\0';) {
         size_t length = strcspn(word, SEPARATORS);
 
-        if (length != 0 && modes_named(word, length) == 0)
+        if (word_is(word, length, "auto"))
+            offer->automatic = AUTOMATIC_MODES;
+        else if (length != 0 && modes_named(word, length) == 0)
             return refuse(offer, provider, word, length);
-        chosen |= modes_named(word, length);
+        offer->named |= modes_named(word, length);
         word += length != 0 ? length : 1;
     }
-    if (chosen == 0)
+    if ((offer->named | offer->automatic) == 0)
         return refuse(offer, provider, setting, strlen(setting));
-    list_names(offer->names, chosen);
-    list_algorithms(offer, chosen);
+    list_offer(offer);
     return true;
+}
+
+/* AES in plain C is bitsliced, so one block at a time costs as much as several. */
+void offer_suit_kernel(struct offer *offer, const struct kernel *kernel)
+{
+    if (kernel->aes->needs == 0)
+        offer->automatic &= ~(mode_set)SERIAL_MODES;
+    list_offer(offer);
 }

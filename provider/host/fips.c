@@ -12,8 +12,9 @@ static int note_active(const OSSL_CORE_HANDLE *handle, void *context)
 
     if (strcmp(name, "fips") == 0)
         provider->fips.was_seen = true;
-    else if (handle != provider->handle && strcmp(name, "default") != 0 &&
-             strcmp(name, "base") != 0)
+    else if (strcmp(name, "default") == 0)
+        provider->fips.default_was_seen = true;
+    else if (handle != provider->handle && strcmp(name, "base") != 0)
         provider->fips.may_have_children = true;
     return true;
 }

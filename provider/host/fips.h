@@ -7,7 +7,7 @@
 /*
  * Call at each query for ciphers or their keys, and offer none if it returns true. It does so for
  * good, once it has seen a provider named `fips`. Loading one empties OpenSSL's cache of fetches,
- * so that the next fetch makes such a query.
+ * so that the next fetch makes such a query. It also notes whether `default` is active.
  */
 bool fips_takes_over(struct provider *provider);
 

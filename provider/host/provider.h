@@ -23,11 +23,25 @@ struct upcalls {
     OSSL_FUNC_provider_name_fn *provider_name;
     OSSL_FUNC_provider_up_ref_fn *provider_up_ref;
     OSSL_FUNC_provider_free_fn *provider_free;
+    /* For fetch_cache.c, and likewise optional. */
+    OSSL_FUNC_core_get_libctx_fn *get_library_context;
+    OSSL_FUNC_core_set_error_mark_fn *set_error_mark;
+    OSSL_FUNC_core_pop_error_to_mark_fn *pop_error_to_mark;
+};
+
+typedef EVP_CIPHER *fetch_cipher_fn(OSSL_LIB_CTX *context, const char *name, const char *query);
+typedef void free_cipher_fn(EVP_CIPHER *cipher);
+
+/* Functions of libcrypto that are no upcalls. See fetch_cache.c. */
+struct host_functions {
+    fetch_cipher_fn *fetch_cipher;
+    free_cipher_fn *free_cipher;
 };
 
 /* See fips.c. */
 struct fips_watch {
     atomic_bool was_seen;
+    atomic_bool default_was_seen;
     atomic_bool ciphers_were_offered;
     atomic_bool may_have_children;
     atomic_bool we_went_inactive;
@@ -37,7 +51,9 @@ struct provider {
     const OSSL_CORE_HANDLE *handle;
     struct upcalls core;
     struct selection selection;
+    struct host_functions host;
     bool offers_ciphers;
+    bool needs_default;      /* to offer them: see entry.c */
     atomic_bool was_queried; /* for algorithms: see speed_command.h */
     struct fips_watch fips;
     struct usage_page *usage_page;

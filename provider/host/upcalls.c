@@ -29,6 +29,9 @@ bool provider_find_upcalls(struct provider *provider, const OSSL_DISPATCH *offer
         .provider_name = FIND(provider_name, PROVIDER_NAME),
         .provider_up_ref = FIND(provider_up_ref, PROVIDER_UP_REF),
         .provider_free = FIND(provider_free, PROVIDER_FREE),
+        .get_library_context = FIND(core_get_libctx, CORE_GET_LIBCTX),
+        .set_error_mark = FIND(core_set_error_mark, CORE_SET_ERROR_MARK),
+        .pop_error_to_mark = FIND(core_pop_error_to_mark, CORE_POP_ERROR_TO_MARK),
     };
     return core->get_params != NULL && core->new_error != NULL && core->set_error_debug != NULL &&
            core->vset_error != NULL && core->allocate != NULL && core->free != NULL;

@@ -12,8 +12,8 @@ use FindBin;
 use lib "$FindBin::RealBin/../lib";
 use Test::More;
 
-use Harness::Files   qw(scratch_folder write_file);
-use Harness::OpenSSL qw(without_fastaes);
+use Harness::Files   qw(read_file scratch_folder write_file);
+use Harness::OpenSSL qw(build_folder without_fastaes);
 use Harness::Process qw(must_run run);
 
 my $config = write_file(scratch_folder() . '/openssl.cnf', <<'END');
@@ -22,23 +22,39 @@ openssl_conf = init
 providers = providers
 [providers]
 fastaes = fastaes
-default = default
+default = on
 [fastaes]
 activate = 1
 modes = XTS, cbc
-[default]
+[on]
 activate = 1
 END
 
 sub offered (%settings) {
     my $list = must_run([qw(openssl list -cipher-algorithms)],
         without_fastaes(OPENSSL_CONF => $config, %settings));
-    return join q{ }, sort $list =~ /AES-128-([[:upper:]-]+) [^\n]* @[ ]fastaes/gxms;
+    return join q{ }, sort map { uc } $list =~ /AES-128-([[:alpha:]-]+) [^\n]* @[ ]fastaes/gxmsi;
 }
 
 is offered(), 'CBC XTS', 'the config chooses the modes';
 is offered(FASTAES_MODES => 'ocb'), 'OCB',     'the variable overrides it';
 is offered(FASTAES_MODES => q{}),   'CBC XTS', 'unless it is empty';
+
+my %AUTO = (FASTAES_MODES => 'auto');
+is offered(%AUTO, FASTAES_KERNEL => 'portable'), 'CTR ECB GCM OCB XTS',
+    'auto leaves out GCM-SIV, and on portable the serial modes';
+is offered(FASTAES_MODES => 'auto,cbc', FASTAES_KERNEL => 'portable'), 'CBC CTR ECB GCM OCB XTS',
+    'unless they are named too';
+
+sub offered_beside ($provider, $name) {
+    my $text = read_file($config) =~ s/^fastaes[ ]=/$name =/xmsr =~ s/^default[ ]=/$provider =/xmsr;
+    $text .= "[fastaes]\nmodule = ${\ build_folder()}/provider/fastaes.so\n";
+    return offered(OPENSSL_CONF => write_file(scratch_folder() . '/openssl.cnf', $text));
+}
+
+is offered_beside(default => 'FastAES'), 'CBC XTS', 'as FastAES it offers ciphers beside default';
+is offered_beside(base    => 'FastAES'), q{},       'and not beside base alone';
+is offered_beside(base    => 'fastaes'), 'CBC XTS', 'unlike under its own name';
 
 # The query lets no other provider stand in.
 sub speed_runs (%settings) {

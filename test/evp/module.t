@@ -19,7 +19,7 @@ use Harness::Process qw(must_run);
 # What the module takes from a program that has it. None of these prints, aborts or keeps a lock.
 my %IS_BORROWED = map { $_ => 1 } qw(
     OSSL_PROVIDER_load getauxval gnu_get_libc_version program_invocation_short_name
-    secure_getenv syscall __errno_location
+    secure_getenv syscall __errno_location dladdr dlclose dlopen dlsym
 );
 
 sub shape_of ($path) {

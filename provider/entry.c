@@ -219,8 +219,6 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
     }
     release_identify(&module->provider);
     module->provider.usage_page = usage_hold_page(module->provider.is_counting);
-    if (module->provider.is_counting)
-        counted_switch_on(module->offer.algorithms);
     *out = provider_functions;
     *provctx = module;
     return true;

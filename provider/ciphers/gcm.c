@@ -114,12 +114,9 @@ static inline bool is_usual(const struct gcm_cipher *gcm, size_t room, const uin
                                                cipher->iv_bytes == GCM_STANDARD_IV_BYTES));
 }
 
-/*
- * In the usual case the compiler drops most of `process`, and has no registers to save. Where this
- * starts within a cache line moves a 16 KiB record by 1.5% on Zen 5.
- */
-__attribute__((aligned(64))) static int evp_update(void *context, uint8_t *out, size_t *written,
-                                                   size_t room, const uint8_t *in, size_t bytes)
+/* In the usual case the compiler drops most of `process`, and has no registers to save. */
+static int evp_update(void *context, uint8_t *out, size_t *written, size_t room, const uint8_t *in,
+                      size_t bytes)
 {
     if (RARELY(!is_usual(context, room, in, bytes)))
         return update_any(context, out, written, room, in, bytes);

@@ -79,7 +79,6 @@ static bool crypt_text(struct gcm_siv_cipher *siv, uint8_t *out, const uint8_t *
 
 static bool finish(struct gcm_siv_cipher *siv)
 {
-    DATA_INDEPENDENT_TIMING();
     block tag;
 
     if (!siv->has_tag && !crypt_text(siv, tag.bytes, tag.bytes, 0))

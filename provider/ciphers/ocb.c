@@ -84,7 +84,6 @@ static int evp_update(void *context, uint8_t *out, size_t *written, size_t room,
 /* A wrong tag fails silently, and another may then be tried. */
 static int evp_final(void *context, uint8_t *out, size_t *written, size_t room)
 {
-    DATA_INDEPENDENT_TIMING();
     struct ocb_cipher *ocb = context;
     struct cipher *cipher = context;
 

@@ -127,7 +127,7 @@ static void *set_form(struct wrap_cipher *wrap, bool is_inverse)
 
 OUT_OF_LINE void *new_context(void *provider, const struct descriptor *form, size_t key_bytes)
 {
-    return cipher_new(provider, form, key_bytes);
+    return cipher_new(provider, form, key_bytes, "wrap");
 }
 
 #define FORMS(CIPHER, bits, oid, padded_oid)                                                       \
@@ -158,14 +158,10 @@ OUT_OF_LINE void *new_context(void *provider, const struct descriptor *form, siz
     {                                                                                              \
         return set_form(new_context(provider, &(form), (bits) / 8), is_inverse);                   \
     }                                                                                              \
-    static void *counted_new_##id(void *provider)                                                  \
-    {                                                                                              \
-        return set_form(counted_new(provider, &(form), (bits) / 8, counted_name), is_inverse);     \
-    }                                                                                              \
-    DEFINE_FUNCTIONS(id, form, bits, NULL, NULL)
+    DEFINE_FUNCTIONS(id, form, bits, NULL)
 #define LIST_FORM(id, bits, form, is_inverse, names) LIST_ALGORITHM(id, names)
 
-DEFINE_SHARED_CALLS("wrap")
+DEFINE_SHARED_CALLS
 NAMES(DEFINE_FORM)
 
 static const OSSL_ALGORITHM algorithms[] = {NAMES(LIST_FORM){0}};

@@ -12,7 +12,6 @@
 #define FASTAES_EVP_ALGORITHM_H
 
 #include "context.h"
-#include "counted.h"
 
 /* A config that already prefers a provider by name can outrank it with the last two. */
 #define FASTAES_PROPERTIES "provider=fastaes,fastaes.preferred=yes,fastaes.tiebreak=yes"
@@ -81,6 +80,9 @@ ALWAYS_INLINE bool key_is(const char *key, const char *name, size_t size)
     OUT_OF_LINE int name##_any(void *context, const uint8_t *key, size_t key_bytes,                \
                                const uint8_t *iv, size_t iv_bytes, const OSSL_PARAM params[])      \
     {                                                                                              \
+        DATA_INDEPENDENT_TIMING();                                                                 \
+        if (key != NULL && has_meter(context))                                                     \
+            usage_count_key(meter_of(context));                                                    \
         return evp_init(context, direction, key, key_bytes, iv, iv_bytes) &&                       \
                (params == NULL || set_params(context, (OSSL_PARAM *)params));                      \
     }                                                                                              \
@@ -91,6 +93,29 @@ ALWAYS_INLINE bool key_is(const char *key, const char *name, size_t size)
                    iv_bytes != descriptor.iv_bytes))                                               \
             return name##_any(context, key, key_bytes, iv, iv_bytes, params);                      \
         return evp_init(context, direction, NULL, 0, iv, descriptor.iv_bytes);                     \
+    }
+
+/*
+ * Where OpenSSL enters evp_update or evp_cipher. AAD, which has no output, is not counted. Counting
+ * has a function of its own, so that the usual path saves no registers. Where that path starts
+ * within a cache line moves a 16 KiB record by 1.5% on Zen 5.
+ */
+#define DEFINE_ENTRY(call)                                                                         \
+    OUT_OF_LINE int count_and_##call(void *context, uint8_t *out, size_t *written, size_t room,    \
+                                     const uint8_t *in, size_t bytes)                              \
+    {                                                                                              \
+        if (out != NULL && !is_negative_length(bytes))                                             \
+            cipher_count_bytes(&descriptor, context, bytes);                                       \
+        return evp_##call(context, out, written, room, in, bytes);                                 \
+    }                                                                                              \
+    __attribute__((flatten, aligned(64))) static int enter_##call(void *context, uint8_t *out,     \
+                                                                  size_t *written, size_t room,    \
+                                                                  const uint8_t *in, size_t bytes) \
+    {                                                                                              \
+        DATA_INDEPENDENT_TIMING();                                                                 \
+        if (has_meter(context))                                                                    \
+            return count_and_##call(context, out, written, room, in, bytes);                       \
+        return evp_##call(context, out, written, room, in, bytes);                                 \
     }
 
 #define DEFINE_CRYPT_CALL(family, call)                                                            \
@@ -113,19 +138,18 @@ ALWAYS_INLINE bool key_is(const char *key, const char *name, size_t size)
         return family##_final(&descriptor, context, out, written, room);                           \
     }
 
-/* One cipher's dispatch table, given new_ID and counted_new_ID. `raw` is its `cipher` call. */
-#define DEFINE_FUNCTIONS(id, its_descriptor, bits, raw, counted_raw)                               \
+/* One cipher's dispatch table, given new_ID. `raw` is its `cipher` call. */
+#define DEFINE_FUNCTIONS(id, its_descriptor, bits, raw)                                            \
     static int get_facts_##id(OSSL_PARAM params[])                                                 \
     {                                                                                              \
         return algorithm_get_facts(params, &(its_descriptor), (bits) / 8);                         \
     }                                                                                              \
     static const OSSL_DISPATCH functions_##id[] = {                                                \
-        COUNTED_FUNCTIONS(id, counted_raw),                                                        \
         DISPATCH(OSSL_FUNC_CIPHER_NEWCTX, new_##id),                                               \
         DISPATCH(OSSL_FUNC_CIPHER_ENCRYPT_INIT, encrypt_init),                                     \
         DISPATCH(OSSL_FUNC_CIPHER_DECRYPT_INIT, decrypt_init),                                     \
-        DISPATCH(OSSL_FUNC_CIPHER_UPDATE, evp_update),                                             \
-        DISPATCH(OSSL_FUNC_CIPHER_FINAL, evp_final),                                               \
+        DISPATCH(OSSL_FUNC_CIPHER_UPDATE, enter_update),                                           \
+        DISPATCH(OSSL_FUNC_CIPHER_FINAL, enter_final),                                             \
         DISPATCH(OSSL_FUNC_CIPHER_CIPHER, raw),                                                    \
         DISPATCH(OSSL_FUNC_CIPHER_FREECTX, cipher_free),                                           \
         DISPATCH(OSSL_FUNC_CIPHER_DUPCTX, cipher_duplicate),                                       \
@@ -143,26 +167,29 @@ ALWAYS_INLINE bool key_is(const char *key, const char *name, size_t size)
     {                                                                                              \
         return new_context(provider, (bits) / 8);                                                  \
     }                                                                                              \
-    DEFINE_COUNTED_NEW(bits)                                                                       \
-    DEFINE_FUNCTIONS(bits, descriptor, bits, evp_cipher, counted_cipher)
+    DEFINE_FUNCTIONS(bits, descriptor, bits, enter_cipher)
 
-#define DEFINE_SHARED_CALLS(mode_name)                                                             \
+#define DEFINE_SHARED_CALLS                                                                        \
     DEFINE_PARAMS(get, GETTABLE)                                                                   \
     DEFINE_PARAMS(set, SETTABLE)                                                                   \
     DEFINE_INIT(encrypt_init, ENCRYPT)                                                             \
     DEFINE_INIT(decrypt_init, DECRYPT)                                                             \
-    DEFINE_COUNTED_CALLS(mode_name)
+    DEFINE_ENTRY(update)                                                                           \
+    static int enter_final(void *context, uint8_t *out, size_t *written, size_t room)              \
+    {                                                                                              \
+        DATA_INDEPENDENT_TIMING();                                                                 \
+        return evp_final(context, out, written, room);                                             \
+    }
 
-#define LIST_ALGORITHM(id, names)                                                                  \
-    {names, FASTAES_PROPERTIES, functions_##id + COUNTED_FUNCTION_COUNT, NULL},
+#define LIST_ALGORITHM(id, names) {names, FASTAES_PROPERTIES, functions_##id, NULL},
 
 #define DEFINE_CIPHERS(symbol, mode_name)                                                          \
     OUT_OF_LINE void *new_context(void *provider, size_t key_bytes)                                \
     {                                                                                              \
-        return cipher_new(provider, &descriptor, key_bytes);                                       \
+        return cipher_new(provider, &descriptor, key_bytes, mode_name);                            \
     }                                                                                              \
-    DEFINE_SHARED_CALLS(mode_name)                                                                 \
-    DEFINE_COUNTED_CRYPT(cipher)                                                                   \
+    DEFINE_SHARED_CALLS                                                                            \
+    DEFINE_ENTRY(cipher)                                                                           \
     NAMES(DEFINE_KEY_SIZE)                                                                         \
     static const OSSL_ALGORITHM algorithms[] = {NAMES(LIST_ALGORITHM){0}};                         \
     const struct mode_ciphers symbol = {mode_name, &descriptor, algorithms}

@@ -54,6 +54,8 @@ void *cipher_duplicate(void *context)
     keys_copy(&copy->keys, &original->keys);
     copy->slack = slack;
     copy->has_long_iv = false;
+    if (has_meter(copy)) /* the bytes so far are left for the original to report */
+        meter_of(copy)->batch = meter_of(copy)->room = 0;
     if (original->has_long_iv && !give_long_iv(copy, original->long_iv, LONGEST_IV_BYTES)) {
         cipher_free(copy);
         return NULL;
@@ -71,6 +73,8 @@ void cipher_free(void *context)
     const struct provider *provider = cipher->provider;
     uint8_t *memory = (uint8_t *)cipher - cipher->slack;
 
+    if (has_meter(cipher))
+        usage_report(meter_of(cipher), 0);
     if (cipher->has_long_iv)
         provider_free(provider, cipher->long_iv);
     keys_wipe_from(&cipher->keys, 0);

@@ -45,7 +45,9 @@ struct cipher {
     uint8_t slack; /* between the start of the allocation and this */
     uint8_t direction, iv_state;
     uint8_t key_bytes, iv_bytes, tag_bytes;
-    bool has_key, has_long_iv;
+    bool has_key;
+    bool has_long_iv : 1;
+    bool has_meter : 1; /* only with the setting `counters`. It lies just before the keys */
     union {
         block iv;
         uint8_t *long_iv; /* allocated once an IV outgrows the block, and then kept */
@@ -57,11 +59,35 @@ struct cipher *cipher_allocate(const struct provider *provider, size_t bytes, si
 OSSL_FUNC_cipher_dupctx_fn cipher_duplicate;
 OSSL_FUNC_cipher_freectx_fn cipher_free;
 
-/* Returns a context that is zero but for its sizes and provider, or NULL. */
-ALWAYS_INLINE void *cipher_new(const struct provider *provider, const struct descriptor *mode,
-                               size_t key_bytes)
+static inline bool has_meter(const struct cipher *cipher)
 {
-    struct keys plan = keys_plan(&provider->selection.kernel, mode->extra_keys, mode->context_size);
+    return RARELY(cipher->has_meter);
+}
+
+static inline struct usage_meter *meter_of(const struct cipher *cipher)
+{
+    return (struct usage_meter *)key_at(&cipher->keys, cipher->keys.aes_at) - 1;
+}
+
+/* No bytes gather in a shareable context, which must only be read. */
+ALWAYS_INLINE void cipher_count_bytes(const struct descriptor *mode, struct cipher *cipher,
+                                      size_t bytes)
+{
+    struct usage_meter *meter = meter_of(cipher);
+
+    if (mode->is_shareable)
+        atomic_fetch_add_explicit(&meter->counters->bytes, bytes, memory_order_relaxed);
+    else if (!usage_hold_back(meter, bytes))
+        usage_report(meter, bytes);
+}
+
+/* Returns a context that is zero but for its sizes, provider and meter, or NULL. */
+ALWAYS_INLINE void *cipher_new(const struct provider *provider, const struct descriptor *mode,
+                               size_t key_bytes, const char *mode_name)
+{
+    size_t meter_bytes = provider->is_counting ? sizeof(struct usage_meter) : 0;
+    struct keys plan =
+        keys_plan(&provider->selection.kernel, mode->extra_keys, mode->context_size + meter_bytes);
     struct cipher *cipher = cipher_allocate(provider, plan.end, keys_alignment(&plan));
 
     if (cipher == NULL)
@@ -71,9 +97,12 @@ ALWAYS_INLINE void *cipher_new(const struct provider *provider, const struct des
                               cipher->slack,
                               .key_bytes = (uint8_t)key_bytes,
                               .iv_bytes = (uint8_t)mode->iv_bytes,
-                              .tag_bytes = (uint8_t)mode->tag_bytes};
+                              .tag_bytes = (uint8_t)mode->tag_bytes,
+                              .has_meter = provider->is_counting};
     secret_wipe(cipher + 1, round_up(mode->context_size - sizeof *cipher, BLOCK_BYTES));
     keys_mark_unused(&cipher->keys);
+    if (has_meter(cipher))
+        usage_start_meter(meter_of(cipher), provider->usage_page, mode_name);
     return cipher;
 }
 

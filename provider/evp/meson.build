@@ -1,1 +1,1 @@
-evp_sources = files('algorithm.c', 'blocks.c', 'chained.c', 'context.c', 'counted.c', 'gcm_records.c', 'release.c', 'secret_key.c')
+evp_sources = files('algorithm.c', 'blocks.c', 'chained.c', 'context.c', 'gcm_records.c', 'release.c', 'secret_key.c')

@@ -2,6 +2,9 @@
  * Arm promises that an instruction's time is independent of its data only while the DIT bit is set.
  * The statement DATA_INDEPENDENT_TIMING() sets it, where the CPU has it, until the end of the
  * enclosing block. The caller then gets back the bit that it had. Other CPUs have no such switch.
+ *
+ * evp/algorithm.h does that at each entry that can bring a key or data. Setting the bit is slow, so
+ * the calls that bring only an IV or a parameter leave it to the few functions that then need it.
  */
 #ifndef FASTAES_KERNELS_TIMING_MODE_H
 #define FASTAES_KERNELS_TIMING_MODE_H

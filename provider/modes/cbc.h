@@ -7,7 +7,6 @@
 static inline void cbc_crypt(struct chain *cbc, struct keys *keys, const uint8_t *in, uint8_t *out,
                              size_t bytes, enum direction direction)
 {
-    DATA_INDEPENDENT_TIMING();
     if (direction == ENCRYPT)
         keys_run(keys, AES_CBC_ENCRYPT, &cbc->state, in, out, bytes);
     else

@@ -27,7 +27,6 @@ ALWAYS_INLINE void cfb_crypt_in_block(struct chain *cfb, const uint8_t *in, uint
 static inline void cfb_crypt(struct chain *cfb, struct keys *keys, const uint8_t *in, uint8_t *out,
                              size_t bytes, enum direction direction)
 {
-    DATA_INDEPENDENT_TIMING();
     if (cfb->used != 0 && cfb->used + bytes <= BLOCK_BYTES)
         cfb_crypt_in_block(cfb, in, out, bytes, direction);
     else

@@ -96,7 +96,6 @@ OUT_OF_LINE void crypt_from_mid_block(struct chain *ctr, struct keys *keys, cons
 void ctr_crypt(struct chain *ctr, struct keys *keys, const uint8_t *in, uint8_t *out, size_t bytes,
                enum direction direction)
 {
-    DATA_INDEPENDENT_TIMING();
     (void)direction;
     if (RARELY(ctr->used != 0)) {
         if (ctr->has_keystream && ctr->used + bytes <= BLOCK_BYTES)

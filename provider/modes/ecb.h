@@ -7,7 +7,6 @@
 static inline void ecb_crypt(struct chain *chain, struct keys *keys, const uint8_t *in,
                              uint8_t *out, size_t bytes, enum direction direction)
 {
-    DATA_INDEPENDENT_TIMING();
     if (direction == ENCRYPT)
         keys_run(keys, AES_ECB_ENCRYPT, chain, in, out, bytes);
     else

@@ -9,7 +9,6 @@ enum { SHORT_TEXT_BYTES = 3 * BLOCK_BYTES, STACK_BYTES = 512 };
 
 void gcm_set_key(struct keys *keys, const uint8_t *material, size_t key_bytes)
 {
-    DATA_INDEPENDENT_TIMING();
     const struct kernel *kernel = keys->kernel;
 
     if (kernel->stitch != NULL && kernel->stitch->set_keys != NULL) {
@@ -51,7 +50,7 @@ SCRUBBED_LEAF static void add_to_counter(block *sum, const block *counter, uint3
 
 void gcm_derive_counters(struct gcm *gcm, struct keys *keys, const uint8_t *iv, size_t iv_bytes)
 {
-    DATA_INDEPENDENT_TIMING();
+    DATA_INDEPENDENT_TIMING(); /* a parameter can start a message */
     block *first = &gcm->state.first_counter;
 
     secret_wipe(first, sizeof *first);
@@ -73,7 +72,6 @@ SCRUBBED_LEAF static size_t continue_aad_block(block *hash, size_t used, const u
 
 void gcm_add_any_aad(struct gcm *gcm, struct keys *keys, const uint8_t *aad, size_t bytes)
 {
-    DATA_INDEPENDENT_TIMING();
     struct gcm_state *state = &gcm->state;
     size_t used = (size_t)((state->aad_bytes + gcm->aad_gap) % BLOCK_BYTES), done = 0;
 

@@ -110,7 +110,6 @@ ALWAYS_INLINE void gcm_run(struct gcm *gcm, struct keys *keys, const uint8_t *in
 ALWAYS_INLINE bool gcm_crypt(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
                              size_t bytes, enum direction direction)
 {
-    DATA_INDEPENDENT_TIMING();
     size_t used = (size_t)(gcm->state.text_bytes % BLOCK_BYTES);
 
     if (RARELY(bytes == 0 || bytes > GCM_MAX_TEXT_BYTES - gcm->state.text_bytes))
@@ -128,7 +127,6 @@ ALWAYS_INLINE bool gcm_crypt(struct gcm *gcm, struct keys *keys, const uint8_t *
 
 static inline void gcm_tag(const struct gcm *gcm, struct keys *keys, block *tag)
 {
-    DATA_INDEPENDENT_TIMING();
     const struct gcm_stitch *stitch = keys->kernel->stitch;
 
     if (stitch != NULL)
@@ -140,7 +138,6 @@ static inline void gcm_tag(const struct gcm *gcm, struct keys *keys, block *tag)
 static inline bool gcm_tag_matches(const struct gcm *gcm, struct keys *keys, const block *expected,
                                    size_t bytes)
 {
-    DATA_INDEPENDENT_TIMING();
     block tag;
 
     gcm_tag(gcm, keys, &tag);

@@ -27,7 +27,6 @@ SCRUBBED static void gather_halves(block *derived, size_t blocks)
 
 void gcm_siv_start(struct gcm_siv *siv, struct keys *keys, const uint8_t *nonce, size_t key_bytes)
 {
-    DATA_INDEPENDENT_TIMING();
     const struct kernel *kernel = keys->kernel;
     size_t blocks = HASH_KEY_BLOCKS + key_bytes / 8;
     block derived[MOST_DERIVED_BLOCKS];
@@ -68,7 +67,6 @@ SCRUBBED static void continue_aad_block(block *hash, size_t used, const uint8_t 
 
 bool gcm_siv_add_aad(struct gcm_siv *siv, struct keys *keys, const uint8_t *aad, size_t bytes)
 {
-    DATA_INDEPENDENT_TIMING();
     size_t used = (size_t)(siv->aad_bytes % BLOCK_BYTES);
     size_t head = used != 0 ? smaller(bytes, BLOCK_BYTES - used) : 0;
     size_t tail = (bytes - head) % BLOCK_BYTES;
@@ -128,7 +126,6 @@ static bool is_too_long(uint64_t bytes)
 bool gcm_siv_encrypt(const struct gcm_siv *siv, struct keys *keys, const uint8_t *in, uint8_t *out,
                      size_t bytes, block *tag)
 {
-    DATA_INDEPENDENT_TIMING();
     if (is_too_long(bytes))
         return false;
     compute_tag(siv, keys, in, bytes, tag);
@@ -140,7 +137,6 @@ bool gcm_siv_encrypt(const struct gcm_siv *siv, struct keys *keys, const uint8_t
 bool gcm_siv_decrypt(const struct gcm_siv *siv, struct keys *keys, const uint8_t *in, uint8_t *out,
                      size_t bytes, block *tag, const block *senders_tag)
 {
-    DATA_INDEPENDENT_TIMING();
     if (is_too_long(bytes))
         return false;
     apply_keystream(keys, senders_tag, in, out, bytes);

@@ -28,13 +28,12 @@ void keys_wipe_from(struct keys *keys, size_t place)
 
 void keys_set(struct keys *keys, const uint8_t *material, size_t key_bytes)
 {
-    DATA_INDEPENDENT_TIMING();
     keys_wipe_old(keys);
     keys->kernel->aes->expand_key(aes_key(keys), material, key_bytes);
 }
 
 void keys_invert(struct keys *keys)
 {
-    DATA_INDEPENDENT_TIMING();
+    DATA_INDEPENDENT_TIMING(); /* an init that brings only an IV comes here */
     keys->kernel->aes->invert_key(aes_key(keys));
 }

@@ -69,7 +69,6 @@ static void forget_input(struct ocb *ocb)
 
 void ocb_take_key(struct ocb *ocb, struct keys *keys)
 {
-    DATA_INDEPENDENT_TIMING();
     ocb->top_high = ocb->top_low = 0;
     forget_input(ocb);
     ocb->state.offset.whole = ocb->l_star.whole = (block_vector){0, 0};
@@ -109,7 +108,6 @@ SCRUBBED_LEAF static void set_first_offset(struct ocb *ocb, unsigned int bottom)
 void ocb_start(struct ocb *ocb, struct keys *keys, const uint8_t *nonce, size_t nonce_bytes,
                size_t tag_bytes)
 {
-    DATA_INDEPENDENT_TIMING();
     struct element top = format_nonce(nonce, nonce_bytes, tag_bytes);
     unsigned int bottom = top.low & BOTTOM_MASK;
 
@@ -191,7 +189,6 @@ OUT_OF_LINE void crypt_blocks(struct ocb *ocb, struct keys *keys, const uint8_t 
 void ocb_update_any(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8_t *out,
                     size_t bytes, enum direction direction)
 {
-    DATA_INDEPENDENT_TIMING();
     struct ocb_input *input = out == NULL ? &ocb->aad : &ocb->text;
     size_t done = 0;
 
@@ -271,7 +268,6 @@ SCRUBBED static void finish(struct ocb *ocb, struct keys *keys, uint8_t *out,
 void ocb_finish(struct ocb *ocb, struct keys *keys, uint8_t *out, enum direction direction,
                 block *tag, size_t tag_bytes)
 {
-    DATA_INDEPENDENT_TIMING();
     finish(ocb, keys, out, direction, tag, tag_bytes);
     scrub(STACK_BYTES);
 }

@@ -59,7 +59,6 @@ static inline void ocb_count_blocks(struct ocb *ocb, size_t bytes)
 ALWAYS_INLINE void ocb_update(struct ocb *ocb, struct keys *keys, const uint8_t *in, uint8_t *out,
                               size_t bytes, enum direction direction)
 {
-    DATA_INDEPENDENT_TIMING();
     size_t whole = bytes - bytes % BLOCK_BYTES;
     struct aes_key *key = direction == ENCRYPT ? aes_key(keys) : second_key(keys);
 

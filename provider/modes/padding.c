@@ -50,7 +50,6 @@ SCRUBBED_LEAF static void write_start(uint8_t *out, const block *last, size_t by
 
 size_t padding_remove(const block *last, uint8_t *out, size_t room)
 {
-    DATA_INDEPENDENT_TIMING();
     size_t bytes = BLOCK_BYTES - publish_length(find_padding(last));
 
     if (bytes != 0 && bytes != PADDING_IS_WRONG && bytes <= room)
@@ -107,7 +106,6 @@ SCRUBBED static int split_record(const struct tls_plaintext *record, uint8_t *ma
 bool tls_split_record(const struct tls_plaintext *record, uint8_t mac[TLS_MAX_MAC_BYTES],
                       size_t *payload_bytes)
 {
-    DATA_INDEPENDENT_TIMING();
     bool is_split = split_record(record, mac, payload_bytes);
 
     scrub(WINDOW_BYTES + STACK_BYTES);

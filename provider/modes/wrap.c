@@ -155,7 +155,6 @@ static void wipe_workspace(struct workspace *space, size_t in_bytes)
 
 size_t wrap_seal(const struct wrap_message *message)
 {
-    DATA_INDEPENDENT_TIMING();
     struct workspace space;
 
     seal(message, &space);
@@ -166,7 +165,6 @@ size_t wrap_seal(const struct wrap_message *message)
 
 size_t wrap_open(const struct wrap_message *message)
 {
-    DATA_INDEPENDENT_TIMING();
     struct workspace space;
     size_t bytes = open_and_check(message, &space);
 

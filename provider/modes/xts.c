@@ -9,7 +9,6 @@ enum { STACK_BYTES = 256 };
 
 void xts_set_key(struct keys *keys, const uint8_t *material, size_t key_bytes)
 {
-    DATA_INDEPENDENT_TIMING();
     size_t half = key_bytes / 2;
 
     keys_set(keys, material, half);
@@ -27,7 +26,6 @@ SCRUBBED static int compare_halves(const uint8_t *material, size_t half)
 
 bool xts_halves_are_equal(const uint8_t *material, size_t key_bytes)
 {
-    DATA_INDEPENDENT_TIMING();
     bool are_equal = compare_halves(material, key_bytes / 2);
 
     scrub(STACK_BYTES);
@@ -86,7 +84,6 @@ OUT_OF_LINE void crypt_with_stealing(struct keys *keys, enum aes_operation opera
 void xts_crypt(struct keys *keys, const block *first_tweak, const uint8_t *in, uint8_t *out,
                size_t bytes)
 {
-    DATA_INDEPENDENT_TIMING();
     enum aes_operation operation =
         keys_direction(keys) == ENCRYPT ? AES_XTS_ENCRYPT : AES_XTS_DECRYPT;
     block tweak; /* the kernel advances it */

@@ -13,7 +13,7 @@ bool xts_halves_are_equal(const uint8_t *material, size_t key_bytes);
 /* Makes a unit's first tweak from its number. */
 static inline void xts_make_tweak(struct keys *keys, const block *number, block *tweak)
 {
-    DATA_INDEPENDENT_TIMING();
+    DATA_INDEPENDENT_TIMING(); /* an init that brings only an IV comes here */
     aes_encrypt_block(keys->kernel->aes, second_key(keys), number, tweak);
 }
 

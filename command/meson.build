@@ -59,4 +59,4 @@ install_man('fastaes.1')
 subdir('completion')
 
 # All that is installed, without the tests' programs.
-alias_target('product', module, probe_program, bench_program, reaper_program, preload_library, completions[0], completions[1])
+alias_target('product', module, fastaes_preload, probe_program, bench_program, reaper_program, preload_library, completions[0], completions[1])

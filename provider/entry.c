@@ -106,9 +106,10 @@ static const OSSL_DISPATCH provider_functions[] = {
 /* `openssl speed` would time OpenSSL's own code, unawares, in a mode that the config left out. */
 static const char *modes_setting(const struct provider *provider, const struct settings *settings)
 {
-    return speed_command_names_us(provider)
-               ? settings_get(settings, NULL, "FASTAES_MODES", "all")
-               : settings_get(settings, "modes", "FASTAES_MODES", DEFAULT_MODES);
+    if (speed_command_names_us(provider))
+        return settings_get(settings, NULL, "FASTAES_MODES", "all");
+    return settings_get(settings, "modes", "FASTAES_MODES",
+                        provider->needs_default ? "auto" : DEFAULT_MODES);
 }
 
 static cpu_features hidden_features(const struct settings *settings)
@@ -171,6 +172,8 @@ static bool configure(struct module *module)
     struct provider *provider = &module->provider;
     struct settings settings;
 
+    provider->needs_default = is_added_to_others(provider);
+    release_identify(provider);
     if (!settings_open(&settings, provider))
         return false;
 
@@ -181,7 +184,6 @@ static bool configure(struct module *module)
     settings_close(&settings);
     if (is_configured && provider->offers_ciphers) {
         offer_suit_kernel(&module->offer, &provider->selection.kernel);
-        provider->needs_default = is_added_to_others(provider);
         fetch_cache_find_host(provider);
     }
     return is_configured;
@@ -217,7 +219,6 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
         provider_free(&module->provider, module);
         return false;
     }
-    release_identify(&module->provider);
     module->provider.usage_page = usage_hold_page(module->provider.is_counting);
     *out = provider_functions;
     *provctx = module;

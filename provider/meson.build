@@ -83,3 +83,17 @@ module = shared_module(
   install: true,
   install_dir: modules_folder,
 )
+
+# It finds the module beside itself, in the build folder too.
+fastaes_preload = shared_module(
+  'fastaes-preload',
+  'preload.c',
+  name_prefix: '',
+  dependencies: openssl_headers,
+  c_args: provider_c_args + ['-fasynchronous-unwind-tables'], # backtrace starts in its frames
+  gnu_symbol_visibility: 'hidden',
+  link_args: ['-nostdlib', '-Wl,-z,defs', '-Wl,-z,now', '-Wl,-z,relro', '-Wl,-z,noexecstack'],
+  override_options: ['b_sanitize=none', 'b_coverage=false'],
+  install: true,
+  install_dir: modules_folder,
+)

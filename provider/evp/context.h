@@ -5,6 +5,7 @@
 #include "host/params.h"
 #include "host/usage.h"
 #include "modes/chain.h"
+#include "release.h"
 
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
@@ -153,6 +154,18 @@ ALWAYS_INLINE bool cipher_take_iv(const struct descriptor *mode, struct cipher *
     return true;
 }
 
+/*
+ * The random generator's keys do not show that a program uses fastaes. They are for AES-256-ECB
+ * and -CTR, and the first one comes before any IV.
+ */
+ALWAYS_INLINE bool cipher_may_serve_generator(const struct descriptor *mode,
+                                              const struct cipher *cipher)
+{
+    return (mode->evp_mode == EVP_CIPH_ECB_MODE || mode->evp_mode == EVP_CIPH_CTR_MODE) &&
+           cipher->key_bytes == 32 && (cipher->has_key || cipher->iv_state == IV_NONE) &&
+           !release_has(cipher->provider, GENERATOR_KEEPS_OWN_AES);
+}
+
 ALWAYS_INLINE bool cipher_take_key(const struct descriptor *mode, struct cipher *cipher,
                                    const uint8_t *key, size_t key_bytes)
 {
@@ -161,8 +174,9 @@ ALWAYS_INLINE bool cipher_take_key(const struct descriptor *mode, struct cipher 
     if (!cipher_check_key_length(cipher, key_bytes))
         return false;
     mode->set_key(&cipher->keys, key, key_bytes);
+    if (!cipher_may_serve_generator(mode, cipher))
+        usage_note_key(cipher->provider->usage_page);
     cipher->has_key = true;
-    usage_note_key(cipher->provider->usage_page);
     return true;
 }
 

@@ -9,6 +9,7 @@ static const uint8_t first_patch[RELEASE_CHANGES][BRANCHES] = {
     [GCM_DRAWS_IV_WHEN_READ] = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER},
     [GCM_NAMES_MISSING_TAG] = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER},
     [WRAP_WAS_REVISED] = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER},
+    [GENERATOR_KEEPS_OWN_AES] = {NEVER, NEVER, NEVER, NEVER, NEVER, 0, 0},
 };
 
 /* Reads one number of "3.0.13", and passes the dot after it. */

@@ -9,7 +9,8 @@ enum release_change {
     STREAMS_REFUSE_NUM,    /* other than 0 */
     GCM_DRAWS_IV_WHEN_READ,
     GCM_NAMES_MISSING_TAG,
-    WRAP_WAS_REVISED, /* it takes one update for each init, and queues one error */
+    WRAP_WAS_REVISED,        /* it takes one update for each init, and queues one error */
+    GENERATOR_KEEPS_OWN_AES, /* before, the random generator ran on whichever AES won a fetch */
     RELEASE_CHANGES
 };
 

@@ -15,7 +15,7 @@ use File::Basename qw(dirname);
 use Harness::Conda qw(conda_package);
 
 our @EXPORT_OK = qw(
-    build_folder for_each_release release_prefix releases
+    build_folder built_preload for_each_release release_prefix releases
     source_folder with_fastaes without_fastaes
 );
 
@@ -27,6 +27,10 @@ sub source_folder () {
 
 sub build_folder () {
     return abs_path($ENV{FASTAES_BUILD} // "$SOURCE/build");
+}
+
+sub built_preload () {
+    return build_folder() . '/provider/fastaes-preload.so';
 }
 
 # These two return the `env` option of Harness::Process.

@@ -1,7 +1,7 @@
 #!/usr/bin/env perl
 
 # Fills in a shell's completion script from the table of commands, so that the two cannot differ.
-# usage: generate.pl TEMPLATE FASTAES BENCH-OPTIONS.C > SCRIPT
+# usage: generate.pl TEMPLATE BENCH-OPTIONS.C > SCRIPT
 
 use v5.26;
 use strict;
@@ -14,7 +14,7 @@ use lib "$RealBin/../lib";
 use Fastaes::Command;
 use List::Util qw(pairmap);
 
-my ($template, $fastaes, $bench_source) = @ARGV;
+my ($template, $bench_source) = @ARGV;
 
 my %ZSH_VALUE   = (FILE => '_files', UNIT => '_fastaes_units');
 my %ZSH_OPERAND = (
@@ -22,35 +22,17 @@ my %ZSH_OPERAND = (
     command => ['(-)1:command:_command_names -e', '*::argument:_normal'],
 );
 
-sub read_from ($mode, @source) {
-    open my $input, $mode, $source[0], @source[1 .. $#source] or die "cannot read @source: $!\n";
+sub read_file ($path) {
+    open my $input, '<', $path or die "cannot read $path: $!\n";
     my $text = do { local $/ = undef; <$input> };
-    close $input or die "cannot read @source\n";
+    close $input or die "cannot read $path: $!\n";
     return $text;
 }
 
-# The lines of a help text like "  --config FILE   what it does", each as {name, value, meaning}.
-sub options_in ($help) {
-    my @options;
-    while ($help =~ /^[ ]{2}(--[\w-]+) (?:[ ]([A-Z]+)\b)? \s+ (.+)/gmx) {
-        push @options, {name => $1, value => $2, meaning => $3};
-    }
-    return @options;
-}
-
-my %described = map { $_->{name} => $_ } options_in(read_from(q{-|}, $^X, $fastaes, '--help'));
-
 # The benchmark's help is read from its source, since a cross build cannot run it.
 sub options_of ($row) {
-    return options_in(join "\n", read_from('<', $bench_source) =~ /^\s*"(.*)\\n"/gmx)
-        if !$row->{options};
-    return map { option_from_specification($_) } $row->{options}->@*;
-}
-
-sub option_from_specification ($specification) {
-    my ($name, $takes_value) = $specification =~ /\A([\w-]+) [^=]* (=)?/x;
-    my $help = $described{"--$name"} // {meaning => q{}};
-    return {$help->%*, name => "--$name", value => $takes_value && ($help->{value} // 'VALUE')};
+    my $help = $row->{options} // join "\n", read_file($bench_source) =~ /^\s*"(.*)\\n"/gmx;
+    return map { +{$_->%*, name => "--$_->{name}"} } Fastaes::Command::options_in($help);
 }
 
 my $HELP     = {name => '--help', meaning => 'list the options'};
@@ -102,4 +84,4 @@ sub lines ($placeholder) {
     return join "\n", map { $lines_for{$placeholder}->($_) } @commands;
 }
 
-print read_from('<', $template) =~ s/^[@](\w+)[@]$/lines($1)/gemrx or die "cannot write: $!\n";
+print read_file($template) =~ s/^[@](\w+)[@]$/lines($1)/gemrx or die "cannot write: $!\n";

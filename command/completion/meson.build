@@ -5,7 +5,7 @@ foreach shell, place : {
 }
   completions += custom_target(
     shell + '-completion',
-    input: ['generate.pl', 'fastaes.' + shell, commands['fastaes'], '../bench/options.c'],
+    input: ['generate.pl', 'fastaes.' + shell, '../bench/options.c'],
     depend_files: '../lib/Fastaes/Command.pm',
     output: place[1],
     command: [perl, '@INPUT@'],

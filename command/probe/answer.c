@@ -9,7 +9,7 @@ void answer(const char *group, const char *name, const char *value)
 }
 
 /* The first error is the cause and the rest are its consequences, but a missing include is none. */
-void answer_error(void)
+void answer_error(const char *stage)
 {
     const char *detail = "";
     unsigned long error;
@@ -23,6 +23,6 @@ void answer_error(void)
 
     (void)snprintf(text, sizeof text, "%s%s%s", reason != NULL ? reason : "failed",
                    detail[0] != '\0' ? ": " : "", detail);
-    answer("=", "error", text);
+    answer("=error", stage, text);
     ERR_clear_error();
 }

@@ -1,10 +1,10 @@
 /*
- * Asks libcrypto what it makes of a configuration, for the `fastaes` command. The configuration
- * comes on standard input, so that no question needs room on a disk.
+ * Asks libcrypto what it makes of a config, for the `fastaes` command.
  *
- *   facts          the CPU's features, and OpenSSL's version and configuration file
- *   settings       every setting, grouped by section, after includes and variables
- *   trial ENTRY    what a program gets that reads the section named by ENTRY
+ *   facts          the CPU's features, and OpenSSL's version and folder
+ *   trial ENTRY    every setting of the config on standard input, after includes and variables, and
+ *                  what a program gets that starts from the section named by ENTRY
+ *   program        what a program gets that finds its own config
  *   load MODULE    what the module offers, or why it does not load
  */
 #include "answer.h"
@@ -13,10 +13,8 @@
 
 #include <openssl/conf.h>
 #include <openssl/rand.h>
-#include <poll.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 static void report_facts(void)
 {
@@ -26,15 +24,12 @@ static void report_facts(void)
         const char *name;
     } features[] = {EACH_CPU_FEATURE(NAMED_FEATURE)};
     cpu_features cpu = cpu_detect();
-    char *config = CONF_get1_default_config_file();
 
     for (size_t i = 0; i < sizeof features / sizeof features[0]; i++)
         if ((cpu & features[i].bit) != 0)
-            answer("cpu", features[i].name, "");
-    answer("openssl", "version", OpenSSL_version(OPENSSL_VERSION_STRING));
-    answer("openssl", "config", config);
-    answer("openssl", "folder", OPENSSL_info(OPENSSL_INFO_CONFIG_DIR));
-    OPENSSL_free(config);
+            answer("=cpu", features[i].name, "");
+    answer("=openssl", "version", OpenSSL_version(OPENSSL_VERSION_STRING));
+    answer("=openssl", "folder", OPENSSL_info(OPENSSL_INFO_CONFIG_DIR));
 }
 
 /* Answers with the error, and returns NULL, if it does not parse. */
@@ -48,7 +43,7 @@ static CONF *read_config(void)
     (void)fclose(stdin);
     if (parsed > 0)
         return config;
-    answer_error();
+    answer_error("parsing");
     NCONF_free(config);
     return NULL;
 }
@@ -64,74 +59,69 @@ static void report_section(const CONF *config, const char *section)
     }
 }
 
-static void report_settings(void)
+static void report_settings(const CONF *config)
 {
-    CONF *config = read_config();
-
-    if (config == NULL)
-        return;
-
     STACK_OF(OPENSSL_CSTRING) *sections = NCONF_get_section_names(config);
 
     for (int i = 0; i < sk_OPENSSL_CSTRING_num(sections); i++)
         report_section(config, sk_OPENSSL_CSTRING_value(sections, i));
     sk_OPENSSL_CSTRING_free(sections);
-    NCONF_free(config);
 }
 
-static void report_random(void)
+/* Random numbers come first, as in a TLS program: the generator's fetches can decide later ones. */
+static void report_program(void)
 {
     unsigned char bytes[32];
 
     if (RAND_bytes(bytes, sizeof bytes) > 0 && RAND_priv_bytes(bytes, sizeof bytes) > 0) {
         const EVP_RAND *generator = EVP_RAND_CTX_get0_rand(RAND_get0_primary(NULL));
 
-        answer("random", "provider", OSSL_PROVIDER_get0_name(EVP_RAND_get0_provider(generator)));
+        answer("=random", "provider", OSSL_PROVIDER_get0_name(EVP_RAND_get0_provider(generator)));
     }
+    report_providers();
 }
 
-/* The random generator is all that gives a cipher a key here. */
 static void report_trial(const char *entry)
 {
     CONF *config = read_config();
 
-    if (config != NULL && CONF_modules_load(config, entry, 0) <= 0)
-        answer_error();
+    if (config != NULL) {
+        report_settings(config);
+        if (CONF_modules_load(config, entry, 0) <= 0)
+            answer_error("loading");
+    }
     NCONF_free(config);
-    report_providers();
-    report_random();
+    report_program();
 }
 
+/* fastaes offers its ciphers only beside `default`. */
 static void report_load(const char *module)
 {
+    OSSL_PROVIDER *beside = OSSL_PROVIDER_load(NULL, "default");
     OSSL_PROVIDER *provider = OSSL_PROVIDER_load(NULL, module);
 
-    if (provider == NULL) {
-        answer_error();
-        return;
+    if (provider != NULL) {
+        report_module(provider);
+        OSSL_PROVIDER_unload(provider);
+    } else {
+        answer_error("loading");
     }
-    report_module(provider);
-    OSSL_PROVIDER_unload(provider);
-}
-
-/* The command reads the module's record of use from this process, and then closes the pipe. */
-static void await_hang_up(void)
-{
-    struct pollfd output = {.fd = STDOUT_FILENO};
-
-    (void)poll(&output, 1, -1);
+    OSSL_PROVIDER_unload(beside);
 }
 
 int main(int argc, char **argv)
 {
-    if (!OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_LOAD_CRYPTO_STRINGS, NULL))
-        return 1;
+    int is_program = argc == 2 && strcmp(argv[1], "program") == 0;
+    uint64_t config = is_program ? OPENSSL_INIT_LOAD_CONFIG : OPENSSL_INIT_NO_LOAD_CONFIG;
+
+    if (!OPENSSL_init_crypto(config | OPENSSL_INIT_LOAD_CRYPTO_STRINGS, NULL))
+        answer_error("loading");
     OPENSSL_load_builtin_modules();
 
-    if (argc == 2 && strcmp(argv[1], "facts") == 0) {
+    if (is_program) {
+        report_program();
+    } else if (argc == 2 && strcmp(argv[1], "facts") == 0) {
         report_facts();
-    } else if (argc == 2 && strcmp(argv[1], "settings") == 0) {
-        report_settings();
     } else if (argc == 3 && strcmp(argv[1], "trial") == 0) {
         report_trial(argv[2]);
     } else if (argc == 3 && strcmp(argv[1], "load") == 0) {
@@ -140,9 +130,5 @@ int main(int argc, char **argv)
         (void)fputs("This program is a helper of the fastaes command.\n", stderr);
         return 2;
     }
-    answer("=", "end", "");
-    if (fflush(stdout) != 0)
-        return 1;
-    await_hang_up();
-    return 0;
+    return fflush(stdout) != 0;
 }

@@ -82,22 +82,6 @@ static void for_each_algorithm(const OSSL_PROVIDER *provider, int operation,
     OSSL_PROVIDER_unquery_operation(provider, operation, list);
 }
 
-static void report_served(const void *context, const char *name)
-{
-    const struct kind *kind = context;
-    const OSSL_PROVIDER *source = kind->source_of(name);
-    char title[2 * NAME_BYTES];
-
-    (void)snprintf(title, sizeof title, "%s %s", kind->name, name);
-    if (source != NULL)
-        answer("served", title, OSSL_PROVIDER_get0_name(source));
-}
-
-static void report_offered(const void *provider, const char *name)
-{
-    answer("offered", name, OSSL_PROVIDER_get0_name(provider));
-}
-
 static const char *text_parameter(const OSSL_PROVIDER *provider, const char *key)
 {
     const char *text = NULL;
@@ -107,10 +91,33 @@ static const char *text_parameter(const OSSL_PROVIDER *provider, const char *key
     return text;
 }
 
+/* fastaes is loaded under several names, but always gives the same one for itself. */
+static const char *name_of(const OSSL_PROVIDER *provider)
+{
+    const char *own = text_parameter(provider, OSSL_PROV_PARAM_NAME);
+
+    return own != NULL && strcmp(own, "fastaes") == 0 ? own : OSSL_PROVIDER_get0_name(provider);
+}
+
+static void report_served(const void *context, const char *name)
+{
+    const struct kind *kind = context;
+    const OSSL_PROVIDER *source = kind->source_of(name);
+    char title[2 * NAME_BYTES];
+
+    (void)snprintf(title, sizeof title, "%s %s", kind->name, name);
+    if (source != NULL)
+        answer("=served", title, name_of(source));
+}
+
+static void report_offered(const void *provider, const char *name)
+{
+    answer("=offered", name, name_of(provider));
+}
+
 static void report_offer(const OSSL_PROVIDER *provider)
 {
-    answer("providers", OSSL_PROVIDER_get0_name(provider),
-           text_parameter(provider, OSSL_PROV_PARAM_BUILDINFO));
+    answer("=providers", name_of(provider), text_parameter(provider, OSSL_PROV_PARAM_BUILDINFO));
     for_each_algorithm(provider, OSSL_OP_CIPHER, report_offered, provider);
 }
 
@@ -133,5 +140,5 @@ void report_module(OSSL_PROVIDER *provider)
 
     report_offer(provider);
     for (size_t i = 0; i < COUNT(lists); i++)
-        answer("lists", lists[i], text_parameter(provider, lists[i]));
+        answer("=lists", lists[i], text_parameter(provider, lists[i]));
 }

@@ -6,9 +6,9 @@
 
 /*
  * Answers in three groups:
- *   providers   each provider, with its build info
- *   served      each algorithm of any provider, as "KIND NAME", with the provider that wins it
- *   offered     each cipher, with a provider that offers it
+ *   =providers   each provider, with its build info
+ *   =served      each algorithm of any provider, as "KIND NAME", with the provider that wins it
+ *   =offered     each cipher, with a provider that offers it
  */
 void report_providers(void);
 

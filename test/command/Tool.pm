@@ -22,7 +22,8 @@ use Harness::SubtestComments;
 
 our @EXPORT_OK = qw(
     as_nobody built_module command_with compiled config_with enabled encrypting fastaes files_beside
-    generating isolate json_of loaded_providers new_config real_command script state_of succeeds
+    generating hidden_files isolate json_of loaded_providers new_config private_machine real_command
+    script state_of succeeds
 );
 
 # Starts the test again with its own processes and mounts, if it may, so that lists of processes
@@ -42,6 +43,21 @@ sub built_module () {
 
 # Only `enable` may tell OpenSSL where the module is, and `legacy` must be found.
 delete @ENV{qw(OPENSSL_MODULES FASTAES_KERNEL FASTAES_GHASH FASTAES_MODES)};
+
+# No test may come upon the services of this machine.
+$ENV{SYSTEMD_UNIT_PATH} = scratch_folder();    ## no critic (RequireLocalizedPunctuationVars)
+
+# For a test that `isolate` has given its own mounts: hides the machine's OpenSSL folders, units and
+# dpkg database behind empty ones, and puts this text in /etc/ssl/openssl.cnf, as Debian has it.
+sub private_machine ($text) {
+    die "the test has no mounts of its own\n" if !$ENV{FASTAES_TEST_ISOLATED};
+    must_run([qw(mount -t tmpfs -o mode=755 none), $_])
+        for grep { -d } qw(/etc/ssl /usr/lib/ssl /etc/systemd/system /var/lib/dpkg);
+    mkdir '/var/lib/dpkg/updates';
+    write_file("/var/lib/dpkg/$_", q{}) for qw(status diversions);
+    symlink '/etc/ssl/openssl.cnf', '/usr/lib/ssl/openssl.cnf' or die "cannot link: $!\n";
+    return write_file('/etc/ssl/openssl.cnf', $text);
+}
 
 # Runs `program`, or else the command with made-up timings. Returns {exit, output, errors}.
 sub fastaes ($arguments, %options) {
@@ -75,6 +91,11 @@ sub enabled ($text, $arguments = [], %options) {
 sub files_beside ($path) {
     opendir my $folder, dirname($path) or die "cannot list the folder of $path: $!\n";
     return [sort grep { !/\A[.][.]?\z/x && $path !~ m{/\Q$_\E\z}x } readdir $folder];
+}
+
+# The files that the block in a config includes: the settings, and the one that restores a pragma.
+sub hidden_files ($config) {
+    return map { dirname($config) . "/$_" } grep { /\A[\$]0fastaes/x } files_beside($config)->@*;
 }
 
 # Builds a C file of this folder against the OpenSSL in $prefix.
@@ -160,7 +181,7 @@ sub state_of ($process) {
 sub loaded_providers ($config) {
     my $list =
         must_run([find_program('openssl'), qw(list -providers)], env => {OPENSSL_CONF => $config});
-    return [sort $list =~ /^[ ]{2}(\S+)$/gxm];
+    return [sort map { lc } $list =~ /^[ ]{2}(\S+)$/gxm];
 }
 
 1;

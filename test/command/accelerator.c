@@ -1,4 +1,4 @@
-/* A provider whose SHA-256 is 32 bytes of 0xac, so that its work can be told from `default`'s. */
+/* A provider that stands for a hardware module. Its SHA-256 and AES-192-GCM can be fetched. */
 #include <openssl/core_dispatch.h>
 #include <openssl/core_names.h>
 #include <openssl/params.h>
@@ -50,8 +50,21 @@ static const OSSL_ALGORITHM *query(void *provider ossl_unused, int operation, in
         {"SHA2-256:SHA-256:SHA256", "provider=accelerator", functions, NULL},
         {NULL, NULL, NULL, NULL},
     };
+    static const OSSL_DISPATCH cipher_functions[] = {
+        {OSSL_FUNC_CIPHER_NEWCTX, (any_function *)new_context},
+        {OSSL_FUNC_CIPHER_CIPHER, (any_function *)succeed},
+        {OSSL_FUNC_CIPHER_FREECTX, (any_function *)succeed},
+        {OSSL_FUNC_CIPHER_GET_PARAMS, (any_function *)succeed},
+        {0, NULL},
+    };
+    static const OSSL_ALGORITHM ciphers[] = {
+        {"AES-192-GCM", "provider=accelerator", cipher_functions, NULL},
+        {NULL, NULL, NULL, NULL},
+    };
 
     *no_cache = 0;
+    if (operation == OSSL_OP_CIPHER)
+        return ciphers;
     return operation == OSSL_OP_DIGEST ? digests : NULL;
 }
 

@@ -38,9 +38,7 @@ write_file("$folder/only.cnf", q{});
 chmod 0755, write_file("$folder/systemctl", "#!/bin/sh\necho 'nginx.service enabled'\n"),
     write_file("$folder/zebra-daemon", "#!/bin/sh\n");
 
-# The benchmark is asked for its options, and all others come from the table.
-sub options_of ($name, $row) {
-    return map { '--' . s/[|=!].*//rx } $row->{options}->@* if $row->{options};
+sub options_of ($name) {
     my $help    = must_run([build_folder() . '/command/fastaes', $name, '--help']);
     my @options = $help =~ /^[ ]{2}(--[\w-]+)/gmx or die "$name lists no option\n";
     return @options;
@@ -49,7 +47,7 @@ sub options_of ($name, $row) {
 # Pairs of what is typed and what must come out. A shell ends a word that it has completed, so an X
 # typed after the tab becomes a word of its own.
 sub cases_of ($name, $row) {
-    my @options = options_of($name, $row);
+    my @options = options_of($name);
     my @cases   = (substr($name, 0, 3) . "\tX" => "$name X");
     for my $option (@options) {
         push @cases, "$name $option\tX" => "$name $option X"

@@ -37,7 +37,8 @@ my $LEGACY = $UPSTREAM =~ s/^(?=\[default_sect)/legacy = old\n[old]\nactivate = 
 
 sub with_legacy () {
     my $config = enabled($UPSTREAM);
-    return write_file($config, read_file($config) =~ s/\Q$UPSTREAM\E/$LEGACY/xr);
+    return write_file($config,
+        read_file($config) =~ s/^(?=\[default_sect)/legacy = old\n[old]\nactivate = 1\n/xmr);
 }
 
 sub has_random ($config, $openssl = find_program('openssl')) {
@@ -124,6 +125,40 @@ subtest 'a copy of an enabled config' => sub {
     is state_of(encrypting($config)), 'used', 'the original keeps fastaes';
 };
 
+subtest 'a config that includes itself' => sub {
+
+    # OpenSSL follows such an include until it runs out of files.
+    my @limited = (program => [qw(prlimit --nofile=64), {command_with()}->{program}->@*]);
+    for my $way (qw(name neighbour folder)) {
+        my $config = enabled($EXTENDED);
+        my %target = (
+            name      => $config,
+            neighbour => new_config(".include $config\n"),
+            folder    => dirname($config)
+        );
+        my $line = "[default]\n.include $target{$way}\n";
+        write_file($config, read_file($config) . $line);
+        check_disables($config, $EXTENDED . $line, @limited);
+    }
+};
+
+# Up to 3.2, any `activate` line activates. The probe is built for libcrypto.so.3.
+for_each_release(
+    '3.0',
+    sub ($prefix, $release) {
+        return if $release >= 4;
+        my $text   = config_with(providers => "default = on\nfastaes = off\n[off]\nactivate = 0");
+        my $result = fastaes(
+            [disable => '--config', new_config($text)],
+            env => {LD_LIBRARY_PATH => "$prefix/lib"}
+        );
+        my $loads = must_run(["$prefix/bin/openssl", qw(list -providers)],
+            env => {OPENSSL_CONF => new_config($text =~ s/fastaes/legacy/xr)}) =~ /legacy/x;
+        is $result->{exit}, $loads ? 1 : 0,
+            "$release: \"activate = 0\" is read as OpenSSL reads it";
+    }
+);
+
 subtest 'a comment that mentions the command' => sub {
     my $text = "# Run `fastaes disable` before the audit, and then `fastaes enable`.\n$EXTENDED";
     check_disables(enabled($text), $text);
@@ -172,8 +207,8 @@ subtest 'a policy in a section of ours' => sub {
 
 subtest 'a drop-in whose folder is now named by a variable' => sub {
     my $folder = scratch_folder();
-    my $config = enabled("$UPSTREAM.include $folder\n");
-    write_file($config, "d = $folder\n$UPSTREAM.include \$d\n");
+    my $config = enabled("$EXTENDED.include $folder\n");
+    write_file($config, "d = $folder\n$EXTENDED.include \$d\n");
     like disabling($config), qr{\A1[ ].*includes[ ]\Q$folder\E/fastaes[.]cnf}x, 'is named';
     succeeds([disable => '--config', "$folder/fastaes.cnf"]);
     is_deeply files_beside("$folder/none"), [], 'and goes as the message says';

@@ -120,6 +120,9 @@ subtest '--output' => sub {
     is_deeply [map { files_beside($_)->@* } $config, $output], [], 'writes one file';
     is state_of(encrypting(new_config(read_file($output)))), 'used',   'which works anywhere';
     is sprintf('%o', (stat $output)[2]),                     '100600', 'as privately as the config';
+    my $restored = new_config(read_file($output));
+    succeeds([disable => '--config', $restored]);
+    is read_file($restored), $TEXT, 'and is the config again after disable';
     like succeeds(\@arguments),                     qr/\ANothing[ ]changed/x, 'once';
     like succeeds([enable => '--config', $output]), qr/\ANothing[ ]changed/x, 'it stays one file';
 
@@ -175,14 +178,13 @@ subtest '--module' => sub {
 };
 
 subtest 'edits made since' => sub {
-    is disabled_after(sub { "# above\n$_" }),      "# above\n$TEXT",            'above the blocks';
-    is disabled_after(sub { s/fips=no/x.y=z/xr }), $TEXT =~ s/fips=no/x.y=z/xr, 'between them';
-    is disabled_after(sub { "${_}a = b\n" }),      "$TEXT\na = b\n",            'below them';
+    is disabled_after(sub { "# above\n$_" }),      "# above\n$TEXT", 'above the block';
+    is disabled_after(sub { s/fips=no/x.y=z/xr }), $TEXT =~ s/fips=no/x.y=z/xr, 'below it';
     is disabled_after(sub { s/\n/\r\n/gxr }),      $TEXT =~ s/\n/\r\n/gxr,      'to every line end';
 
     my $lines  = "a = b\n# fastaes is on trial\nfastaes_provider::ghash = masked\n";
     my $inside = sub { s/^(?=[#][ ]END)/$lines/xmr };
-    is disabled_after($inside), "$lines$TEXT", 'inside one';
+    is disabled_after($inside), "$lines$TEXT", 'inside it';
 
     my $config = enabled($TEXT);
     write_file($config, "# above\n" . $inside->()) for my $text = read_file($config);

@@ -1,6 +1,7 @@
 #!/usr/bin/env perl
 
-# What each release has written into configs. Never change the fixtures: machines have such text.
+# What each release has written into configs; machine.t has the formats that take several folders.
+# Never change the fixtures: machines have such text.
 
 use v5.26;
 use strict;
@@ -13,7 +14,8 @@ use Test::More;
 
 use Harness::Files   qw(read_file scratch_folder write_file);
 use Harness::OpenSSL qw(source_folder);
-use Tool             qw(built_module encrypting files_beside isolate json_of state_of succeeds);
+use Tool
+    qw(built_module encrypting files_beside isolate json_of loaded_providers state_of succeeds);
 
 isolate();
 
@@ -38,10 +40,8 @@ sub check_restored ($config, $expected) {
     return;
 }
 
-sub old_format_warnings ($config) {
-    return
-        scalar grep { /harms.*OpenSSL[ ]1[.]x/x }
-        json_of([status => '--config', $config])->{warnings}->@*;
+sub migration_warnings ($config) {
+    return scalar grep { /to[ ]migrate/x } json_of([status => '--config', $config])->{warnings}->@*;
 }
 
 my @fixtures = glob source_folder() . '/test/command/format-*/*.enabled';
@@ -49,25 +49,26 @@ is scalar @fixtures, 5, 'the fixtures are there';
 
 for my $fixture (@fixtures) {
     my $original = read_file($fixture =~ s/enabled\z/original/xr);
-    my $is_old   = dirname($fixture) =~ /1\z/x ? 1 : 0;
     subtest basename(dirname($fixture)) . q{, } . basename($fixture) => sub {
         my $config = install($fixture);
-        is state_of(encrypting($config)), 'used',  'it works';
-        is old_format_warnings($config),  $is_old, 'status warns of format 1 alone';
+        is state_of(encrypting($config)), 'used', 'it works';
+        is migration_warnings($config),   1,      'status asks for a migration';
         check_restored($config, $original);
 
         # The note of an added newline goes with the comments.
         my $uncommented = sub ($text) { $text =~ s/(?:^|(?<=\xbf))[#].*\n//gxmr };
         $config = install($fixture);
         write_file($config, $uncommented->(read_file($config)));
-        is old_format_warnings($config), $is_old, 'also once the comments are stripped';
+        is migration_warnings($config), 1, 'also once the comments are stripped';
         check_restored($config, $uncommented->($original =~ s/[^\n]\K\z/\r\n/xr));
-        return if !$is_old;
 
         $config = install($fixture);
-        ok json_of([enable => '--config', $config])->{changed}, 'enable migrates it';
-        is old_format_warnings($config),  0,      'the warning is gone';
-        is state_of(encrypting($config)), 'used', 'it still works';
+        my $report = json_of([enable => '--config', $config]);
+        is_deeply [0 + $report->{changed}, $report->{modes}], [1, [qw(gcm ctr)]],
+            'enable migrates it, with its modes';
+        is scalar(files_beside($config)->@*), $fixture =~ /copy/x ? 0 : 2, 'and leaves no old file';
+        is migration_warnings($config),       0,                           'the warning is gone';
+        is state_of(encrypting($config)),     'used',                      'it still works';
         check_restored($config, $original);
     };
 }
@@ -83,6 +84,22 @@ subtest 'settings of its own, through the migration' => sub {
         [qw(portable masked)], 'still count';
     check_restored($config,
         $inside . read_file(source_folder() . '/test/command/format-1/plain.original') . $below);
+};
+
+subtest 'settings of its own, in sections of ours' => sub {
+    my $fixture = source_folder() . '/test/command/format-2/plain.enabled';
+    my $config  = install($fixture);
+    write_file($config,
+        read_file($config) . "[fastaes_providers]\nlegacy = on\n[on]\nactivate = 1\n");
+    succeeds([enable => '--config', $config]);
+    is_deeply loaded_providers($config), [qw(default fastaes legacy)], 'still count';
+
+    $config = install($fixture);
+    write_file($config,
+        read_file($config) . "[fastaes_algorithms]\ndefault_properties = fips=no\n");
+    like json_of([enable => '--config', $config])->{error},
+        qr/\[fastaes_algorithms\][ ]would[ ]no[ ]longer/x,
+        'or stop the migration';
 };
 
 done_testing;

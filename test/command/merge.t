@@ -11,10 +11,11 @@ no warnings qw(experimental::signatures);
 use Test::More;
 
 use Harness::Files   qw(read_file scratch_folder write_file);
-use Harness::OpenSSL qw(release_prefix releases source_folder);
-use Harness::Process qw(find_program must_run start);
+use Harness::OpenSSL qw(build_folder source_folder);
+use Harness::Process qw(find_program start);
 use Tool             qw(
-    config_with enabled encrypting files_beside generating isolate loaded_providers new_config state_of succeeds
+    command_with config_with enabled encrypting files_beside isolate loaded_providers new_config
+    script state_of succeeds
 );
 
 isolate();
@@ -23,7 +24,7 @@ my $plain  = "HOME = .\nopenssl_conf = openssl_init\nconfig_diagnostics = 1\n[op
 my %legacy = (providers => "default = on\nlegacy = on");
 my $full   = config_with(
     %legacy,
-    alg_section => 'default_properties = ?provider=default',
+    alg_section => 'default_properties = ?provider=legacy',
     random      => "random = CTR-DRBG\nproperties = ?provider=default",
 );
 my $included = scratch_folder();
@@ -41,9 +42,7 @@ my %CONFIGS = (
     'two provider sections'      => $plain
         . "providers.1 = a\nproviders.2 = b\n"
         . "[a]\ndefault = on\n[b]\nx.legacy = on\n[on]\nactivate = 1\n",
-    'a preference for another' =>
-        config_with(%legacy, alg_section => 'default_properties = ?provider=legacy'),
-    'a preference for default' => $full,
+    'a query, and one for the generator' => $full,
     'fips=no'          => config_with(alg_section => qq{default_properties = "fips=no" # why}),
     'empty properties' =>
         config_with(alg_section => 'default_properties =', random => 'properties ='),
@@ -66,20 +65,13 @@ my %CONFIGS = (
     'a section for Node'      => "nodejs_conf = node\n$full\[node]\nproviders = loaded\n",
     'abbreviated keys'        => $full =~ s/^providers/provider/xmr =~ s/^alg_section/alg.1/xmr,
     'a key in capitals'       => $full =~ s/^properties/Properties/xmr,
-    'one section for both'    => "nodejs_conf = start\n$full",
+    'an idle list in an included file' => '.include '
+        . new_config(config_with(providers => "default = off\n[off]")) . "\n",
+    'one section for both' => "nodejs_conf = start\n$full",
 );
 
-# With all its lines in one text.
-sub copy_of ($text) {
-    my $copy = scratch_folder() . '/copy.cnf';
-    succeeds([enable => '--config', new_config($text), '--output', $copy]);
-    return read_file($copy);
-}
-
-sub check_works ($config, @openssl) {
-    is state_of(encrypting($config, @openssl)), 'used', 'a cipher runs on fastaes';
-    is state_of(generating($config, @openssl)), 'idle', 'the random generator does not';
-    return;
+sub check_works ($config) {
+    return is state_of(encrypting($config)), 'used', 'a cipher runs on fastaes';
 }
 
 for my $name (sort keys %CONFIGS) {
@@ -96,6 +88,10 @@ for my $name (sort keys %CONFIGS) {
             ],
             'every provider still loads';
 
+        my $copy = scratch_folder() . '/copy.cnf';
+        succeeds([enable => '--config', $config, '--output', $copy]);
+        check_works($copy);
+
         my $once = read_file($config);
         unlike $once, qr/(?<!\r)\n/x, 'the line ends match' if $CONFIGS{$name} =~ /\r/x;
         like succeeds([enable => '--config', $config]), qr/\ANothing[ ]changed/x, 'no change';
@@ -107,32 +103,29 @@ for my $name (sort keys %CONFIGS) {
     };
 }
 
-subtest 'the checks can fail' => sub {
-    my $config = new_config(copy_of($plain) =~ s/^.*::random[ ].*\n//gxmr);
-    is state_of(encrypting(new_config($plain))), 'not-loaded', 'without enable';
-    is state_of(generating($config)), 'used', 'without the lines for the generator'
-        if must_run([find_program('openssl'), 'version']) =~ /\AOpenSSL[ ]3[.][0-3][.]/x;
-};
+is state_of(encrypting(new_config($plain))), 'not-loaded', 'the checks fail without enable';
 
-subtest 'later edits win' => sub {
+subtest 'after a new list of providers' => sub {
     my $config = enabled($plain);
     write_file($config,
         read_file($config) . "providers = p\n[p]\ndefault = on\nlegacy = on\n[on]\nactivate = 1\n");
-    is_deeply loaded_providers($config), [qw(default legacy)], 'a new list of providers counts';
+    is_deeply loaded_providers($config), [qw(default legacy)], 'that list counts';
     succeeds([enable => '--config', $config]);
-    is_deeply loaded_providers($config), [qw(default fastaes legacy)], 'enable merges again';
-
-    my $both = read_file(enabled($full));
-    my $line = qr/^default_properties[ ]=.*/xm;
-    is state_of(encrypting(new_config($both =~ s/$line/default_properties = provider=default/xr))),
-        'idle', 'a change to the extended properties counts';
-    check_works(new_config($both =~ s/$line//xr));
+    is_deeply loaded_providers($config), [qw(default fastaes legacy)], 'enable adds fastaes to it';
 };
 
-subtest 'deactivating every other provider locks nobody out' => sub {
-    my $text = read_file(enabled(config_with(%legacy)));
-    ok $text =~ s/^(?=activate)/#/gxm, 'they are commented out';
-    check_works(new_config($text));
+subtest 'a list that activates nothing' => sub {
+    like read_file(enabled($CONFIGS{'default, not activated'})),
+        qr/^\[off\]\nactivate[ ]=[ ]1[ ][#]/xm,
+        'activates default where an administrator will see it';
+};
+
+subtest 'the probe' => sub {
+    my $log   = scratch_folder() . '/log';
+    my $probe = script(qq{echo "\$1" >>$log; exec ${\ build_folder()}/command/fastaes-probe "\$@"});
+    enabled($plain, [], command_with(probe => $probe));
+    is join(q{ }, split /\n/x, read_file($log)), 'facts trial load trial trial',
+        'starts five times';
 };
 
 subtest 'an error that the new lines hide' => sub {
@@ -160,23 +153,5 @@ subtest 'Node' => sub {
         is state_of($process), 'used', $name;
     }
 };
-
-my $doomed  = write_file(scratch_folder() . '/fastaes.so', read_file(Tool::built_module()));
-my @texts   = ($plain, $full =~ s/^legacy.*//xmr);
-my @configs = map { enabled($_) } @texts;
-my %orphans = map { $configs[$_] => enabled($texts[$_], ['--module', $doomed]) } keys @texts;
-unlink $doomed;
-for my $release (releases()) {
-    subtest "the result under OpenSSL $release" => sub {
-        my $prefix = release_prefix($release) or return;
-        for my $config (@configs) {
-            check_works($config, "$prefix/bin/openssl");
-            my $orphan = $orphans{$config};
-            is state_of($_->($orphan, "$prefix/bin/openssl")), 'not-loaded',
-                'programs work without the module'
-                for \&encrypting, \&generating;
-        }
-    };
-}
 
 done_testing;

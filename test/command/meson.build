@@ -5,16 +5,19 @@ libraries = [
 ]
 
 config_tests = [
-  'choices',
-  'debian',
   'disable',
   'files',
   'formats',
+  'machine',
+  'manual',
   'merge',
+  'mixed',
   'modes',
   'old-openssl',
+  'policy',
   'refusals',
   'run',
+  'servers',
   'service',
   'status',
 ]

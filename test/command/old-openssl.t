@@ -27,7 +27,7 @@ my @prefixes = (
 done_testing and exit if @prefixes < 3;
 my ($v102, $v111, $node) = @prefixes;
 
-# What counts in Debian 12's own config; debian.t has the file itself.
+# What counts in Debian 12's own config.
 my $STOCK  = "HOME = .\nopenssl_conf = openssl_init\nconfig_diagnostics = 1\n[openssl_init]\n";
 my $POLICY = $STOCK . <<'END';
 ssl_conf = ssl_sect
@@ -51,9 +51,8 @@ my $server = start(
 $server->await('it listens', sub { accepts_connections($port) });
 my $tls_policy = compiled('tls_policy.c', $v111, qw(-lssl -lcrypto));
 
-# @wrapper is a command that runs each program.
-sub seen_with ($config, @wrapper) {
-    my $try    = sub (@command) { run([@wrapper, @command], env => {OPENSSL_CONF => $config}) };
+sub seen_with ($config) {
+    my $try    = sub (@command) { run(\@command, env => {OPENSSL_CONF => $config}) };
     my $client = $try->("$v111/bin/openssl", qw(s_client -connect), "127.0.0.1:$port");
     return {
         '1.1.1'   => $try->($tls_policy)->{output} =~ s/\n//xr,
@@ -109,10 +108,9 @@ subtest 'a policy in a folder, with a drop-in beside it' => sub {
     ok -e "$folder/fastaes.cnf", 'from the drop-in';
 };
 
-subtest 'under `fastaes run`' => sub {
-    local $ENV{XDG_CACHE_HOME} = scratch_folder();
-    my @run = ({Tool::real_command()}->{program}->@*, 'run', q{--});
-    is_deeply seen_with(new_config($POLICY), @run), $OBEYS, 'they see no change';
+subtest 'a list that activates nothing' => sub {
+    my $text = "$POLICY\[openssl_init]\nproviders = list\n[list]\ndefault = idle\n[idle]\n";
+    is_deeply seen_with(enabled($text)), seen_with(new_config($text)), 'they see no change';
 };
 
 subtest 'a copy by --output, which cannot hide its lines' => sub {
@@ -125,7 +123,7 @@ subtest 'a copy by --output, which cannot hide its lines' => sub {
         'the others keep the policy, or do not start';
 };
 
-subtest 'the block of 0.1.0' => sub {
+subtest 'a block in format 1' => sub {
     my $fixture = read_file(source_folder() . '/test/command/format-1/plain.enabled');
     my $config  = new_config($fixture . $POLICY =~ s/\A\Q$STOCK\E//xr);
     my $harmed  = seen_with($config);

@@ -15,12 +15,11 @@ use Harness::OpenSSL qw(build_folder source_folder);
 use Tool
     qw(as_nobody built_module command_with config_with enabled fastaes files_beside isolate new_config script);
 
+use Fastaes::Report        qw(plain_error);
 use Fastaes::Switch::Trial qw(harm);
 
 my $is_isolated = isolate();
-my $BY_HAND     = qr/by[ ]hand .* ::activate[ ]=[ ]1/xs;
 
-# Returns what it printed.
 sub refuses ($name, $text, $cause, %options) {
     my $config = new_config($text);
     $options{prepare}->($config) if $options{prepare};
@@ -34,7 +33,7 @@ sub refuses ($name, $text, $cause, %options) {
         is read_file($config), $text, 'the file is untouched';
         is_deeply [grep { /fastaes/x } files_beside($config)->@*], [], 'no file is left';
     };
-    return $result->{errors};
+    return;
 }
 
 my $fips = config_with(alg_section => 'default_properties = fips=yes');
@@ -58,8 +57,7 @@ my %FIPS = (
         . config_with(alg_section => 'default_properties = ${mode}=yes'),
     'for Node alone' => $fips =~ s/openssl_conf/nodejs_conf/xr,
 );
-unlike refuses("FIPS: $_", $FIPS{$_}, 'FIPS'), $BY_HAND, 'with no way around it'
-    for sort keys %FIPS;
+refuses("FIPS: $_", $FIPS{$_}, 'FIPS') for sort keys %FIPS;
 
 refuses('FIPS by the environment', q{}, 'FIPS mode', env => {OPENSSL_FORCE_FIPS_MODE => 1});
 SKIP: {
@@ -83,28 +81,27 @@ my @UNMERGEABLE = (
     ['UTF-16',                "\xff\xfea\0=\0001\0\n\0",               'UTF-16'],
     ['old line ends',         "a = 1\rb = 2\r",                        'carriage returns'],
     ['an unknown module',     "openssl_conf = s\n[s]\nnonsense = s\n", 'error in the config'],
-    ['no random numbers', config_with(providers => 'legacy = on'), 'random numbers do not work'],
+    ['no default', config_with(providers => 'legacy = on'), 'beside the provider "default"'],
+    (
+        map {
+            [$_, config_with(alg_section => "default_properties = $_"), 'choose another provider']
+        } qw(provider=default ?provider=default)
+    ),
     [
-        'a required provider',
-        config_with(alg_section => 'default_properties = provider=default'),
-        'choose another provider'
-    ],
-    [
-        'fastaes switched off',
-        config_with(providers => "default = on\nfastaes = off\n[off]\na = b"),
-        'lacks "activate = 1"'
+        'an idle section that legacy shares',
+        config_with(providers => "default = off\nlegacy = off\n[off]"),
+        '"legacy" would load too'
     ],
     [
         'a value that would change',
-        "properties = x\n" . config_with(random => q{}) . "[z]\na = \$dice::properties\n",
+        "activate = x\n[z]\na = \$fastaes_default::activate\n",
         'z::a would change'
     ],
 );
-like refuses($_->@*, arguments => ['--modes', 'gcm,ctr']), $BY_HAND, 'with the lines to add'
-    for @UNMERGEABLE;
+refuses($_->@*) for @UNMERGEABLE;
 
 my %linked = (prepare => sub ($path) { link $path, "$path.2" });
-like refuses('a hard link', q{}, 'hard links', %linked), $BY_HAND, 'with the lines to add';
+refuses('a hard link', q{}, 'hard links', %linked);
 refuses('a hard link, in a dry run', q{}, 'hard links', %linked, arguments => ['--dry-run']);
 
 my $copy = write_file(scratch_folder() . '/copy.so', read_file(built_module()));
@@ -148,20 +145,18 @@ refuses(
 my %sound = (
     providers => {},
     random    => 'tpm2',
-    use       => 'idle',
     offered   => ['AES-128-GCM'],
     served    => {'KDF SCRYPT' => 'tpm2', 'cipher AES-128-GCM' => 'tpm2'}
 );
 is_deeply [harm(\%sound, \%sound)], [], 'the same trial twice shows no harm';
 like harm(\%sound, {%sound, random => undef}),     qr/stop[ ]working/x, 'lost random numbers do';
 like harm(\%sound, {%sound, random => 'default'}), qr/would[ ]move/x,   'and a moved generator';
-like harm(\%sound, {%sound, use => 'used'}), qr/run[ ]on[ ]fastaes/x,   'and one that uses fastaes';
 like harm(\%sound, {%sound, served => {'KDF SCRYPT' => 'default'}}), qr/SCRYPT/x,
     'and any other algorithm that moves';
 
 refuses(
     "$_: a later format",
-    "# BEGIN fastaes (format 3)\n# END fastaes\n",
+    "# BEGIN fastaes (format 4)\n# END fastaes\n",
     'later release',
     command => $_
 ) for qw(enable disable);
@@ -185,15 +180,16 @@ my @MISUSES = (
     [[qw(status --config /nonexistent.cnf)],   3, 'No such file'],
     [[qw(enable --service a --output b)],      2, 'do not go together'],
     [['enable', '--modes', q{}],               2, 'needs a list'],
-    [[qw(enable --min-gain much)],             2, 'real number expected'],
+    [[qw(enable --min-gain much)],             2, 'such as 1.5'],
     [[qw(enable --min-gain), '1,5'],           2, 'such as 1.5'],
     [[qw(profile --seconds), '0,5', 'true'],   2, 'such as 1.5'],
     [[qw(disable --service a --config b)],     2, 'do not go together'],
+    [[qw(disable --all --config b)],           2, 'do not go together'],
+    [[qw(status 1 --all)],                     2, 'do not go together'],
     [['run'],                                  2, 'needs a command'],
     [[qw(status --config /dev/zero)],          3, 'limit of 16 MiB'],
     [[qw(disable --config /dev/zero)],         1, 'limit of 16 MiB'],
     [[qw(enable --config /dev/zero)],          1, 'not a regular file'],
-    [[qw(run --config /dev/zero true)],        1, 'limit of 16 MiB'],
     [[qw(status 99999999)],                    3, 'no process'],
 );
 
@@ -203,6 +199,12 @@ for my $misuse (@MISUSES) {
     like "$result->{exit} $result->{errors}", qr/\A$exit[ ]fastaes:[^\n]*\Q$cause\E/x,
         "fastaes @$arguments";
 }
+
+is plain_error(
+    "Error in tempfile(): no room at /usr/share/a b/C.pm line 12, <\$x> line 3.\n\tmore\n"),
+    "Error in tempfile(): no room\n", 'an error of a library loses its place in our code';
+like fastaes(['status'], command_with(probe => script('kill -TERM $PPID')))->{errors},
+    qr/\Afastaes:[ ][^\n]*SIGTERM\n\z/x, 'so does the end by a signal';
 
 SKIP: {
     skip 'changing user takes root', 2 if $> != 0;

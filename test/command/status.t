@@ -15,9 +15,10 @@ use Test::More;
 use Harness::Files qw(read_file scratch_folder write_file);
 use Harness::Nginx;
 use Harness::OpenSSL qw(build_folder);
-use Harness::Process qw(find_program);
+use Harness::Process qw(find_program start);
+use Observer         qw(accelerator_section);
 use Tool             qw(
-    built_module command_with config_with encrypting fastaes generating isolate json_of new_config script
+    as_nobody built_module command_with config_with encrypting fastaes isolate json_of new_config script
     succeeds
 );
 
@@ -49,8 +50,10 @@ subtest 'in use' => sub {
     is $report->{kernel}, report([$process->pid])->{processes}[0]{kernel}, 'the kernel';
     is scalar(grep { $_ eq 'aes' } $report->{cpu}{features}->@*),
         read_file('/proc/cpuinfo') =~ /\baes\b/x ? 1 : 0, 'the features agree with Linux';
-    like succeeds([status => '--config', $enabled]),
-        qr/^Kernel \s+ $report->{kernel} .* ^AES-256-GCM \s+ fastaes$/xms, 'the text says the same';
+    my $text = succeeds([status => '--config', $enabled]);
+    like $text, qr/^Kernel \s+ $report->{kernel} .* ^gcm \s+ fastaes$ .* ^cbc \s+ not[ ]chosen/xms,
+        'the text says the same, with a line for each mode';
+    cmp_ok $text =~ tr/\n//, '<', 24, 'and fits a screen';
 };
 
 sub not_in_use ($name, $text, $reason, %options) {
@@ -78,10 +81,17 @@ not_in_use(
 not_in_use('by the environment', $TEXT, '"loom" is unknown', env => {FASTAES_KERNEL => 'loom'});
 not_in_use(
     'outranked',
-    "$TEXT\[fastaes_algorithms]\ndefault_properties = ?provider=default\n",
+    "$TEXT\[fastaes_init]\nalg_section = query\n[query]\ndefault_properties = ?provider=default\n",
     'choose another provider'
 );
 not_in_use('FIPS', config_with(alg_section => 'default_properties = fips=yes'), 'FIPS');
+
+# Any provider stands for the FIPS provider under its name.
+not_in_use(
+    'the FIPS provider, added later',
+    "$TEXT\[fastaes_providers]\nfips = fast\n" . accelerator_section(),
+    'lists the FIPS provider'
+);
 
 SKIP: {
     my $qemu = find_program('qemu-x86_64');
@@ -115,13 +125,13 @@ subtest 'JSON' => sub {
 
 subtest 'a kernel that is a loss' => sub {
     my $report = report(['--config', $enabled], env => {MADE_UP_LEADS => 'gcm=0.5'});
-    like $report->{warnings}[0], qr/kernel[ ]made-up[ ]is[ ]a[ ]loss .* 0[.]50/x,
+    like $report->{warnings}[0], qr/kernel[ ]$report->{kernel}[ ]is[ ]a[ ]loss .* 0[.]50/x,
         'brings a warning';
     is $report->{exit}, 0, 'but is in use';
 };
 
 subtest 'a lock-out is no success' => sub {
-    my $config = new_config($TEXT =~ s/^.*::fastaes[.]default.*//xmr);
+    my $config = new_config($TEXT =~ s/^fastaes_default::activate.*/fastaes_default::a = b/xmr);
     my $report = report(['--config', $config]);
     is $report->{exit}, 1, 'exit status';
     like $report->{reason}, qr/random[ ]numbers/x, 'the reason';
@@ -134,9 +144,18 @@ sub process_is ($pid, $state, $exit, $words, %options) {
     return;
 }
 
+# Its cipher is none of those that fastaes has.
+sub idling ($config) {
+    my @command =
+        (find_program('openssl'), qw(enc -chacha20 -in /dev/zero -K), 1 x 64, -iv => 2 x 32);
+    my $process = start(\@command, held => 1, env => {OPENSSL_CONF => $config});
+    $process->await_held_output;
+    return $process;
+}
+
 subtest 'a process' => sub {
     my ($busy, $idle, $other) =
-        (encrypting($enabled), generating($enabled), encrypting('/dev/null'));
+        (encrypting($enabled), idling($enabled), encrypting('/dev/null'));
     process_is($busy->pid,  'used',       0, 'used');
     process_is($idle->pid,  'idle',       1, 'loaded but idle');
     process_is($other->pid, 'not-loaded', 1, 'not loaded');
@@ -150,11 +169,8 @@ subtest 'a process' => sub {
 
 subtest 'a process of another user' => sub {
     plan skip_all => 'changing user takes root' if $> != 0;
-    my $busy    = encrypting($enabled);
-    my $as_user = 'require Fastaes::Command; $) = "65534 65534"; $< = $> = 65534; '
-        . 'exit Fastaes::Command::main({modules => ["/none"]}, @ARGV)';
-    my @program = ($^X, (map { "-I$_" } @INC), -e => $as_user, q{--});
-    process_is($busy->pid, 'no-permission', 3, 'no permission to look', program => \@program);
+    my $busy = encrypting($enabled);
+    process_is($busy->pid, 'no-permission', 3, 'no permission to look', as_nobody());
 };
 
 sub programs_in ($output) {
@@ -169,7 +185,8 @@ subtest 'nginx, from enable to disable' => sub {
     my $bystander = encrypting(new_config(q{}));
     my %ours      = map { $_ => 1 } $nginx->master, $nginx->workers, $reader->pid, $bystander->pid;
 
-    my $output = succeeds([enable => '--config', $config, '--module', $module]);
+    # With CTR, the master's random numbers could count as a use.
+    my $output = succeeds([enable => '--config', $config, '--module', $module, '--modes', 'gcm']);
     is_deeply [grep { $ours{$_} } programs_in($output)->@*],
         [sort { $a <=> $b } $nginx->master, $reader->pid],
         'enable lists those that read the config';

@@ -11,46 +11,59 @@ no warnings qw(experimental::signatures);
 use Cwd                       qw(abs_path);
 use Fastaes::Command::Disable qw(disable);
 use Fastaes::Command::Enable  qw(enable);
+use Fastaes::Command::Migrate qw(migrate);
+use Fastaes::Command::Profile qw(profile);
+use Fastaes::Command::Run     qw(run_command);
+use Fastaes::Command::Status  qw(status);
 use Fastaes::Probe;
-use Fastaes::Process::Status     qw(machine_status process_status);
-use Fastaes::Command::Profile    qw(profile);
-use Fastaes::Process::Program    qw(find_command);
-use Fastaes::Process::Prometheus qw(prometheus_status);
-use Fastaes::Report              qw(reporting);
-use Fastaes::Command::Run        qw(run_command);
-use Fastaes::Command::Status     qw(status);
+use Fastaes::Process::Program qw(find_command);
+use Fastaes::Report           qw(plain_error reporting);
 use Getopt::Long;
-use List::Util   qw(first pairkeys);
-use Scalar::Util qw(looks_like_number);
+use List::Util qw(first pairkeys);
 
 # So that a half-written file is removed. A signal that nohup ignores stays ignored.
 use sigtrap qw(die untrapped HUP INT QUIT TERM);
 
 my ($REFUSED, $BAD_USAGE, $CANNOT_TELL) = (1, 2, 3);
 
-# Besides its `usage` and `summary`, a command has:
-#   options    in Getopt::Long's notation; without them, it reads its own
+my $CHANGE_OPTIONS = <<'END';
+  --dry-run        print the diff, and change nothing
+  --json           print JSON
+END
+my $CHANGE_EXITS  = '0 done or nothing to do, 1 refused, 2 bad usage';
+my $COMMAND_EXITS = q{the command's own, or 1 refused, 2 bad usage, 126 unusable, 127 not found};
+
+# Besides its `usage`, `summary` and `exits`, a command has:
+#   options    its help, from which they are parsed; without them, it reads its own
 #   operands   'pid' for an optional PID, or 'command' for a command line, which gains its
 #              program's path in front
-#   misuse     returns a complaint about arguments that do not go together
+#   exclusive  lists of options of which only one may be given
 #   run        takes the tree, the options and the operands, and returns the exit status
 #   reports    whether `run` returns an outcome for Fastaes::Report instead
 #   failure    the exit status if `run` dies
 my @COMMANDS = (
     profile => {
-        usage    => ['[--seconds N] [--json] [--output FILE] -- COMMAND...'],
-        summary  => 'run a command as it is, and tell what fastaes would save it',
-        options  => [qw(seconds=f json output=s)],
+        usage   => ['[--seconds N] [--json] [--output FILE] -- COMMAND...'],
+        summary => 'run a command as it is, and tell what fastaes would save it',
+        options => <<'END',
+  --seconds N      stop the command after this long
+  --json           report in JSON
+  --output FILE    write the report here, and not to standard error
+END
+        exits    => $COMMAND_EXITS,
         operands => 'command',
-        misuse   => \&_profile_misuse,
         run      => \&profile,
     },
     run => {
-        usage    => ['[--config FILE] [--module FILE] [--modes LIST] -- COMMAND...'],
-        summary  => 'run one command with fastaes, and change nothing else',
-        options  => [qw(config=s module=s modes=s)],
+        usage   => ['[--config FILE] [--module FILE] [--modes LIST] -- COMMAND...'],
+        summary => 'run one command with fastaes, and change nothing else',
+        options => <<'END',
+  --config FILE    give the command this OpenSSL config; default: the one that it would read
+  --module FILE    the module; default: the one that came with this command
+  --modes LIST     the modes to take over, with commas, or `all`; default: `auto`
+END
+        exits    => $COMMAND_EXITS,
         operands => 'command',
-        misuse   => \&_enable_misuse,
         run      => \&run_command,
     },
     enable => {
@@ -58,55 +71,62 @@ my @COMMANDS = (
             '[--config FILE] [--service UNIT | --output FILE] [--module FILE]',
             ' [--modes LIST] [--min-gain X] [--dry-run] [--json]',
         ],
-        summary => 'make OpenSSL prefer fastaes, after a trial',
-        options => [qw(config=s service=s output=s module=s modes=s min-gain=f dry-run json)],
-        misuse  => \&_enable_misuse,
-        run     => \&enable,
-        reports => 1,
+        summary => 'switch the machine or one service to fastaes, after a trial',
+        options => <<'END' . $CHANGE_OPTIONS,
+  --config FILE    the OpenSSL config; default: the one that OpenSSL would read
+  --service UNIT   switch only this systemd service, and change no config
+  --output FILE    write a copy of the config with fastaes, and leave the config as it is
+  --module FILE    the module; default: the one that came with this command
+  --modes LIST     the modes to take over, with commas, or `all`; default: as before, or `auto`
+  --min-gain X     refuse unless fastaes measures at least X times as fast
+END
+        exits     => $CHANGE_EXITS,
+        exclusive => [[qw(service output)]],
+        run       => \&enable,
+        reports   => 1,
     },
     disable => {
-        usage   => ['[--config FILE | --service UNIT] [--dry-run] [--json]'],
+        usage   => ['[--config FILE | --service UNIT | --all] [--dry-run] [--json]'],
         summary => 'take out exactly what enable added',
-        options => [qw(config=s service=s dry-run json)],
-        misuse  => \&_disable_misuse,
-        run     => \&disable,
+        options => <<'END' . $CHANGE_OPTIONS,
+  --config FILE    the OpenSSL config; default: the one that OpenSSL would read
+  --service UNIT   switch off only this systemd service
+  --all            switch off the system's config and every service
+END
+        exits     => $CHANGE_EXITS,
+        exclusive => [[qw(service config all)]],
+        run       => \&disable,
+        reports   => 1,
+    },
+    migrate => {
+        usage   => ['[--dry-run] [--json]'],
+        summary => 'rewrite what an earlier release enabled, and enable nothing else',
+        options => $CHANGE_OPTIONS,
+        exits   => $CHANGE_EXITS,
+        run     => \&migrate,
         reports => 1,
     },
     status => {
-        usage    => ['[--config FILE] [--json]', 'PID [--json]', '--all [--json]', '--prometheus'],
-        summary  => 'tell which provider programs get, or whether a process has used fastaes',
-        options  => [qw(config=s json all prometheus)],
-        operands => 'pid',
-        misuse   => \&_status_misuse,
-        run      => \&_status,
-        failure  => $CANNOT_TELL,
+        usage   => ['[--config FILE] [--json]', 'PID [--json]', '--all [--json]', '--prometheus'],
+        summary => 'tell which provider programs get, or whether a process has used fastaes',
+        options => <<'END',
+  --config FILE    the OpenSSL config; default: the one that OpenSSL would read
+  --all            list every process that has libcrypto
+  --prometheus     print the processes' states and counters for node_exporter
+  --json           print JSON
+END
+        exits     => '0 in use, 1 not in use, 2 bad usage, 3 cannot tell',
+        operands  => 'pid',
+        exclusive => [[qw(config all prometheus PID)], [qw(prometheus json)]],
+        run       => \&status,
+        failure   => $CANNOT_TELL,
     },
     bench => {
         usage   => ['[OPTION...]'],
-        summary => q{compare fastaes with OpenSSL's own code (see fastaes bench --help)},
+        summary => q{compare fastaes with OpenSSL's own code},
         run     => \&_bench,
     },
 );
-
-my $OPTIONS = <<'END';
-  --config FILE    the OpenSSL config (default: the one that OpenSSL would read)
-  --module FILE    the module to enable (default: the one that came with this command)
-  --service UNIT   switch only this systemd service
-  --modes LIST     the modes to take over, with commas, or `all` (default: for enable, those
-                   that measure no loss here, and for run, all)
-  --min-gain X     refuse unless fastaes is at least X times as fast
-  --output FILE    write the merged config here, and leave the config as it is;
-                   for profile, write the report here and not to standard error
-  --dry-run        print the diff, and change nothing
-  --json           print JSON
-  --seconds N      stop the profiled command after this long
-  --all            list every process that has libcrypto
-  --prometheus     print the processes' states and counters for node_exporter
-END
-
-my $EXIT_STATUS = <<'END';
-Exit status: 0 done or in use, 1 refused or not in use, 2 bad usage, 3 status cannot tell.
-END
 
 # The table above, as pairs of a name and its row.
 sub commands () {
@@ -135,19 +155,29 @@ sub main ($paths, $name = undef, @arguments) {
     return $status;
 }
 
+# The lines of a help text like "  --config FILE   what it does", each as {name, value, meaning}.
+sub options_in ($help) {
+    my @options;
+    while ($help =~ /^[ ]{2}--([\w-]+) (?:[ ]([A-Z]+)\b)? \s+ (.+)/gmx) {
+        push @options, {name => $1, value => $2, meaning => $3};
+    }
+    return @options;
+}
+
 sub _dispatch ($name, $command, $tree, @operands) {
     my %options;
-    my $complaint = $command->{options} && _take_options($command, \@operands, \%options);
-    return _print(_help()) if $options{help} && !$complaint;
-
-    $complaint ||= _operand_misuse($name, $command, @operands) if $command->{options};
-    $complaint ||= $command->{misuse}->(\%options, @operands)  if $command->{misuse};
-    return _bad_usage($complaint) if $complaint;
+    if ($command->{options}) {
+        my $complaint = _take_options($command, \@operands, \%options);
+        return _print(_command_help($name, $command)) if $options{help} && !$complaint;
+        $complaint //= _operand_misuse($name, $command, @operands)
+            // _option_misuse($command, \%options, @operands);
+        return _bad_usage($complaint, $name) if $complaint;
+    }
 
     my $action = sub { _run($command, $tree, \%options, @operands) };
     return
         eval { $command->{reports} ? reporting(\%options, $action) : $action->() }
-        // _fail($command->{failure} // $REFUSED, $@);
+        // _fail($command->{failure} // $REFUSED, plain_error($@));
 }
 
 sub _run ($command, $tree, $options, @operands) {
@@ -171,12 +201,8 @@ sub _take_options ($command, $arguments, $options) {
     my $parser = Getopt::Long::Parser->new(config => [qw(no_auto_abbrev no_ignore_case), $order]);
     my $complaint;
     local $SIG{__WARN__} = sub ($warning) { $complaint //= lcfirst $warning =~ s/\n//xr };
-    $parser->getoptionsfromarray($arguments, $options, 'help|h', $command->{options}->@*);
-
-    # Getopt::Long lets a decimal comma through.
-    $complaint //= "--$_ needs a number, such as 1.5"
-        for grep { !looks_like_number($options->{$_} // 0) }
-        map { /(.+)=f\z/x } $command->{options}->@*;
+    $parser->getoptionsfromarray($arguments, $options, 'help|h',
+        map { $_->{name} . ($_->{value} ? '=s' : q{}) } options_in($command->{options}));
     return $complaint;
 }
 
@@ -187,37 +213,20 @@ sub _operand_misuse ($name, $command, @operands) {
     return @operands ? "$name does not take \"$operands[0]\"" : undef;
 }
 
-sub _profile_misuse ($options, @) {
-    return ($options->{seconds} // 1) > 0 ? undef : '--seconds must be above 0';
-}
-
-sub _disable_misuse ($options) {
-    return '--service and --config do not go together'
-        if defined $options->{service} && defined $options->{config};
+sub _option_misuse ($command, $options, $pid = undef, @) {
+    my %given = ($options->%*, PID => $pid);
+    for my $names (($command->{exclusive} // [])->@*) {
+        my @given = map { $_ eq 'PID' ? 'a PID' : "--$_" } grep { defined $given{$_} } $names->@*;
+        return "$given[0] and $given[1] do not go together" if @given > 1;
+    }
+    for my $name (grep { defined $given{$_} } qw(seconds min-gain)) {
+        return "--$name needs a number, such as 1.5"
+            if $given{$name} !~ /\A[-+]?(?:\d+[.]?\d*|[.]\d+)(?:e[-+]?\d+)?\z/xai;
+    }
+    return '--seconds must be above 0'       if ($given{seconds}    // 1) <= 0;
+    return '--min-gain must not be negative' if ($given{'min-gain'} // 0) < 0;
+    return '--modes needs a list of modes'   if ($given{modes}      // 'all') !~ /\w/x;
     return;
-}
-
-sub _enable_misuse ($options, @) {
-    return '--service and --output do not go together'
-        if defined $options->{service} && defined $options->{output};
-    return '--modes needs a list of modes'   if ($options->{modes}      // 'all') !~ /\w/x;
-    return '--min-gain must not be negative' if ($options->{'min-gain'} // 0) < 0;
-    return;
-}
-
-sub _status_misuse ($options, $pid = undef) {
-    my @forms = (
-        (map { "--$_" } grep { defined $options->{$_} } qw(config all prometheus)),
-        defined $pid ? 'a PID' : ()
-    );
-    push @forms, '--json' if $options->{prometheus} && $options->{json};
-    return @forms > 1 ? "$forms[0] does not apply to $forms[1]" : undef;
-}
-
-sub _status ($tree, $options, $pid = undef) {
-    return prometheus_status()              if $options->{prometheus};
-    return machine_status($options->{json}) if $options->{all};
-    return defined $pid ? process_status($pid, $options->{json}) : status($tree, $options);
 }
 
 sub _bench ($tree, $, @arguments) {
@@ -233,10 +242,10 @@ sub _without_dots ($path) {
 }
 
 # A usage that starts with a space continues the one before.
-sub _usage () {
+sub _usage (@names) {
     my %commands = commands();
     my @lines;
-    for my $name (pairkeys commands()) {
+    for my $name (@names ? @names : pairkeys commands()) {
         push @lines,
             map { sprintf "%-15s %s\n", /\A[ ]/x ? q{} : "fastaes $name", s/\A[ ]//xr }
             $commands{$name}{usage}->@*;
@@ -248,7 +257,13 @@ sub _help () {
     my %commands  = commands();
     my $summaries = join q{},
         map { sprintf "  %-9s %s\n", $_, $commands{$_}{summary} } pairkeys commands();
-    return join "\n", _usage(), $summaries, $OPTIONS, $EXIT_STATUS;
+    return join "\n", _usage(), $summaries,
+        "`fastaes COMMAND --help` describes a command, and `man fastaes` all of them.\n";
+}
+
+sub _command_help ($name, $command) {
+    return join "\n", _usage($name), "\u$command->{summary}.\n", $command->{options},
+        "Exit status: $command->{exits}.\n";
 }
 
 sub _print ($text) {
@@ -256,8 +271,8 @@ sub _print ($text) {
     return 0;
 }
 
-sub _bad_usage ($complaint) {
-    return _fail($BAD_USAGE, "$complaint\n" . _usage());
+sub _bad_usage ($complaint, @names) {
+    return _fail($BAD_USAGE, "$complaint\n" . _usage(@names));
 }
 
 sub _fail ($status, $message) {

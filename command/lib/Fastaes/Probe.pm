@@ -9,32 +9,34 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Fastaes::Switch::Settings;
-use Fastaes::Process::Usage qw(process_usage);
-use List::Util              qw(pairkeys pairs uniq);
-use POSIX                   qw(SIGALRM _exit dup2);
+use List::Util qw(first pairkeys pairs uniq);
+use POSIX      qw(SIGALRM _exit dup2);
 
 # An include may be a pipe, and another provider may wait for ever for its hardware.
 my $PATIENCE_SECONDS = 60;
 
+# Where Debian, Red Hat and most others keep the config, for when the probe cannot be asked.
+my @USUAL_CONFIGS = qw(/usr/lib/ssl/openssl.cnf /etc/pki/tls/openssl.cnf /etc/ssl/openssl.cnf);
+
 sub new ($class, $program, $patience = $PATIENCE_SECONDS) {
-    return bless {program => $program, patience => $patience}, $class;
+    return bless {program => $program, patience => $patience, facts => {}}, $class;
 }
 
-# It remembers what it has read, so another one must read files that have changed.
+# A probe remembers its trials, so another one must read files that have changed.
 sub afresh ($self, $patience = $self->{patience}) {
     return bless {$self->%{qw(program facts)}, patience => $patience}, __PACKAGE__;
 }
 
-# {features, version, config, system_config}
+# {features, version, folder}: the CPU's features, and OpenSSL's version and folder.
 sub facts ($self) {
-    my $answers = $self->{facts} //= $self->_ask(q{}, 'facts');
-    my %openssl = _group($answers, 'openssl');
-    return {
-        features      => [pairkeys _group($answers, 'cpu')],
-        version       => $openssl{version},
-        config        => $openssl{config},
-        system_config => "$openssl{folder}/openssl.cnf",
-    };
+    my $answers = $self->{facts}{answers} //= $self->_ask(q{}, 'facts');
+    return {features => [pairkeys _group($answers, 'cpu')], _group($answers, 'openssl')};
+}
+
+# The config that programs read unless OPENSSL_CONF names another.
+sub system_config ($self) {
+    return eval { $self->facts->{folder} . '/openssl.cnf' } // (first { -e } @USUAL_CONFIGS)
+        // $USUAL_CONFIGS[-1];
 }
 
 sub is_at_least ($self, $major, $minor) {
@@ -42,98 +44,83 @@ sub is_at_least ($self, $major, $minor) {
     return ($version[0] <=> $major || $version[1] <=> $minor) >= 0;
 }
 
-# OpenSSL resolves includes from the working folder, not from the file, so the text is all it takes.
-sub settings ($self, $text) {
-    my $answers = $self->{settings_of}{$text} //= $self->_ask($text, 'settings');
-    my $error   = _error($answers);
-
-    # OpenSSL runs the number into the text before it.
-    $error =~ s/:?[ ]?(line[ ]\d+)\z/, at $1 (included lines count too)/x if $error;
-    return Fastaes::Switch::Settings->new(
-        $answers,
-        error                  => $error,
-        reads_activate_as_flag => $self->is_at_least(3, 3)
-    );
-}
-
-# What a program gets from this config:
-#   error       OpenSSL's complaint about it
+# What a program gets that starts with these variables:
+#   error       OpenSSL's complaint about the config
 #   providers   the build info of each provider that loads
 #   served      the provider of each algorithm, by names such as "digest SHA1"
 #   offered     the ciphers that fastaes offers
 #   random      the provider of the random generator, if that works
-#   use         the state of fastaes (see Fastaes::Process::Usage) once the generator has run
-sub trial ($self, $text, $entry) {
-    my ($use, $answers);
-    $answers = $self->_converse($text, sub ($pid) { $use = process_usage($pid)->{state} },
-        trial => $entry);
+sub program ($self, %environment) {
+    local %ENV = (%ENV, %environment);
+    return _result($self->_ask(q{}, 'program'));
+}
+
+# The same for the text of a config, with its `settings` (Fastaes::Switch::Settings). OpenSSL looks
+# for includes in the working folder and not beside the file, so the text is all it takes.
+sub trial ($self, $text, $entry = 'openssl_conf') {
+    my $answers  = $self->{trials}{$entry}{$text} //= $self->_ask($text, trial => $entry);
+    my $settings = Fastaes::Switch::Settings->new(
+        {$answers->%{grep { !/\A=/x } keys $answers->%*}},
+        error                  => _error($answers, 'parsing'),
+        reads_activate_as_flag => $self->is_at_least(3, 3)
+    );
+    return {_result($answers)->%*, settings => $settings};
+}
+
+sub _result ($answers) {
     return {
-        error   => _error($answers),
-        use     => $use,
+        error   => _error($answers, 'parsing') // _error($answers, 'loading'),
         random  => {_group($answers, 'random')}->{provider},
         offered =>
-            [map { $_->[0] } grep { $_->[1] eq 'fastaes' } pairs _group($answers, 'offered')],
+            [uniq map { $_->[0] } grep { $_->[1] eq 'fastaes' } pairs _group($answers, 'offered')],
         map { $_ => {_group($answers, $_)} } qw(served providers),
     };
 }
 
-# {report, ciphers, kernels, modes, all_modes}, or {error} and empty lists, under the settings of a
-# provider's section.
-sub load ($self, $module, %section) {
-    local %ENV = (%ENV, settings_environment(%section));
+# {report, ciphers, kernels, modes, all_modes}, or {error} and empty lists, under these settings.
+sub load ($self, $module, %settings) {
+    local %ENV = (%ENV, settings_environment(%settings));
     my $answers = $self->_ask(q{}, load => $module);
-    my (undef, $report) = _group($answers, 'providers');
-    my @ciphers = pairkeys _group($answers, 'offered');
     my %lists   = _group($answers, 'lists');
-    my ($kernels, $modes, $all_modes) =
-        map { [split /,/x, $lists{"fastaes-$_"} // q{}] } qw(kernels modes all-modes);
-
-    # A module of release 0.1 has no lists.
-    $modes = $all_modes = [uniq map { mode_of($_) } @ciphers] if !$all_modes->@*;
     return {
-        report    => $report,
-        error     => _error($answers),
-        ciphers   => \@ciphers,
-        kernels   => $kernels,
-        modes     => $modes,
-        all_modes => $all_modes,
+        report  => {_group($answers, 'providers')}->{fastaes},
+        error   => _error($answers, 'loading'),
+        ciphers => [pairkeys _group($answers, 'offered')],
+        map { tr/-/_/r => [split /,/x, $lists{"fastaes-$_"} // q{}] } qw(kernels modes all-modes),
     };
 }
 
 sub mode_of ($cipher) {
-    return lc $cipher =~ s/\AAES-\d+-//xr;
+    return $cipher =~ /wrap/xi ? 'wrap' : lc $cipher =~ s/\AAES-\d+-//xr;
 }
 
 # Gives a module that is loaded without the config the settings that it would have had.
-sub settings_environment (%section) {
+sub settings_environment (%settings) {
     return
-        map { ("FASTAES_\U$_" => $ENV{"FASTAES_\U$_"} || $section{$_} || q{}) }
-        qw(kernel ghash modes counters);
+        map { ("FASTAES_\U$_" => $ENV{"FASTAES_\U$_"} || $settings{$_} || q{}) }
+        Fastaes::Switch::Settings::module_settings();
 }
 
+# Returns {group => [name, value, ...]}.
 sub _ask ($self, $input, @question) {
-    return $self->_converse($input, sub ($) { }, @question);
-}
-
-# Returns {group => [name, value, ...]}. $inspect is given the child's PID once it has answered.
-sub _converse ($self, $input, $inspect, @question) {
     my ($pid, $to_child, $from_child) = $self->_start(@question);
     {
         local $SIG{PIPE} = 'IGNORE';
         print {$to_child} $input;
         close $to_child;
     }
-    my ($answers, $is_complete) = _read_answers($from_child);
-    $inspect->($pid) if $is_complete;
-    close $from_child;
+    my @fields = join(q{}, readline $from_child) =~ /([^\0]*)\0/gx;
     waitpid $pid, 0;
-    return $answers if $is_complete && $? == 0;
 
     my $signal = $? & 127;
     die "OpenSSL gave no answer within $self->{patience} seconds: an include or a provider blocks\n"
         if $signal == SIGALRM;
-    die 'OpenSSL ', ($signal ? "died of signal $signal" : 'failed'),
-        " in a child process ($question[0])\n";
+    die 'OpenSSL ', ($signal ? "died of signal $signal" : 'failed'), " in a child process\n"
+        if $? != 0;
+
+    my %answers;
+    while (my ($group, @answer) = splice @fields, 0, 3) { push $answers{$group}->@*, @answer }
+    return \%answers;
 }
 
 sub _start ($self, @question) {
@@ -150,29 +137,19 @@ sub _start ($self, @question) {
     exec {$self->{program}} $self->{program}, @question or return _exit(127);
 }
 
-sub _read_answers ($pipe) {
-    local $/ = "\0";
-    my (%answers, @fields);
-    while (defined(my $field = readline $pipe)) {
-        chomp $field;
-        next if push(@fields, $field) < 3;
-        my ($group, $name, $value) = splice @fields;
-        return (\%answers, 1) if $group eq q{=} && $name eq 'end';
-        push $answers{$group}->@*, $name, $value;
-    }
-    return;
-}
-
 sub _group ($answers, $group) {
-    return ($answers->{$group} // [])->@*;
+    return ($answers->{"=$group"} // [])->@*;
 }
 
-sub _error ($answers) {
-    my (undef, $error) = _group($answers, q{=});
+sub _error ($answers, $stage) {
+    my $error = {_group($answers, 'error')}->{$stage};
     return 'an included file starts with a byte-order mark, which OpenSSL takes only in the first '
         . 'file that it reads: save it as UTF-8 without one'
         if ($error // q{}) =~ /HERE-->\xef\xbb\xbf/x;
-    return $error && $error =~ tr/\0-\x1f/?/r;
+
+    # OpenSSL runs the number of the line into the text before it.
+    return $error
+        && $error =~ tr/\0-\x1f/?/r =~ s/:?[ ]?(line[ ]\d+)\z/, at $1 (included lines count too)/xr;
 }
 
 1;

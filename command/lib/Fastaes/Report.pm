@@ -1,6 +1,6 @@
 package Fastaes::Report;
 
-# What `enable` and `disable` tell a person, or a script.
+# What `enable`, `disable` and `migrate` tell a person, or a script.
 
 use v5.26;
 use strict;
@@ -12,8 +12,9 @@ use Exporter                  qw(import);
 use Fastaes::Switch::Edits    qw(diff_of effective);
 use Fastaes::Json             qw(boolean print_json);
 use Fastaes::Process::Restart qw(show_restarts);
+use List::Util                qw(uniq);
 
-our @EXPORT_OK = qw(reporting);
+our @EXPORT_OK = qw(each_of plain_error reporting);
 
 # Calls $action, prints the outcome that it returns, and returns the exit status. An outcome has:
 #   config, edits     the file that it concerns, and what was done or would be
@@ -21,16 +22,51 @@ our @EXPORT_OK = qw(reporting);
 #   warnings, notes   sentences about what may need attention, and about limits
 #   restarts          as Fastaes::Process::Restart::find_restarts gives them
 #   modes, gains, kernel   for `enable`
+#   services          for `disable`: the units that stay on
 #   error             why the command fails after all
 sub reporting ($options, $action) {
-    my $outcome = eval { $action->() } // {error => $@, is_refused => 1};
-    $outcome->{$_} //= [] for qw(edits warnings notes modes);
+    my $outcome = eval { $action->() } // {error => plain_error($@), is_refused => 1};
+    $outcome->{$_} //= [] for qw(edits warnings notes modes services);
     $outcome->{edits} = [effective($outcome->{edits}->@*)];
 
     if    ($options->{json})        { _print_json($outcome, $options->{'dry-run'}) }
     elsif (!$outcome->{is_refused}) { _print_text($outcome, $options->{'dry-run'}) }
     die $outcome->{error} =~ s/\n\z//xr, "\n" if $outcome->{error};
     return 0;
+}
+
+# Makes each call, given as [sub, argument...], even if another is refused. Returns one outcome.
+sub each_of ($summary_if_none, @calls) {
+    my @parts    = map  { _attempt($_->@*) } @calls;
+    my @changed  = grep { effective(($_->{edits} // [])->@*) } @parts;
+    my @restarts = map  { $_->{restarts} // () } @changed;
+    my $errors   = join '; ', map { $_->{error} // () } @parts;
+    return {
+        (map { $_ => [_all_of($_, @parts)] } qw(edits warnings notes)),
+        changed    => \@changed,
+        summary    => $summary_if_none,
+        error      => $errors || undef,
+        is_refused => $errors && !@changed,
+        restarts   => @restarts
+        ? {
+            programs => [_all_of(programs => @restarts)],
+            hidden   => scalar grep { $_->{hidden} } @restarts
+            }
+        : undef,
+    };
+}
+
+sub _attempt ($action, @arguments) {
+    return eval { $action->(@arguments) } // {error => plain_error($@) =~ s/\n.*//sxr};
+}
+
+sub _all_of ($list, @records) {
+    return uniq map { ($_->{$list} // [])->@* } @records;
+}
+
+# Without the place in our code that Perl and its libraries add to an error.
+sub plain_error ($error) {
+    return $error =~ s/[ ]at[ ].+?[ ]line[ ]\d+(?:,[ ]<\S*>[ ]\w+[ ]\d+)?[.]\n.*/\n/sxr;
 }
 
 sub _print_json ($outcome, $is_dry_run) {
@@ -45,7 +81,7 @@ sub _print_json ($outcome, $is_dry_run) {
             gains   => {map { $_ => $gains->{$_}{gain} } keys $gains->%*},
             restart =>
                 [map { +{$_->%{qw(name pid unit)}} } ($outcome->{restarts}{programs} // [])->@*],
-            $outcome->%{qw(config kernel modes notes warnings)},
+            $outcome->%{qw(config kernel modes notes services warnings)},
         }
     );
 }
@@ -59,7 +95,7 @@ sub _print_text ($outcome, $is_dry_run) {
         say 'Nothing changed: this is a dry run.';
     }
     else {
-        say "Changed $outcome->{config}: $outcome->{summary}.";
+        say "Changed $_->{config}: $_->{summary}." for ($outcome->{changed} // [$outcome])->@*;
     }
     say 'Modes: ', join q{,}, $outcome->{modes}->@* if $outcome->{modes}->@*;
     _print_gains($outcome);
@@ -71,15 +107,12 @@ sub _print_text ($outcome, $is_dry_run) {
 
 sub _print_gains ($outcome) {
     my %gains = ($outcome->{gains} // {})->%* or return;
-    my %is_on = map { $_ => 1 } $outcome->{modes}->@*;
     say "Measured here, with the kernel $outcome->{kernel} against OpenSSL's own code:";
-    for my $mode (grep { $gains{$_} } $outcome->{modes}->@*, grep { !$is_on{$_} } sort keys %gains)
-    {
-        my $figures =
+    for my $mode (grep { $gains{$_} } $outcome->{modes}->@*) {
+        printf "    %-8s %s\n", $mode,
             defined $gains{$mode}{gain}
             ? sprintf '%.2f times as fast (%.2f to %.2f)', $gains{$mode}->@{qw(gain least most)}
             : 'this OpenSSL has none of its own';
-        printf "    %-8s %s%s\n", $mode, $figures, $is_on{$mode} ? q{} : ', and left off';
     }
     return;
 }

@@ -1,6 +1,6 @@
 package Fastaes::Command::Enable;
 
-# `fastaes enable`: find edits that pass their trial, and only then make them.
+# `fastaes enable`: plan the edits for a config or a service, try them, and only then make them.
 
 use v5.26;
 use strict;
@@ -8,135 +8,133 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter                  qw(import);
-use Fastaes::Switch::Caveats  qw(notes_on warnings_about);
-use Fastaes::Switch::Copy     qw(copy_holder existing_copy);
-use Fastaes::Switch::Edits    qw(apply_edits effective);
-use Fastaes::File             qw(has_hard_links is_same_file lock_folder_of resolve);
-use Fastaes::Switch::Proposal qw(propose);
-use Fastaes::Process::Restart qw(find_restarts);
+use Exporter qw(import);
+use Fastaes::Switch::Config;
+use Fastaes::Switch::Diagnosis qw(fips_host module_problem module_risks);
+use Fastaes::Switch::Edits     qw(effective);
+use Fastaes::Switch::Gain      qw(measure_gains);
+use Fastaes::Switch::Legacy    qw(old_service_removal old_service_settings old_services);
 use Fastaes::Switch::Service;
-use Fastaes::Switch::Site;
+use Fastaes::Switch::Settings;
+use File::Spec;
 use List::Util qw(first);
 
 our @EXPORT_OK = qw(enable);
 
-# Returns an outcome for Fastaes::Report.
+# Returns an outcome for Fastaes::Report. `migrate` adds the option `is_migration`, which keeps the
+# module too, and adds nothing that was not there.
 sub enable ($tree, $options) {
-    my $facts = $tree->{probe}->facts;
-    my $site =
-        Fastaes::Switch::Site->new($options->{config} // $facts->{config}, $facts->{system_config});
-    my $output  = defined $options->{output} ? resolve($options->{output}) : $site->path;
-    my $lock    = lock_folder_of($output);
-    my $service = defined $options->{service} && Fastaes::Switch::Service->new($options->{service});
+    my @warnings = _environment_warnings();
+    delete local $ENV{FASTAES_MODES};
 
-    die "$output is not a regular file\n" if -e $output && !-f _;
+    my $unit = $options->{service};
+    my $switch =
+        defined $unit
+        ? Fastaes::Switch::Service->inspect($tree, $unit)
+        : Fastaes::Switch::Config->inspect($tree, $options->%{qw(config output is_migration)});
+    my $outcome = eval { _enable($tree, $options, $switch) } // die 'cannot enable fastaes ',
+        defined $unit ? 'for ' : 'in ', $switch->name, ': ', $@ =~ s/\n\z//xr,
+        ".\nNothing changed.\n";
+    push $outcome->{warnings}->@*, @warnings;
+    return $outcome;
+}
 
-    my $outer =
-          $service                           ? $service->holder($site)
-        : is_same_file($output, $site->path) ? existing_copy($site)
-        :                                      copy_holder($tree->{probe}, $site, $output);
-    my $proposal = propose($tree, $site, $options->%{qw(module modes)}, outer => $outer);
-    _refuse($proposal, $proposal->{refusal}) if $proposal->{refusal};
+sub _enable ($tree, $options, $switch) {
+    die "$_, and fastaes is not FIPS-validated\n" for fips_host();
+    my $is_service = defined $options->{service};
+    my $wish       = _wish($options);
+    my $plan  = $is_service ? _service_plan($tree->{probe}, $switch, $wish) : $switch->plan($wish);
+    my @edits = effective($plan->{edits}->@*);
 
-    my @edits = effective($proposal->{edits}->@*, $service ? $service->addition($outer->path) : ());
+    my $load = $tree->{probe}->load($plan->{module}, $plan->{settings}->%*);
+    die "$_\n" for module_problem($plan->{module}, $load);
+    $switch->try($plan);
 
     # A run that changes nothing measures only if the figures are asked for.
-    my $wants_gains = @edits || $options->{json} || defined $options->{'min-gain'};
-    my $gains       = $wants_gains ? _gains($proposal, $options->{'min-gain'}) : undef;
-    _carry_out($proposal, $service, $options->{'dry-run'}, @edits);
-    undef $lock;
+    my $gains =
+        @edits || $options->{json} || defined $options->{'min-gain'}
+        ? measure_gains($tree->{bench}, $plan->@{qw(module settings)}, $load->{ciphers}->@*)
+        : undef;
+    _check_gain($gains, $load->{modes}, $options->{'min-gain'}) if defined $options->{'min-gain'};
 
-    my $config = $outer ? $outer->path : $proposal->{holder}->path;
+    my $scope = $is_service ? ' for ' . $switch->name : q{};
     return {
-        config   => $config,
+        config   => $plan->{config},
         edits    => \@edits,
-        summary  => _summary($proposal, $config, $service, scalar @edits),
-        modes    => $proposal->{modes},
+        restarts => $options->{'dry-run'} ? undef : $switch->apply($plan),
+        summary  => @edits
+        ? "fastaes is enabled$scope"
+        : "fastaes is already enabled$scope in $plan->{config}"
+            . ($plan->{is_by_hand} ? ', by hand or by a file that it includes' : q{}),
+        modes    => $load->{modes},
         gains    => $gains,
-        kernel   => $proposal->{load}{report} =~ s/\Akernel=|[ ].*//gxr,
-        warnings => [warnings_about($proposal), $gains ? _losses($proposal, $gains) : ()],
-        notes    => [@edits                            ? notes_on($proposal)        : ()],
-        restarts => $service ? $service->restarts(scalar @edits) : _restarts($proposal, @edits),
+        kernel   => $load->{report} =~ s/\Akernel=|[ ].*//gxr,
+        warnings => [
+            ($plan->{warnings} // [])->@*,
+            module_risks($plan->@{qw(module config)}),
+            $gains ? _losses($gains, $load->{modes}) : ()
+        ],
+        notes => [@edits ? (($plan->{notes} // [])->@*, _key_note($tree->{probe})) : ()],
     };
 }
 
-# Where the config had fastaes before, the programs that have loaded it are out of date too.
-sub _restarts ($proposal, @edits) {
-    my ($probe, $outer) = ($proposal->{probe}, $proposal->{options}{outer});
-    my $config    = $outer ? $outer->path : $proposal->{site}->entrance;
-    my $is_change = @edits && $probe->settings($proposal->{present})->fastaes_provider;
-    return find_restarts($config, $probe->facts->{system_config}, $is_change ? 'change' : 'enable');
+sub _wish ($options) {
+    return {
+        $options->%{qw(config is_migration)},
+        module   => defined $options->{module} ? File::Spec->rel2abs($options->{module}) : undef,
+        settings => {map { (modes => lc s/\s+//gxr) } $options->{modes} // ()},
+    };
 }
 
-# Refuses if they fall short of --min-gain.
-sub _gains ($proposal, $least) {
-    my $gains = $proposal->{gain}->of($proposal->{modes}->@*, $proposal->{losses}->@*);
-    return $gains if !defined $least;
+# A service that an earlier release switched on keeps its settings, and loses that release's files.
+sub _service_plan ($probe, $service, $wish) {
+    my $old = first { $_->{unit} eq $service->name } old_services($probe->system_config)
+        or return $service->plan($wish);
 
-    my $mode = first { defined(($gains->{$_} // {})->{gain}) } $proposal->{modes}->@*;
-    return $gains if $mode && $gains->{$mode}{gain} >= $least;
-
-    delete $proposal->{plan};    # adding its lines by hand would not help
-    return _refuse($proposal,
-        $mode
-        ? "the gain in $mode is $gains->{$mode}{gain}, below --min-gain $least"
-        : 'the gain could not be measured, so --min-gain is not met');
+    my %kept     = $old->{is_on} ? old_service_settings($probe, $old) : ();
+    my %settings = %kept{grep { defined $kept{$_} } Fastaes::Switch::Settings::module_settings()};
+    my $plan     = $service->plan(
+        {
+            $wish->%*,
+            module   => $wish->{is_migration} ? $kept{module} : $wish->{module},
+            settings => {%settings, $wish->{settings}->%*}
+        }
+    );
+    my $removal = old_service_removal($old, $probe->system_config);
+    push $plan->{$_}->@*, $removal->{$_}->@* for keys $removal->%*;
+    return $plan;
 }
 
-sub _losses ($proposal, $gains) {
-    return 'the gain could not be measured' if !$gains->%*;
-    my @losses = grep { ($gains->{$_} // {})->{is_loss} } $proposal->{modes}->@* or return;
-    return
-          'fastaes is a loss here in '
-        . join(q{,}, @losses)
-        . '. Unless you want its '
-        . 'constant-time code, choose other --modes or run `fastaes disable`';
-}
-
-sub _carry_out ($proposal, $service, $is_dry_run, @edits) {
-    my $linked = first { $_->{model} && !$_->{write} && has_hard_links($_->{path}) } @edits;
-    _refuse($proposal, "$linked->{path} has other hard links, which would keep the old text")
-        if $linked;
-    return if $is_dry_run || !@edits;
-
-    my $check = sub { $proposal->{check}->(); $service->verify if $service };
-    eval { apply_edits(\@edits, $check); 1 } or _refuse($proposal, $@);
-    $service->reload if $service;
+sub _check_gain ($gains, $modes, $least) {
+    my $mode = first { defined(($gains->{$_} // {})->{gain}) } $modes->@*
+        or die "the gain could not be measured, so --min-gain is not met\n";
+    die "the gain in $mode is $gains->{$mode}{gain}, below --min-gain $least\n"
+        if $gains->{$mode}{gain} < $least;
     return;
 }
 
-sub _summary ($proposal, $config, $service, $changes) {
-    my $scope = $service ? ' for ' . $service->name : q{};
-    return "fastaes is enabled$scope" if $changes;
-    return "fastaes is already enabled$scope in $config"
-        . ($proposal->{by_hand} ? ', by hand or by a file that it includes' : q{});
+sub _losses ($gains, $modes) {
+    return 'the gain could not be measured' if !$gains->%*;
+    my $losses = join q{,}, grep { ($gains->{$_} // {})->{is_loss} } $modes->@* or return;
+    return
+          "fastaes is a loss here in $losses. Unless you want its constant-time code, choose other "
+        . '--modes or run `fastaes disable`';
 }
 
-sub _refuse ($proposal, $cause) {
-    chomp $cause;
-    my @advice = $proposal->{plan} && !$proposal->{options}{outer} ? _advice($proposal) : ();
-    die join("\n",
-        "cannot enable fastaes in ${\ $proposal->{site}->path}: $cause.",
-        'Nothing changed.', @advice),
-        "\n";
-}
-
-sub _advice ($proposal) {
-    my ($top, $end) = map {
-        [map { "    $_" } $_->@*]
-    } $proposal->{plan}->@{qw(first last)};
+sub _environment_warnings () {
     return (
-        q{},
-        'Fix that and try again. If no program on OpenSSL 1.x reads the file, you can instead',
-        'add these lines by hand at its top,',
-        $proposal->{plan}{is_generic}
-        ? 'with the names of your own sections where you have them,'
-        : (),
-        $top->@*,
-        $end->@* ? ('and these at its end,', $end->@*) : (),
-        'and check the result with `fastaes status` before you restart anything.'
+        (
+            map  { "$_ is set here and counted in the trial, but services will not have it" }
+            grep { $ENV{$_} } qw(FASTAES_KERNEL FASTAES_GHASH)
+        ),
+        $ENV{FASTAES_MODES} ? 'FASTAES_MODES is set here and was ignored: use --modes' : (),
     );
+}
+
+sub _key_note ($probe) {
+    return if !$probe->is_at_least(3, 5);
+    return 'a program that keeps keys as EVP_SKEY objects can fail where key and cipher have '
+        . 'different providers: see compatibility.md';
 }
 
 1;

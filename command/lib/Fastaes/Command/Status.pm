@@ -8,66 +8,70 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter                   qw(import);
-use Fastaes::Switch::Blocks    qw(has_format);
-use Fastaes::Switch::Copy      qw(changed_source);
-use Fastaes::Switch::Diagnosis qw(fips_config fips_host module_problem module_risks why_not_chosen);
-use Fastaes::File              qw(read_file);
-use Fastaes::Switch::Gain;
+use Exporter      qw(import);
+use Fastaes::File qw(read_file);
 use Fastaes::Json qw(boolean print_json);
 use Fastaes::Probe;
+use Fastaes::Process::Prometheus qw(prometheus_status);
+use Fastaes::Process::Status     qw(machine_status process_status);
+use Fastaes::Switch::Copy        qw(changed_source);
+use Fastaes::Switch::Diagnosis
+    qw(fips_config fips_host module_problem module_risks taken_ciphers why_not_chosen);
+use Fastaes::Switch::Gain    qw(measure_gains);
+use Fastaes::Switch::Legacy  qw(old_format old_wrapper);
+use Fastaes::Switch::Machine qw(enabled_services);
+use List::Util               qw(uniq);
 
 our @EXPORT_OK = qw(status);
 
 # Prints the report and returns the exit status.
-sub status ($tree, $options) {
-    my $report = _examine($tree, $options->{config} // $tree->{probe}->facts->{config});
-    if ($options->{json}) {
-        print_json($report);
-    }
-    else {
-        _print_report($report);
-    }
-    return $report->{in_use} ? 0 : 1;
+sub status ($tree, $options, $pid = undef) {
+    return prometheus_status()                    if $options->{prometheus};
+    return machine_status($options->{json})       if $options->{all};
+    return process_status($pid, $options->{json}) if defined $pid;
+
+    my $report =
+        _examine($tree, $options->{config} // $ENV{OPENSSL_CONF} // $tree->{probe}->system_config);
+    my @services = defined $options->{config} ? () : enabled_services($tree);
+    $report->{services} = [map { +{$_->%{qw(unit running with_fastaes)}} } @services];
+    push $report->{warnings}->@*,
+        map { "an earlier release switched $_->{unit} on: run `fastaes migrate`" }
+        grep { $_->{is_old} } @services;
+
+    $options->{json}         ? print_json($report) : _print_report($report);
+    return $report->{in_use} ? 0                   : 1;
 }
 
 sub _examine ($tree, $config) {
-    my $probe    = $tree->{probe};
-    my $facts    = $probe->facts;
-    my $text     = read_file($config);
-    my $settings = $probe->settings($text // q{});
-    my ($trial, $node) = map { $probe->trial($text // q{}, $_) } qw(openssl_conf nodejs_conf);
+    my $probe = $tree->{probe};
+    my $text  = read_file($config);
+    my $trial = $probe->trial($text // q{});
 
     # Where the config does not load the module, this tells what it would choose.
-    my $listed  = $settings->fastaes_provider;
-    my %section = $listed ? $listed->{settings}->%* : (module => $tree->{module});
-    my $module  = $section{module} // 'fastaes';
+    my $listed  = $trial->{settings}->fastaes_provider;
+    my %section = $listed ? $listed->{settings}->%* : (module => $tree->{module}, modes => 'auto');
+    my $module  = $section{module} // $listed->{name};
     my $load    = $probe->load($module, %section);
     my ($kernel, $ghash, $remark) =
-        ($load->{report} // q{}) =~ /\Akernel=(\S+)[ ]ghash=(\S+)[ ]?(.*)/x;
+        ($trial->{providers}{fastaes} // $load->{report} // q{}) =~
+        /\Akernel=(\S+)[ ]ghash=(\S+)[ ]?(.*)/x;
 
-    my ($fips)   = (fips_host(), fips_config($settings));
-    my ($reason) = why_not_chosen($probe, $settings, 'openssl_conf', $trial);
-    if (!$listed && !$trial->{error}) {
+    my ($fips)   = (fips_host(), fips_config($trial->{settings}));
+    my ($reason) = why_not_chosen($probe, $trial);
+    if ($reason && !$trial->{error}) {
         my $absence = defined $text ? $reason : 'the config does not exist';
-        ($reason) = ($fips // (), module_problem($module, $load), "$absence; run `fastaes enable`");
+        ($reason) = (
+            $fips // (),
+            $listed ? $reason : (module_problem($module, $load), "$absence; run `fastaes enable`")
+        );
     }
-    $reason //=
-        'random numbers do not work, so servers cannot start: activate the provider "default"'
-        if !$trial->{random};
+    $reason = 'random numbers do not work, so servers cannot start: activate the provider "default"'
+        if !$trial->{random} && !$trial->{error} && !$fips;
 
-    my @warnings = (
-        $fips && $listed ? "$fips, and fastaes is not FIPS-validated: run `fastaes disable`" : (),
-        $listed          ? module_risks($module, $config)                                    : (),
-        _outdated($text, $facts->{system_config}),
-        $reason
-        ? ()
-        : _loss(Fastaes::Switch::Gain->new($tree, $module, %section), $load->{modes}[0]),
-    );
     return {
         version  => $tree->{version},
-        openssl  => $facts->{version},
-        cpu      => {model => _cpu_model(), features => $facts->{features}},
+        openssl  => $probe->facts->{version},
+        cpu      => {model => _cpu_model(), features => $probe->facts->{features}},
         config   => $config,
         module   => $module,
         kernel   => $kernel,
@@ -76,8 +80,17 @@ sub _examine ($tree, $config) {
         kernels  => $load->{kernels},
         in_use   => boolean(!$reason),
         reason   => $reason,
-        warnings => \@warnings,
-        _who_serves($load->{ciphers}->@* ? $load : _any_offer($tree), $trial, $node),
+        warnings => [
+            $fips
+                && $listed ? "$fips, and fastaes is not FIPS-validated: run `fastaes disable`" : (),
+            $listed ? module_risks($module, $config) : (),
+            _outdated($probe, $text),
+            $reason ? () : _loss($tree, $module, \%section, $load, $kernel),
+        ],
+        _who_serves(
+            $load->{ciphers}->@* ? $load : _any_offer($tree),
+            $trial, _node_trial($probe, $config)
+        ),
     };
 }
 
@@ -87,35 +100,46 @@ sub _any_offer ($tree) {
     return $tree->{probe}->load($tree->{module}, kernel => 'portable');
 }
 
+# Node's own builds open /etc/ssl/openssl.cnf, and so miss a wrapper around it.
+sub _node_trial ($probe, $config) {
+    return $probe->trial(read_file((old_wrapper($config) // {})->{target} // $config) // q{},
+        'nodejs_conf');
+}
+
 sub _who_serves ($offer, $trial, $node) {
     my @ciphers = $offer->{ciphers}->@*;
-    my %source  = map { $_                          => $trial->{served}{"cipher $_"} } @ciphers;
-    my %is_on   = map { Fastaes::Probe::mode_of($_) => 1 }
-        grep { ($source{$_} // q{}) eq 'fastaes' } @ciphers;
+    my %is_on   = map { Fastaes::Probe::mode_of($_) => 1 } taken_ciphers($trial);
     return (
-        ciphers    => \%source,
+        ciphers    => {map { $_ => $trial->{served}{"cipher $_"} } @ciphers},
         node       => $node->{served}{'cipher ' . ($ciphers[0] // q{})},
         modes      => [grep { $is_on{$_} } $offer->{all_modes}->@*],
         more_modes => [grep { !$is_on{$_} } $offer->{all_modes}->@*],
     );
 }
 
-sub _outdated ($text, $system_config) {
+sub _outdated ($probe, $text) {
+    my @harm = (
+        undef,
+        'programs on OpenSSL 1.x fail or lose their TLS policy',
+        'it can override a `fips=yes` that is set elsewhere'
+    );
     return (
-        has_format($text, 1)
-        ? 'the block that fastaes 0.1 wrote harms programs on OpenSSL 1.x, which fail or lose their '
-            . 'TLS policy: run `fastaes enable` to migrate it'
-        : (),
+        (
+            map { "an earlier release wrote the block, and $_: run `fastaes enable` to migrate it" }
+                $harm[old_format($text)] // ()
+        ),
         map { "this is a copy of $_, which has changed since: run `fastaes enable --output` again" }
-            changed_source($text, $system_config),
+            changed_source($probe, $text),
     );
 }
 
-sub _loss ($gain, $mode) {
-    my $result = $gain->of($mode)->{$mode};
-    return if !$result || !$result->{is_loss};
+sub _loss ($tree, $module, $section, $load, $kernel) {
+    my $mode    = $load->{modes}[0] // return;
+    my @ciphers = grep { Fastaes::Probe::mode_of($_) eq $mode } $load->{ciphers}->@*;
+    my $gain    = measure_gains($tree->{bench}, $module, $section, @ciphers)->{$mode};
+    return if !$gain || !$gain->{is_loss};
     return sprintf 'the kernel %s is a loss here: in %s, down to %.2f times the speed of OpenSSL',
-        $gain->kernel, $mode, $result->{least};
+        $kernel, $mode, $gain->{least};
 }
 
 sub _cpu_model () {
@@ -123,32 +147,46 @@ sub _cpu_model () {
     return $model;
 }
 
-sub _by_mode (@ciphers) {
-    my @sorted =
-        sort { Fastaes::Probe::mode_of($a) cmp Fastaes::Probe::mode_of($b) || $a cmp $b } @ciphers;
-    return @sorted;
-}
-
 sub _print_report ($report) {
-    my $row    = sub ($label, $value) { printf "%-17s%s\n", $label, $value };
+    my $row    = sub ($label, $value) { printf "%-9s %s\n", $label, $value };
     my $kernel = $report->{kernel} && join q{ }, "$report->{kernel}, with ghash $report->{ghash}",
         $report->{remark} // ();
 
-    $row->(CPU         => $report->{cpu}{model}) if $report->{cpu}{model};
-    $row->(Features    => join(q{ }, $report->{cpu}{features}->@*) || 'none that fastaes uses');
-    $row->(OpenSSL     => $report->{openssl});
-    $row->(Config      => $report->{config});
-    $row->(Module      => $report->{module});
-    $row->(Kernel      => $kernel // 'none');
-    $row->(Modes       => join(q{,}, $report->{modes}->@*) || 'none');
-    $row->('Could add' => join q{,}, $report->{more_modes}->@*) if $report->{more_modes}->@*;
-    $row->($_ => $report->{ciphers}{$_} // 'unavailable') for _by_mode(keys $report->{ciphers}->%*);
-    $row->(Node => $report->{node}      // 'unavailable');
+    $row->(CPU      => $report->{cpu}{model}) if $report->{cpu}{model};
+    $row->(Features => join(q{ }, $report->{cpu}{features}->@*) || 'none that fastaes uses');
+    $row->(OpenSSL  => $report->{openssl});
+    $row->(Config   => $report->{config});
+    $row->(Module   => $report->{module});
+    $row->(Kernel   => $kernel // 'none');
+    $row->($_       => _sources_of($_, $report->{ciphers}))
+        for $report->{modes}->@*, $report->{more_modes}->@*;
+    $row->(
+        Node => ($report->{node} // q{}) eq 'fastaes'
+        ? 'fastaes, if that Node reads this config: `fastaes status PID` tells'
+        : 'not through this config: use `fastaes run` or `fastaes enable --service`'
+    );
+    $row->(Service => "$_->{unit}: " . _service_state($_)) for $report->{services}->@*;
     say "Warning: $_." for $report->{warnings}->@*;
-    say $report->{in_use}
-        ? 'fastaes is in use by programs that start now.'
+    say $report->{in_use} ? 'fastaes is in use by programs that start now.'
+        : $report->{services}->@*
+        ? "Outside those services, fastaes is not in use: $report->{reason}."
         : "fastaes is not in use: $report->{reason}.";
     return;
+}
+
+sub _sources_of ($mode, $source_of) {
+    my @ciphers = grep     { Fastaes::Probe::mode_of($_) eq $mode } sort keys $source_of->%*;
+    my @sources = uniq map { $source_of->{$_} // 'unavailable' } @ciphers;
+    return $sources[0] // 'not chosen in `modes`' if @sources < 2;
+    return join ', ', map { "$_ " . ($source_of->{$_} // 'unavailable') } @ciphers;
+}
+
+sub _service_state ($service) {
+    my ($running, $loaded) = $service->@{qw(running with_fastaes)};
+    return 'enabled, and not running'                   if !$running;
+    return 'enabled, but no permission to look into it' if !defined $loaded;
+    return "fastaes is in $loaded of $running processes"
+        . ($loaded ? q{} : ': restart it, if it has not been');
 }
 
 1;

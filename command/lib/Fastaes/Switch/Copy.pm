@@ -10,61 +10,57 @@ no warnings qw(experimental::signatures);
 
 use Digest::SHA               qw(sha256_hex);
 use Exporter                  qw(import);
-use Fastaes::Switch::Blocks   qw(has_format);
 use Fastaes::File             qw(is_same_file read_file);
+use Fastaes::Switch::Block    qw(noted);
 use Fastaes::Switch::Includes qw(would_include);
-use Fastaes::Switch::Holder;
+use Fastaes::Switch::Legacy   qw(old_format old_note);
 use Fastaes::Switch::Site;
-use Fastaes::Switch::Syntax qw(quoted recorded);
 
-our @EXPORT_OK = qw(changed_source copy_holder existing_copy);
+our @EXPORT_OK = qw(changed_source existing_copy new_copy);
 
-sub copy_holder ($probe, $site, $path) {
+# These two return {path, model, old, own, notes}: the copy's text now, the text that it is to have
+# apart from the block, and the block's notes on its source.
+sub new_copy ($probe, $site, $path) {
     my $old = read_file($path);
+
+    # A copy in format 1 has no notes.
+    my $is_copy =
+        _notes_in($old) || old_format($old) == 1 && !is_same_file($path, $probe->system_config);
     die "$path exists, and `fastaes enable --output` did not write it: remove it first\n"
-        if length $old && !_is_copy($old, $path, $probe->facts->{system_config});
+        if length $old && !$is_copy;
 
-    my $text = $site->own_text;
-    die "${\ $site->path} includes $path, so a copy there would include itself\n"
-        if would_include($text, $probe->settings($text), $path);
-    return Fastaes::Switch::Holder->new(
-        $path,
-        old       => $old,
-        own       => $text,
-        model     => defined $old ? $path : $site->path,
-        is_inline => 1,
-        records   => _records($site->name, sha256_hex($text)),
-    );
+    my $own = _whole_text($site);
+    die "$site->{path} includes $path, so a copy there would include itself\n"
+        if would_include($own, $probe->trial($own)->{settings}, $path);
+    return {
+        path  => $path,
+        model => defined $old ? $path : $site->{path},
+        old   => $old,
+        own   => $own,
+        notes => {copy_of => $site->{name}, copy_sha256 => sha256_hex($own)},
+    };
 }
 
-# Release 0.1 wrote copies just as it wrote the system's config.
-sub _is_copy ($text, $path, $system_config) {
-    return defined recorded($text, 'copy_of')
-        || has_format($text, 1) && !is_same_file($path, $system_config);
-}
-
-sub _records ($source, $digest) {
-    return ['fastaes_enable::copy_of = ' . quoted($source),
-        "fastaes_enable::copy_sha256 = $digest"];
-}
-
-# A holder for a config that is itself a copy, so that it stays self-contained.
 sub existing_copy ($site) {
-    my ($source, $digest) = map { recorded($site->config->old, $_) } qw(copy_of copy_sha256);
-    return if !defined $source || !defined $digest;
-    return Fastaes::Switch::Holder->new(
-        $site->path,
-        is_inline => 1,
-        records   => _records($source, $digest)
-    );
+    my $notes = _notes_in($site->{old}) // return;
+    return {$site->%{qw(path old own)}, model => $site->{path}, notes => $notes};
 }
 
 # The source of a copy, if it can be read and is no longer what was copied.
-sub changed_source ($text, $system_config) {
-    my $source = recorded($text, 'copy_of') // return;
-    return if !-f $source;
-    my $now = eval { Fastaes::Switch::Site->new($source, $system_config)->own_text } // return;
-    return sha256_hex($now) ne (recorded($text, 'copy_sha256') // q{}) ? $source : ();
+sub changed_source ($probe, $text) {
+    my $notes = _notes_in($text) // return;
+    return if !-f $notes->{copy_of};
+    my $site = eval { Fastaes::Switch::Site->new($probe, $notes->{copy_of})->read_files } // return;
+    return sha256_hex(_whole_text($site)) ne $notes->{copy_sha256} ? $notes->{copy_of} : ();
+}
+
+sub _notes_in ($text) {
+    my %notes = map { $_ => noted($text, $_) // old_note($text, $_) } qw(copy_of copy_sha256);
+    return (grep { !defined } values %notes) ? undef : \%notes;
+}
+
+sub _whole_text ($site) {
+    return join "\n", $site->{own} // q{}, ($site->{wrapper} // {})->{additions} || ();
 }
 
 1;

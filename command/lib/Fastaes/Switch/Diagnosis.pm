@@ -12,16 +12,31 @@ no warnings qw(experimental::signatures);
 use Exporter      qw(import);
 use Fastaes::File qw(read_file with_parents);
 use Fastaes::Switch::Settings;
-use Fcntl      qw(S_IROTH S_ISVTX S_IWOTH S_IXOTH);
-use List::Util qw(all any first);
+use Fastaes::Switch::Syntax qw(included_path last_pragma);
+use Fcntl                   qw(S_IROTH S_ISVTX S_IWOTH S_IXOTH);
+use List::Util              qw(any first);
 
 our @EXPORT_OK = qw(
-    fips_config fips_host module_problem module_risks serves_all why_not_chosen
+    config_risks fips_config fips_host is_chosen module_problem module_risks taken_ciphers unreadable
+    why_not_chosen
 );
 
-sub serves_all ($trial) {
-    my @ciphers = $trial->{offered}->@*;
-    return @ciphers && all { ($trial->{served}{"cipher $_"} // q{}) eq 'fastaes' } @ciphers;
+# The ciphers that come from fastaes, in a result of Fastaes::Probe.
+sub taken_ciphers ($trial) {
+    return grep { ($trial->{served}{"cipher $_"} // q{}) eq 'fastaes' } $trial->{offered}->@*;
+}
+
+# A config may prefer a hardware module for some ciphers, but `default` must keep none.
+sub is_chosen ($trial) {
+    return taken_ciphers($trial) && !any { ($trial->{served}{"cipher $_"} // q{}) eq 'default' }
+        $trial->{offered}->@*;
+}
+
+sub unreadable ($text, $settings) {
+    return 'it holds null bytes, as UTF-16 does, and OpenSSL reads only UTF-8' if $text =~ /\0/x;
+    return 'its lines end in carriage returns, so OpenSSL takes it for one line'
+        if $text =~ /\r./x && $text !~ /\n./x;
+    return $settings->error ? 'OpenSSL cannot read it: ' . $settings->error : ();
 }
 
 sub fips_host () {
@@ -56,35 +71,51 @@ sub fips_config ($settings) {
 sub module_problem ($module, $load) {
     return "the module $module does not load: " . $load->{error} =~ s/\A.*?fastaes:[ ]//xr
         if $load->{error};
-    my ($kernel, $remark) = $load->{report} =~ /\Akernel=(\S+) [^(]* (?:[(](.*)[)])?/x
+    my ($kernel, $remark) = ($load->{report} // q{}) =~ /\Akernel=(\S+) [^(]* (?:[(](.*)[)])?/x
         or return "$module is not the fastaes module";
-    return if $kernel ne 'none';
+    return                                         if $kernel ne 'none';
+    return "fastaes stands aside, because $remark" if $remark =~ /FIPS|"default"/x;
     return "fastaes offers no cipher on this CPU unless a kernel is forced, because $remark";
 }
 
-sub why_not_chosen ($probe, $settings, $entry, $trial) {
+# From the result of Fastaes::Probe::trial.
+sub why_not_chosen ($probe, $trial) {
     return "OpenSSL finds an error in the config: $trial->{error}" if $trial->{error};
-    return                                                         if serves_all($trial);
+    return                                                         if is_chosen($trial);
 
-    my $provider = $settings->fastaes_provider($entry)
-        or return "the config does not list fastaes among the providers of $entry";
-    my $report = $trial->{providers}{fastaes};
+    my ($settings, $report) = ($trial->{settings}, $trial->{providers}{fastaes});
+    my $provider = $settings->fastaes_provider
+        or return 'the config does not list fastaes among its providers';
     return 'the config lists fastaes, but its section lacks "activate = 1"'
         if !defined $report && !$provider->{is_active};
 
-    my $module = $provider->{settings}{module} // 'fastaes';
+    my $module = $provider->{settings}{module} // $provider->{name};
     my $load =
         defined $report ? {report => $report} : $probe->load($module, $provider->{settings}->%*);
     my ($problem) = module_problem($module, $load);
     return $problem                                               if $problem;
     return 'the module loads by itself, but not from this config' if !defined $report;
+    return 'fastaes offers its ciphers only beside the provider "default", which is not active'
+        if !exists $trial->{providers}{default};
 
-    my $section = first { defined $settings->value($_, 'default_properties') }
-        reverse $settings->sections_of($entry, 'alg_section');
-    my $properties = $settings->value($section, 'default_properties');
-    return 'fastaes is loaded, but no default_properties prefer it' if !$properties;
+    my $section = first { length $settings->value($_, 'default_properties') }
+        reverse $settings->sections_of('openssl_conf', 'alg_section');
+    return 'fastaes is loaded, but another provider comes before it' if !defined $section;
     return "fastaes is loaded, but the default_properties of [$section] choose another provider: "
-        . "$properties (write a preference, as in ?provider=default)";
+        . $settings->value($section, 'default_properties');
+}
+
+# Ways in which programs may get something other than what a trial of this text saw.
+sub config_risks ($text, $trial) {
+    my $has_folder = $ENV{OPENSSL_CONF_INCLUDE} || defined last_pragma($text, 'includedir');
+    my $relative   = first { !$has_folder && /\A[\w.]/x } map { included_path($_) } split /^/xm,
+        $text;
+    return (
+        (map { "the new lines hide an error in the config: $_" } $trial->{error} // ()),
+        map {
+            "each program looks for the include \"$_\" in its own working folder, and the trial looked only in this one"
+        } $relative // ()
+    );
 }
 
 # What the place of the module means for the programs of other users.

@@ -6,6 +6,7 @@ package Fastaes::Switch::Edits;
 #   old, new   its text before and after, each undef if it does not exist
 #   model      optional: the file whose owner and mode it takes
 #   write      optional: a sub that is given the path and the text, in place of the usual writing
+#   is_final   optional: it cannot be undone, so it must wait until the others have been checked
 
 use v5.26;
 use strict;
@@ -16,21 +17,10 @@ no warnings qw(experimental::signatures);
 use Exporter      qw(import);
 use Fastaes::File qw(check_size diff read_file replace_file);
 
-our @EXPORT_OK = qw(apply_edits diff_of effective new_texts overlay);
-
-# The edits of $later, after those of $earlier that concern other files.
-sub overlay ($earlier, $later) {
-    my %is_later = map { $_->{path} => 1 } $later->@*;
-    return ((grep { !$is_later{$_->{path}} } $earlier->@*), $later->@*);
-}
+our @EXPORT_OK = qw(apply_edits diff_of effective);
 
 sub effective (@edits) {
     return grep { _differ($_->@{qw(old new)}) } @edits;
-}
-
-# For Fastaes::Switch::Includes::preview.
-sub new_texts (@edits) {
-    return {map { $_->@{qw(path new)} } @edits};
 }
 
 sub diff_of (@edits) {

@@ -8,9 +8,12 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
+use Exporter qw(import);
 use Fastaes::Probe;
 use Fastaes::Race qw(race);
 use List::Util    qw(max min product);
+
+our @EXPORT_OK = qw(measure_gains);
 
 # A full TLS record both ways, a packet, and a short message under a new key.
 my @WORKLOAD        = qw(encrypt:16384 decrypt:16384 encrypt:1500 fresh:576);
@@ -19,30 +22,30 @@ my $SECONDS_FOR_ROW = 0.01;
 # Serial modes tie with OpenSSL, so a loss is a row that stays below this in every attempt.
 my ($LOSS, $ATTEMPTS) = (0.95, 3);
 
-# %section is the provider's section of the config.
-sub new ($class, $tree, $module, %section) {
-    return bless {tree => $tree, module => $module, section => \%section, of => {}}, $class;
-}
-
-sub kernel ($self) {
-    return $self->{kernel};
-}
-
-# {mode => {gain, least, most, is_loss}}, where `gain` is the geometric mean of the rows. A mode that
-# OpenSSL lacks has an empty hash, and one that could not be measured has none.
-sub of ($self, @modes) {
-    my @pending = grep { !$self->{was_tried}{$_}++ } @modes;
-    my %best;
+# Times the mode of each cipher, with its longest key. Returns {mode => {gain, least, most, is_loss}},
+# where `gain` is the geometric mean of the rows. A mode that OpenSSL lacks has an empty hash, and if
+# the benchmark fails there is no mode.
+sub measure_gains ($bench, $module, $settings, @ciphers) {
+    local %ENV =
+        (%ENV, Fastaes::Probe::settings_environment($settings->%*), FASTAES_MODES => 'all');
+    my %cipher_of = map { Fastaes::Probe::mode_of($_) => $_ }
+        sort { length $b <=> length $a || $a cmp $b } @ciphers;
+    my @pending = sort keys %cipher_of;
+    my (%best, %gains);
     for (1 .. $ATTEMPTS) {
-        for my $row (@pending ? $self->_measure(@pending) : ()) {
-            my ($mode, $workload) = ($row->{mode}, "$row->{operation}:$row->{size}");
-            $self->{kernel}         = $row->{kernel};
-            $best{$mode}{$workload} = max grep { defined } $row->{lead}, $best{$mode}{$workload};
-            $self->{of}{$mode}      = _summary(grep { defined } values $best{$mode}->%*);
+        my @rows;
+        for my $cipher (@cipher_of{@pending}) {
+            push @rows, map { "$cipher:$_" } @WORKLOAD;
         }
-        @pending = grep { ($self->{of}{$_} // {})->{is_loss} } @pending;
+        my $report = @rows && eval { race($bench, $module, $SECONDS_FOR_ROW, @rows) } or last;
+        for my $row ($report->{results}->@*) {
+            my ($mode, $workload) = ($row->{mode}, "$row->{operation}:$row->{size}");
+            $best{$mode}{$workload} = max grep { defined } $row->{lead}, $best{$mode}{$workload};
+            $gains{$mode}           = _summary(grep { defined } values $best{$mode}->%*);
+        }
+        @pending = grep { ($gains{$_} // {})->{is_loss} } @pending;
     }
-    return {map { $_ => $self->{of}{$_} } grep { $self->{of}{$_} } @modes};
+    return \%gains;
 }
 
 sub _summary (@leads) {
@@ -53,21 +56,6 @@ sub _summary (@leads) {
         most    => max(@leads),
         is_loss => min(@leads) < $LOSS,
     };
-}
-
-# The benchmark's rows, or nothing if it fails. It runs each mode with its longest key.
-sub _measure ($self, @modes) {
-    my ($tree, $module) = $self->@{qw(tree module)};
-    local %ENV = (%ENV, Fastaes::Probe::settings_environment($self->{section}->%*));
-    local $ENV{FASTAES_MODES} = 'all';
-    my %cipher_of = map { Fastaes::Probe::mode_of($_) => $_ }
-        sort $tree->{probe}->load($module)->{ciphers}->@*;
-    my @rows;
-    for my $cipher (grep { defined } @cipher_of{@modes}) {
-        push @rows, map { "$cipher:$_" } @WORKLOAD;
-    }
-    my $report = @rows && eval { race($tree->{bench}, $module, $SECONDS_FOR_ROW, @rows) };
-    return $report ? $report->{results}->@* : ();
 }
 
 1;

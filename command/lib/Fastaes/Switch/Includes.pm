@@ -24,13 +24,12 @@ sub included_folders ($text) {
 }
 
 # A text that means to OpenSSL 3 what this one will mean once $files are written, so that it can be
-# tried first. $files maps paths to their new texts, or to undef. A folder's files are read in no
-# set order: those of $files come last, or else first.
-sub preview ($text, $files, $come_first = 0) {
-    return join q{}, map { _preview_line($_, $files, $come_first) } split /^/xm, $text // q{};
+# tried first. $files maps paths to their new texts, or to undef.
+sub preview ($text, $files) {
+    return join q{}, map { _preview_line($_, $files) } split /^/xm, $text // q{};
 }
 
-sub _preview_line ($line, $files, $come_first) {
+sub _preview_line ($line, $files) {
     my ($path) = included_path($line);
     return $line                     if !defined $path || $path !~ m{\A/}x;
     $path = abs_path($path) // $path if !exists $files->{$path};
@@ -40,11 +39,10 @@ sub _preview_line ($line, $files, $come_first) {
     my @others = map { '.include = ' . quoted($_) . "\n" }
         grep { !exists $files->{$_} } _files_of_folder($path);
 
-    # Without this, a file that includes itself would be previewed for ever.
-    my %rest = $files->%*;
-    delete @rest{@ours};
-    my @texts = map { preview($files->{$_}, \%rest, $come_first) . "\n" } @ours;
-    return join q{}, $come_first ? (@texts, @others) : (@others, @texts);
+    # These count as empty from here on, or a file that includes itself would be previewed for ever.
+    my %rest = ($files->%*, map { $_ => undef } @ours);
+    return join q{}, @others,
+        map { preview($files->{$_}, \%rest) =~ s/\A\xef\xbb\xbf//xr . "\n" } @ours;
 }
 
 sub _is_read_with ($file, $folder) {

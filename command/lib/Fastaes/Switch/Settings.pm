@@ -16,10 +16,15 @@ sub entries () {
     return qw(openssl_conf nodejs_conf);
 }
 
+# What the module reads from its section.
+sub module_settings () {
+    return qw(modes kernel ghash counters);
+}
+
 # From {section => [name, value, ...]}. `error` is the parser's complaint. Before OpenSSL 3.3, which
 # `reads_activate_as_flag`, even "activate = 0" activates a provider.
 sub new ($class, $sections, %facts) {
-    return bless {%facts, sections => defined $facts{error} ? {} : $sections}, $class;
+    return bless {%facts, sections => $sections}, $class;
 }
 
 sub error ($self) {
@@ -35,15 +40,18 @@ sub value ($self, $section, $name) {
     return {$self->section($section)}->{$name};
 }
 
-# The sections that an entry gives to one of OpenSSL's configuration modules, in order. OpenSSL
-# drops a key's last dotted suffix and takes any abbreviation: `provider.2` means `providers`.
-sub sections_of ($self, $entry, $module) {
+# The keys and sections that an entry gives to one of OpenSSL's configuration modules, as pairs.
+# OpenSSL drops a key's last dotted suffix and takes any abbreviation: `provider.2` means `providers`.
+sub pairs_for ($self, $entry, $module) {
     my $names_module = sub ($key) {
         my $stem = $key =~ s/[.][^.]*\z//xr;
         return $stem ne q{} && index($module, $stem) == 0;
     };
-    return map { $_->value }
-        grep { $names_module->($_->key) } pairs $self->section($self->value('default', $entry));
+    return grep { $names_module->($_->key) } pairs $self->section($self->value('default', $entry));
+}
+
+sub sections_of ($self, $entry, $module) {
+    return map { $_->value } $self->pairs_for($entry, $module);
 }
 
 # Each provider that an entry lists, as {name, is_active, section, settings}.
@@ -75,7 +83,14 @@ sub _without_prefix ($key) {
 }
 
 sub fastaes_provider ($self, $entry = 'openssl_conf') {
-    return first { $_->{name} eq 'fastaes' } $self->providers($entry);
+    return first { lc $_->{name} eq 'fastaes' } $self->providers($entry);
+}
+
+# Those of these sections that have settings, though no entry leads to them.
+sub unread ($self, @sections) {
+    my @starts  = map { $self->value('default', $_) // () } entries();
+    my %is_read = map { $_ => 1 } @starts, map { $self->section($_) } @starts;
+    return grep { !$is_read{$_} && $self->{sections}{$_} } @sections;
 }
 
 sub is_true ($value) {

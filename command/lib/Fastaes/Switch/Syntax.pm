@@ -10,7 +10,7 @@ no warnings qw(experimental::signatures);
 
 use Exporter qw(import);
 
-our @EXPORT_OK = qw(assignment included_path last_pragma quoted recorded);
+our @EXPORT_OK = qw(assigned_value assignment included_path last_pragma quoted);
 
 # The short form leaves the current section as it is, but takes only plain names.
 sub assignment ($section, $name, $value) {
@@ -22,8 +22,8 @@ sub assignment ($section, $name, $value) {
 }
 
 sub quoted ($path) {
-    die "a config cannot name a path that has a line break\n" if $path =~ /[\r\n]/x;
-    return $path =~ m{\A[\w/.+-]+\z}xa ? $path : q{"} . $path =~ s/(["\\])/\\$1/gxr . q{"};
+    die "a config cannot hold a path or a value that has a line break\n" if $path =~ /[\r\n]/x;
+    return $path =~ m{\A[\w/.,+-]+\z}xa ? $path : q{"} . $path =~ s/(["\\])/\\$1/gxr . q{"};
 }
 
 # A value without its comment, quotes and escapes. Variables stay as they are.
@@ -46,9 +46,9 @@ sub last_pragma ($text, $name) {
     return $values[-1];
 }
 
-# What `enable` noted for itself in the section [fastaes_enable].
-sub recorded ($text, $name) {
-    my ($value) = ($text // q{}) =~ /^ \s* fastaes_enable::\Q$name\E \s*= (.*)/xm;
+# The value that a line such as "section::name = value" gives to $name.
+sub assigned_value ($text, $name) {
+    my ($value) = ($text // q{}) =~ /^ \s* \Q$name\E \s*= (.*)/xm;
     return defined $value ? _unquoted($value) : undef;
 }
 

@@ -19,8 +19,6 @@ struct usage_record {
     _Atomic uint32_t was_keyed;            /* by this process, or its parent before the fork */
     _Atomic char kernel[USAGE_NAME_BYTES]; /* of the latest load; empty if no cipher is offered */
     _Atomic char ghash[USAGE_NAME_BYTES];
-
-    /* Since version 2. */
     char module_version[16];
     _Atomic uint64_t shared; /* the page's address, plus the number of providers that use it */
 };

@@ -16,7 +16,7 @@ use Test::More;
 
 use Fastaes::Process::Usage qw(process_usage);
 use Harness::Files          qw(read_file scratch_folder write_file);
-use Harness::OpenSSL        qw(build_folder source_folder);
+use Harness::OpenSSL        qw(build_folder built_preload source_folder);
 use Harness::Process        qw(find_program must_run run start);
 use Harness::SubtestComments;
 
@@ -114,7 +114,7 @@ sub real_command () {
 sub as_nobody () {
     state $tree = do {
         my $folder  = scratch_folder();
-        my @helpers = (built_module(), build_folder() . '/command/fastaes-probe');
+        my @helpers = (built_module(), built_preload(), build_folder() . '/command/fastaes-probe');
         must_run([qw(cp -r), source_folder() . '/command/lib', @helpers, $folder]);
         $folder;
     };

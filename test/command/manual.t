@@ -13,7 +13,7 @@ use List::Util qw(pairkeys uniq);
 use Test::More;
 
 use Fastaes::Command;
-use Fastaes::Probe;
+use Fastaes::Switch::Probe;
 use Harness::Files   qw(read_file scratch_folder);
 use Harness::OpenSSL qw(build_folder source_folder);
 use Harness::Process qw(find_program);
@@ -56,7 +56,8 @@ for my $name (pairkeys Fastaes::Command::commands()) {
 # The settings are those that the module's source names.
 my @variables =
     map { read_file($_) =~ /"(FASTAES_[A-Z]+)"/gx } glob source_folder() . '/provider/{,*/}*.c';
-my $load = Fastaes::Probe->new(build_folder() . '/command/fastaes-probe')->load(built_module());
+my $load =
+    Fastaes::Switch::Probe->new(build_folder() . '/command/fastaes-probe')->load(built_module());
 are_in('SETTINGS', 'names and variables', map { ($_, lc s/FASTAES_//xr) } @variables);
 are_in('SETTINGS', 'modes',               $load->{all_modes}->@*);
 

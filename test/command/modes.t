@@ -10,7 +10,7 @@ no warnings qw(experimental::signatures);
 
 use Test::More;
 
-use Fastaes::Probe;
+use Fastaes::Switch::Probe;
 use Harness::Files   qw(read_file);
 use Harness::OpenSSL qw(build_folder source_folder);
 use Harness::Process qw(find_program start);
@@ -21,7 +21,7 @@ use Tool             qw(
 
 isolate();
 
-my $probe = Fastaes::Probe->new(build_folder() . '/command/fastaes-probe');
+my $probe = Fastaes::Switch::Probe->new(build_folder() . '/command/fastaes-probe');
 my @ALL   = $probe->load(built_module())->{all_modes}->@*;
 my @AUTO  = $probe->load(built_module(), modes => 'auto')->{modes}->@*;
 
@@ -98,7 +98,7 @@ subtest 'conf/openssl.cnf' => sub {
         [status => '--config', source_folder() . '/conf/openssl.cnf'],
         env => {OPENSSL_MODULES => build_folder() . '/provider'}
     );
-    is_deeply $report->{modes}, \@AUTO, 'has those of `auto`';
+    is_deeply $report->{modes}, \@ALL, 'has all';
 };
 
 done_testing;

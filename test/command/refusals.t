@@ -15,8 +15,8 @@ use Harness::OpenSSL qw(build_folder source_folder);
 use Tool
     qw(as_nobody built_module command_with config_with enabled fastaes files_beside isolate new_config script);
 
-use Fastaes::Report        qw(plain_error);
-use Fastaes::Switch::Trial qw(harm);
+use Fastaes::Command::Report qw(plain_error);
+use Fastaes::Switch::Trial   qw(harm);
 
 my $is_isolated = isolate();
 

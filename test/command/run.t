@@ -11,15 +11,14 @@ no warnings qw(experimental::signatures);
 use Test::More;
 
 use Harness::Files   qw(read_file scratch_folder write_file);
-use Harness::OpenSSL qw(build_folder);
+use Harness::OpenSSL qw(build_folder built_preload);
 use Harness::Process qw(find_program must_run start);
 use Tool             qw(
-    as_nobody config_with enabled fastaes files_beside isolate new_config state_of succeeds
+    as_nobody built_module command_with config_with enabled fastaes files_beside isolate new_config state_of succeeds
 );
 
 my $is_isolated = isolate();
 
-local $ENV{XDG_CACHE_HOME} = scratch_folder();
 my $TEXT = config_with(
     providers   => "legacy = on\ndefault = on",
     alg_section => 'default_properties = fips=no'
@@ -38,7 +37,7 @@ sub encrypting_under ($cipher, @options) {
 
 subtest 'a real program' => sub {
     is state_of(encrypting_under('aes-128-ctr')),                   'used', 'uses fastaes';
-    is state_of(encrypting_under('aes-128-cbc')),                   'used', 'in every mode';
+    is state_of(encrypting_under('aes-128-cbc')),                   'used', 'in the modes of auto';
     is state_of(encrypting_under('aes-128-cbc', '--modes', 'gcm')), 'idle', 'or in those given';
     like succeeds([run => $openssl, qw(dgst -md4)]), qr/31d6cfe0/x,
         q{on top of the system's config};
@@ -67,35 +66,45 @@ subtest 'it is otherwise not there' => sub {
     is $ignored->(@RUN), $ignored->(), 'and what nohup ignores stays ignored';
 };
 
-subtest 'a daemon' => sub {
-    my $later = succeeds([qw(run printenv OPENSSL_CONF)]) =~ s/\n//xr;
-    like must_run([$openssl, qw(list -providers)], env => {OPENSSL_CONF => $later}), qr/fastaes/x,
-        'finds the config after the command has ended';
+subtest 'the environment' => sub {
+    my $other = {LD_PRELOAD => 'libm.so.6'};
+    is succeeds([run => @RUN, qw(printenv LD_PRELOAD OPENSSL_CONF)], env => $other),
+        "libm.so.6:${\ built_preload()}\n$config\n", 'keeps its libraries and its config';
+
+    my $preferring =
+        new_config(config_with(alg_section => 'default_properties = ?provider=default'));
+    my $result = fastaes([qw(run --config), $preferring, 'true']);
+    like "$result->{exit} $result->{errors}", qr/\A0[ ].*without[ ]fastaes.*another[ ]provider/x,
+        'a config that prefers default brings a warning';
 };
 
-subtest 'a child that gives up root' => sub {
-    plan skip_all => 'changing user takes root' if !$is_isolated || $> != 0;
-    must_run([qw(mount -t tmpfs -o mode=755 none /run)]);
-    my $closed = scratch_folder();
-    chmod 0700, $closed;
-    my @child = (qw(setpriv --reuid=65534), $openssl, qw(dgst -md4 /dev/null));
-    like succeeds([qw(run --), @child], env => {XDG_CACHE_HOME => $closed}), qr/31d6cfe0/x,
-        q{keeps the config, though root's cache is closed to it};
+subtest 'a tree in a folder with a space' => sub {
+    my $folder = scratch_folder() . '/a b';
+    mkdir $folder or die "cannot create $folder: $!\n";
+    must_run(['cp', built_module(), built_preload(), $folder]);
+    my %command = command_with();
+    my $script  = $command{program}[-1];
+    write_file($script, read_file($script) =~ s{modules\s*=>\K.*}{['$folder/fastaes.so'],}xr);
+    like succeeds([run => $openssl, qw(list -providers)], %command), qr/FastAES/x, 'works';
 };
 
-subtest 'without root' => sub {
-    plan skip_all => 'changing user takes root' if $> != 0;
-    my $temporary = scratch_folder();
-    chmod 01777, $temporary;
-    my %user = (
-        as_nobody(), env => {XDG_CACHE_HOME => q{}, HOME => '/nonexistent', TMPDIR => $temporary}
-    );
-    like succeeds([run => $openssl, qw(list -providers)], %user), qr/fastaes/x, 'it works';
+subtest 'without rights' => sub {
+    plan skip_all => 'mounts and changing user take root' if !$is_isolated || $> != 0;
+    my @list = (run => $openssl, qw(list -providers));
+    like succeeds(\@list, as_nobody(), env => {HOME => '/nonexistent'}), qr/FastAES/x, 'as nobody';
 
-    chown 0, 0, "$temporary/fastaes-65534";
-    my $result = fastaes([run => 'true'], %user);
-    like "$result->{exit} $result->{errors}", qr/\A1[ ].*no[ ]permission/x,
-        q{but not from another user's folder};
+    my $script = 'for m in $(findmnt -lno TARGET); do mount -o remount,bind,ro "$m"; done 2>&-; '
+        . '! touch /tmp 2>&- && exec "$@"';
+    like must_run([qw(unshare --mount sh -c), $script, 'sh', $RUN[0], @list]), qr/FastAES/x,
+        'on a read-only root';
+
+    my $capable = scratch_folder() . '/openssl';
+    must_run(['cp', $openssl, $capable]);
+    must_run([find_program('setcap'), 'cap_net_bind_service=ep', $capable]);
+    my $result = fastaes([run => $capable, 'version'], as_nobody());
+    like "$result->{exit} $result->{errors}", qr/\A126[ ].*file[ ]capabilities/x,
+        'file capabilities are refused';
+    like succeeds([run => $capable, qw(list -providers)]), qr/FastAES/x, 'but do not hinder root';
 };
 
 my $folder = scratch_folder();
@@ -105,10 +114,11 @@ chmod 04755, $setuid;
 must_run([qw(cc -static -o), "$folder/static", $source]);
 
 for my $case (
-    [['no-such-program'], 127, 'no program'],
-    [["$folder/static"],  126, 'statically linked'],
-    [[$setuid],           126, 'setuid'],
-    [[$source],           126, 'no permission'],
+    [['no-such-program'],    127, 'no program'],
+    [["$folder/static"],     126, 'statically linked'],
+    [[$setuid],              126, 'setuid'],
+    [[$source],              126, 'no permission'],
+    [[qw(--modes ccm true)], 1,   'is unknown'],
     [['--config', new_config(config_with(alg_section => 'fips_mode = yes')), 'true'], 1, 'FIPS'],
     )
 {

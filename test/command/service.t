@@ -1,7 +1,7 @@
 #!/usr/bin/env perl
 
-# `enable --service` and `disable --service`, on units in a scratch folder. No systemd runs here, so
-# the tests start a service with the environment that systemd reports for it.
+# `enable --service` and `disable --service` where no systemd runs, on units in a scratch folder.
+# systemd.t starts services for real.
 
 use v5.26;
 use strict;
@@ -12,212 +12,137 @@ no warnings qw(experimental::signatures);
 use File::Path qw(make_path);
 use Test::More;
 
-use Harness::Files qw(read_file scratch_folder write_file);
-use Harness::Nginx;
+use Harness::Files   qw(read_file scratch_folder write_file);
+use Harness::OpenSSL qw(built_preload);
 use Harness::Process qw(find_program must_run run);
-use Tool             qw(
-    as_nobody config_with encrypting fastaes files_beside isolate json_of loaded_providers
-    state_of succeeds
-);
+use Tool qw(as_nobody built_module config_with fastaes isolate json_of new_config succeeds);
 
 plan skip_all => 'systemd-analyze is not installed' if !find_program('systemd-analyze');
 isolate();
 
-my $units   = scratch_folder();
+my $units   = $ENV{SYSTEMD_UNIT_PATH};
 my $openssl = find_program('openssl');
-my $folder  = scratch_folder() . q{/100% "ssl" \etc};
-my $TEXT    = config_with(alg_section => 'default_properties = fips=no');
-make_path($folder);
-my $system = write_file("$folder/openssl.cnf", $TEXT);
-local @ENV{qw(SYSTEMD_UNIT_PATH OPENSSL_CONF)} = ($units, $system);
+my $library = built_preload();
 
-sub new_unit ($name, $settings = "ExecStart=$openssl version") {
+sub new_unit ($name, $settings = q{}, $start = "$openssl version") {
     return write_file("$units/$name.service",
-        "[Unit]\nDefaultDependencies=no\n[Service]\n$settings\n");
+        "[Unit]\nDefaultDependencies=no\n[Service]\nExecStart=$start\n$settings\n");
+}
+
+sub new_drop_in ($name, $file, $settings) {
+    make_path("$units/$name.service.d");
+    return write_file("$units/$name.service.d/$file", "[Service]\n$settings\n");
 }
 
 # As systemd itself reads the unit.
-sub config_of ($name) {
+sub variables_of ($name) {
     my $dump =
         run([qw(systemd-analyze verify), "$name.service"], env => {SYSTEMD_LOG_LEVEL => 'debug'});
-    return $dump->{output} =~ /^\s*Environment:[ ]OPENSSL_CONF=(.*)/xm ? $1 : undef;
+    return {$dump->{output} =~ /^\s*Environment:[ ](\w+)=(.*)/gxm};
 }
 
-new_unit('web');
-my $report = json_of([qw(enable --service web)]);
-my $config = config_of('web');
+subtest 'on and off' => sub {
+    new_unit('web');
+    my $drop_in = "$units/web.service.d/00-fastaes.conf";
+    succeeds([qw(enable --service web --dry-run)]);
+    ok !-e $drop_in, 'a dry run writes nothing';
 
-subtest 'enable' => sub {
-    is_deeply [$report->@{qw(exit config)}, $report->{restart}[0]{unit}],
-        [0, $config, 'web.service'],
-        'points the unit at a config';
-    is_deeply [run([qw(systemd-analyze verify web.service)])->@{qw(status errors)}], [0, q{}],
-        'systemd has no complaint';
-    is state_of(encrypting($config)), 'used', 'the service gets fastaes';
-    is read_file($system),            $TEXT,  q{the system's config is untouched};
-    ok !json_of([qw(enable --service web.service)])->{changed}, 'twice is the same as once';
-};
+    my $report = json_of([qw(enable --service web)], env => {OPENSSL_CONF => new_config(q{})});
+    is_deeply $report->{files}, [$drop_in], 'enable writes one file';
+    is_deeply variables_of('web'), {LD_PRELOAD => $library}, q{which lacks this shell's config};
+    is $report->{restart}[0]{unit}, 'web.service', 'and asks for a restart';
+    ok !json_of([qw(enable --service web)])->{changed}, 'a second run changes nothing';
+    is_deeply json_of(['status'])->{services},
+        [{unit => 'web.service', running => 0, with_fastaes => 0}], 'status lists it';
 
-subtest 'nginx' => sub {
-    plan skip_all => 'nginx is not installed' if !find_program('nginx');
-    my $nginx = Harness::Nginx->new(env => {OPENSSL_CONF => $config}, files => {a => 'hello'});
-    is $nginx->download('a'),                        'hello', 'serves a request';
-    is json_of([status => $nginx->master])->{state}, 'used',  'with fastaes';
-};
-
-subtest 'later changes to the system' => sub {
-    write_file($system,
-        "$TEXT\[start]\nssl_conf = s\n[s]\nsystem_default = p\n[p]\nCipherString = ECDHE+AESGCM\n");
-    my $suites = must_run([$openssl, 'ciphers'], env => {OPENSSL_CONF => $config});
-    is scalar(split /:/x, $suites), 7, 'hardening reaches the service';
-
-    succeeds(['enable']);
-    is json_of([status => '--config', $config])->{reason}, undef, 'the whole machine can follow';
-    ok !json_of([qw(enable --service web)])->{changed}, 'which changes nothing for the service';
-    succeeds(['disable']);
-    is state_of(encrypting($config)), 'used', 'and go back without it';
-};
-
-subtest 'disable' => sub {
-    my $running = encrypting($config);
-    ok json_of([qw(disable --service web --dry-run)])->{changed} && config_of('web'), 'a dry run';
-    like succeeds([qw(disable --service web)]), qr/\AChanged.*^Note:.*stays/xms, 'while it runs';
-    is config_of('web'), undef, 'the drop-in is gone';
-    is_deeply loaded_providers($config), ['default'], 'what it starts has no fastaes';
-    is scalar(split /:/x, must_run([$openssl, 'ciphers'], env => {OPENSSL_CONF => $config})), 7,
-        'but still has the policy';
-    $running->stop;
-
-    succeeds([$_, qw(--service web)]) for qw(enable disable);
-    is_deeply [files_beside($system), files_beside("$units/web.service")], [[], []],
-        'once it has stopped, no file is left';
-    ok !json_of([qw(disable --service web)])->{changed}, 'twice is the same as once';
-};
-
-subtest q{lines added to the service's config} => sub {
-    succeeds([qw(enable --service web)]);
-    my $mine = "config_diagnostics = 1\n.include = /dev/null\n";
-    my $text = read_file($config) =~ s/^(?=[.]include)/$mine/xmr;
-    write_file($config, $text);
-    succeeds([qw(enable --service web)]);
-    is read_file($config), $text, 'stay where they are';
-
-    my $other = write_file("$folder/other.cnf", $TEXT);
-    succeeds([qw(enable --service web --config), $other]);
-    like read_file($config), qr/^\Q$mine\E[.]include.*other[.]cnf"\n(?![.])/xm,
-        'also when it follows another config';
-    like succeeds([qw(disable --service web)]), qr/^Warning:.*you[ ]added/xm, 'disable warns';
-    like read_file($config),                    qr/\Q$mine\E/x,               'and keeps them';
-    unlink $config, $other;
-};
-
-subtest 'a system without a config' => sub {
-    my $later = scratch_folder() . '/openssl.cnf';
-    my $own =
-        json_of([qw(enable --modes ctr --service web)], env => {OPENSSL_CONF => $later})->{config};
-    is state_of(encrypting($own)), 'used', 'the service gets fastaes';
-
-    my $text = read_file($system);
-    write_file($later, $text);
-    my $suites = must_run([$openssl, 'ciphers'], env => {OPENSSL_CONF => $own});
-    is scalar(split /:/x, $suites), 7, 'and the policy, once there is one';
-
-    write_file($later, "\xef\xbb\xbf$text");
-    like json_of([status => '--config', $own])->{reason}, qr/byte-order[ ]mark/x,
-        'status names a mark that it cannot include';
-    like json_of([qw(enable --service web --config), $later])->{error}, qr/byte-order[ ]mark/x,
-        'and so does enable';
     succeeds([qw(disable --service web)]);
+    ok !-e "$units/web.service.d", 'disable leaves nothing';
 };
 
-subtest 'a whole template' => sub {
-    new_unit('all@');
-    succeeds([qw(enable --modes gcm --service all@)]);
-    like fastaes([$_, qw(--service all@one)])->{errors}, qr/give[ ]all[@][.]service/x,
-        "$_ of an instance names it"
-        for qw(enable disable);
-    succeeds([qw(disable --service all@)]);
+subtest 'options, whose text stays text' => sub {
+    my $folder = scratch_folder() . q{/100% "ssl" \etc};
+    make_path($folder);
+    my %expected = (
+        LD_PRELOAD     => $library,
+        FASTAES_MODES  => 'gcm,cbc',
+        FASTAES_MODULE => write_file("$folder/m.so",    read_file(built_module())),
+        OPENSSL_CONF   => write_file("$folder/own.cnf", q{}),
+    );
+    my %options = (
+        modes  => 'gcm, CBC',
+        module => $expected{FASTAES_MODULE},
+        config => $expected{OPENSSL_CONF}
+    );
+    succeeds([qw(enable --service web), map { ("--$_", $options{$_}) } keys %options]);
+    is_deeply variables_of('web'), \%expected, 'systemd reads them back';
+    ok !json_of([qw(enable --service web)])->{changed}, 'and a later run keeps them';
+
+    my $drop_in = "$units/web.service.d/00-fastaes.conf";
+    write_file($drop_in, read_file($drop_in) . "Nice=5\n");
+    succeeds([qw(disable --service web)]);
+    is read_file($drop_in), "[Service]\nNice=5\n", 'a line that someone added stays';
+    unlink $drop_in;
 };
 
-subtest 'other names' => sub {
-    new_unit('pool@');
-    symlink 'web.service', "$units/www.service" or die "cannot link: $!\n";
-    succeeds([qw(enable --modes gcm --service), $_]) for qw(pool@one www);
-    is_deeply [map { config_of($_) ? 1 : 0 } qw(pool@one pool@two web)], [1, 0, 1],
-        'one instance of a template, and an alias';
+subtest q{a unit's own LD_PRELOAD} => sub {
+    new_unit('pool@', qq{Environment=A=b \\\n "LD_PRELOAD=/%i.so /b.so"});
+    succeeds([qw(enable --service pool@)]);
+    is variables_of('pool@one')->{LD_PRELOAD}, "/one.so:/b.so:$library", 'stays, for each instance';
+    like succeeds([qw(disable --service pool@one)]), qr/still[ ]gives[ ]fastaes/x,
+        'one instance cannot be switched off';
+
+    new_unit('pool@', 'Environment=LD_PRELOAD=/c.so');
+    like "@{json_of(['status'])->{warnings}}", qr/LD_PRELOAD[ ]of[ ]pool[@]/x,
+        'status sees a change';
+    succeeds([qw(enable --service pool@)]);
+    is variables_of('pool@one')->{LD_PRELOAD}, "/c.so:$library", 'which enable takes over';
 
     unlink "$units/pool\@.service";
-    ok json_of([qw(disable --service pool@one)])->{changed}, 'a drop-in can outlast its unit';
+    ok json_of([qw(disable --service pool@)])->{changed}, 'a drop-in can outlast its unit';
 };
 
 my $setuid = write_file("$units/setuid",   read_file($openssl));
 my $source = write_file("$units/static.c", "int main(void) { return 0; }\n");
 chmod 04755, $setuid;
 must_run([qw(cc -static -o), "$units/static", $source]);
-new_unit('static',  "ExecStart=-$units/static");
-new_unit('setuid',  "ExecStart=$setuid");
-new_unit('missing', 'ExecStart=/nonexistent --flag');
-new_unit('own',     qq{ExecStart=$openssl\nEnvironment=A=b \\\n "OPENSSL_CONF=/own.cnf"});
-new_unit('filed',
-    "ExecStart=$openssl\nEnvironmentFile=-" . write_file("$units/vars", "OPENSSL_CONF=/a\n"));
-new_unit('rooted',   "ExecStart=$openssl\nRootDirectory=/srv");
-new_unit('searched', "ExecStart=static\nExecSearchPath=$units");
-write_file("$units/empty.service", q{});
-new_unit('returns', "ExecStart=$openssl\rEnvironment=OPENSSL_CONF=/cr");
-new_unit('unset',   "ExecStart=openssl\nUnsetEnvironment=OPENSSL_CONF");
-new_unit('wrapped', "ExecStart=/usr/bin/env OPENSSL_CONF=/a $openssl");
-new_unit('each@',   "ExecStart=$openssl\nEnvironmentFile=$units/%i.*");
-write_file("$units/one.vars", "OPENSSL_CONF = /one\r\n");
-succeeds([qw(enable --dry-run --modes gcm --service each@two)]);
-
-new_unit($_) for qw(plain edited by-hand more site-a-b real);
-symlink 'real.service', "$units/alias.service" or die "cannot link: $!\n";
-for my $drop_in (
-    [edited    => 'fastaes.conf', 'User=mine'],
-    ['by-hand' => 'fastaes.conf', 'Environment=OPENSSL_CONF=/etc/ssl/fastaes.cnf'],
-    [more      => 'fastaes.conf', 'Environment=OPENSSL_CONF=/fastaes-more.service.cnf LANG=C'],
-    ['site-'   => '10.conf',      'Environment=OPENSSL_CONF=/prefix'],
-    [alias     => '10.conf',      'Environment=OPENSSL_CONF=/alias'],
-    )
-{
-    my ($name, $file, $setting) = $drop_in->@*;
-    make_path("$units/$name.service.d");
-    write_file("$units/$name.service.d/$file", "[Service]\n$setting\n");
-}
-is_deeply [map { config_of($_) } qw(site-a-b real returns)], [qw(/prefix /alias /cr)],
-    'systemd reads the drop-ins of a prefix and of an alias, and ends a line at a carriage return';
+write_file("$units/one.vars", "LD_PRELOAD = /one.so\r\n");
 symlink '/dev/null', "$units/masked.service" or die "cannot link: $!\n";
+new_unit($_) for qw(plain site-a-b);
+new_drop_in('site-', '10.conf', 'Environment=');
+new_drop_in('later', '10.conf', 'Environment=LD_PRELOAD=/a.so');
+my $fips = new_config(config_with(alg_section => 'fips_mode = yes'));
 
 for my $case (
     [absent       => 'no unit absent.service'],
     ['../web'     => 'not the name of a service'],
     ['web.socket' => 'not the name of a service'],
     [masked       => 'is masked'],
-    [static       => 'statically linked'],
-    [setuid       => 'is setuid'],
-    [missing      => 'no program /nonexistent'],
-    [own          => 'sets OPENSSL_CONF=/own.cnf itself'],
-    [filed        => 'sets OPENSSL_CONF=/a itself'],
-    ['each@one'   => 'sets OPENSSL_CONF=/one itself'],
-    ['site-a-b'   => 'sets OPENSSL_CONF=/prefix itself'],
-    [real         => 'sets OPENSSL_CONF=/alias itself'],
-    [unset        => 'in its UnsetEnvironment'],
-    [wrapped      => 'in its ExecStart'],
-    [searched     => 'statically linked'],
-    [empty        => 'is masked'],
-    [returns      => 'sets OPENSSL_CONF=/cr itself'],
-    [rooted       => 'a root of its own'],
-    [edited       => 'did not write'],
-    ['by-hand'    => 'sets OPENSSL_CONF=/etc/ssl/fastaes.cnf'],
-    [more         => 'did not write'],
-    $> == 0 ? [plain => 'Permission denied', as_nobody()] : (),
+    ['site-a-b'   => '10.conf resets Environment='],
+    [static       => 'statically linked',        q{}, "-$units/static"],
+    [setuid       => 'is setuid',                q{}, $setuid],
+    [missing      => 'no program /nonexistent',  q{}, '/nonexistent --flag'],
+    [idle         => 'no program of its own',    q{}, '/bin/true'],
+    [wrapped      => 'in its ExecStart',         q{}, "/usr/bin/env LD_PRELOAD=/a.so $openssl"],
+    [cleared      => 'in its ExecStart',         q{}, "/usr/bin/env -i $openssl"],
+    [later        => '10.conf sets LD_PRELOAD',  q{}],
+    ['each@'      => 'one.vars sets LD_PRELOAD', "EnvironmentFile=-$units/%i.vars"],
+    [unset        => 'in UnsetEnvironment',      'UnsetEnvironment=LD_PRELOAD'],
+    [rooted       => 'a root of its own',        'RootDirectory=/srv'],
+    [validated    => 'FIPS',                     "Environment=OPENSSL_CONF=$fips"],
     )
 {
-    my ($name, $cause, @options) = $case->@*;
-    my $result = fastaes([qw(enable --service), $name], @options);
+    my ($name, $cause, @unit) = $case->@*;
+    new_unit($name, @unit) if @unit;
+    my $result = fastaes([qw(enable --dry-run --service), $name]);
     like "$result->{exit} $result->{errors}", qr/\A1[ ]fastaes:[^\n]*\Q$cause\E/x, "$name: $cause";
 }
+like fastaes([qw(enable --service plain)], as_nobody())->{errors}, qr/Permission[ ]denied/x,
+    'it takes root'
+    if $> == 0;
 like fastaes([qw(disable --service absent)])->{errors}, qr/no[ ]unit/x,
     'disable knows no such unit';
+
+new_drop_in('later', '10.conf', "Environment=LD_PRELOAD=/a.so:$library");
+succeeds([qw(enable --service later)]);
 
 done_testing;

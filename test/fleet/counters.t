@@ -11,7 +11,7 @@ no warnings qw(experimental::signatures);
 use File::Copy qw(cp);
 use Test::More;
 
-use Fastaes::Probe;
+use Fastaes::Switch::Probe;
 use Fastaes::Process::Usage qw(process_usage);
 use Fleet                   qw(command compile needed);
 use Harness::Files          qw(read_file sample_bytes scratch_folder write_file);
@@ -38,7 +38,7 @@ is counters_of(held($WORKLOAD, 'AES-256-GCM')), undef, 'nothing is counted by de
 
 my $offer = do {
     local $ENV{FASTAES_MODES} = 'all';
-    Fastaes::Probe->new(build_folder() . '/command/fastaes-probe')
+    Fastaes::Switch::Probe->new(build_folder() . '/command/fastaes-probe')
         ->load(build_folder() . '/provider/fastaes.so');
 };
 

@@ -54,14 +54,6 @@ ok !$report->{processes}[0]{libcrypto}, 'is marked in JSON';
 like $report->{text},   qr/neither[ ]is[ ]the[ ]libcrypto/x, 'is told the cause';
 unlike $report->{text}, qr/start/ix,                         'and is not told to restart';
 
-my $old = start([qw(sleep 600)], env => {LD_PRELOAD => compile('first_record', qw(-shared -fPIC))});
-wait_until(
-    'it starts',
-    sub { read_file('/proc/' . $old->pid . '/maps') =~ /first_record.*libc|libc.*first_record/xs }
-);
-is_deeply [status_of($old->pid)->{processes}[0]->@{qw(state kernel ghash version family)}],
-    ['used', 'vaes256', 'pclmul', '0.1.0', undef], 'the record of release 0.1.0 is still read';
-
 my ($version) = run(command('--version'))->{output} =~ /(\S+)$/x;
 $report = status_of('--all');
 my %listed = map { $_->{pid} => $_ } $report->{processes}->@*;

@@ -15,9 +15,9 @@ use Fastaes::Command::Migrate qw(migrate);
 use Fastaes::Command::Profile qw(profile);
 use Fastaes::Command::Run     qw(run_command);
 use Fastaes::Command::Status  qw(status);
-use Fastaes::Probe;
+use Fastaes::Switch::Probe;
 use Fastaes::Process::Program qw(find_command);
-use Fastaes::Report           qw(plain_error reporting);
+use Fastaes::Command::Report  qw(plain_error reporting);
 use Getopt::Long;
 use List::Util qw(first pairkeys);
 
@@ -39,7 +39,7 @@ my $COMMAND_EXITS = q{the command's own, or 1 refused, 2 bad usage, 126 unusable
 #              program's path in front
 #   exclusive  lists of options of which only one may be given
 #   run        takes the tree, the options and the operands, and returns the exit status
-#   reports    whether `run` returns an outcome for Fastaes::Report instead
+#   reports    whether `run` returns an outcome for Fastaes::Command::Report instead
 #   failure    the exit status if `run` dies
 my @COMMANDS = (
     profile => {
@@ -141,7 +141,7 @@ sub main ($paths, $name = undef, @arguments) {
     my $tree   = {
         $paths->%*,
         module => _without_dots($module),
-        probe  => Fastaes::Probe->new($paths->{probe}),
+        probe  => Fastaes::Switch::Probe->new($paths->{probe}),
     };
 
     return _bad_usage('a command is missing') if !defined $name;

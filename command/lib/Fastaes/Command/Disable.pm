@@ -11,7 +11,7 @@ no warnings qw(experimental::signatures);
 use Exporter                  qw(import);
 use Fastaes::File             qw(lock_folder_of);
 use Fastaes::Process::Restart qw(find_restarts);
-use Fastaes::Report           qw(each_of);
+use Fastaes::Command::Report  qw(each_of);
 use Fastaes::Switch::Edits    qw(apply_edits effective);
 use Fastaes::Switch::Legacy   qw(old_service_removal old_services);
 use Fastaes::Switch::Machine  qw(enabled_configs enabled_services);
@@ -24,7 +24,7 @@ our @EXPORT_OK = qw(disable);
 
 my $PATIENCE_SECONDS = 10;
 
-# Returns an outcome for Fastaes::Report.
+# Returns an outcome for Fastaes::Command::Report.
 sub disable ($tree, $options) {
     my $is_dry_run = $options->{'dry-run'};
     return _disable_all($tree, $is_dry_run) if $options->{all};
@@ -61,6 +61,8 @@ sub _disable_service ($tree, $unit, $is_dry_run) {
         push $plan->{$_}->@*, $removal->{$_}->@* for keys $removal->%*;
     }
     my $changes = effective($plan->{edits}->@*);
+    die 'systemd has no unit ', $service->name, "\n"
+        if $service->is_gone && !$changes && !$plan->{notes}->@*;
     return {
         $plan->%{qw(config edits notes warnings)},
         unit    => $service->name,

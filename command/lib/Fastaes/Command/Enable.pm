@@ -21,7 +21,7 @@ use List::Util qw(first);
 
 our @EXPORT_OK = qw(enable);
 
-# Returns an outcome for Fastaes::Report. `migrate` adds the option `is_migration`, which keeps the
+# Returns an outcome for Fastaes::Command::Report. `migrate` adds the option `is_migration`, which keeps the
 # module too, and adds nothing that was not there.
 sub enable ($tree, $options) {
     my @warnings = _environment_warnings();

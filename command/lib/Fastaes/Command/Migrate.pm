@@ -10,14 +10,14 @@ no warnings qw(experimental::signatures);
 
 use Exporter                 qw(import);
 use Fastaes::Command::Enable qw(enable);
-use Fastaes::Report          qw(each_of);
+use Fastaes::Command::Report qw(each_of);
 use Fastaes::Switch::Legacy  qw(old_services);
 use Fastaes::Switch::Machine qw(enabled_configs);
 use Fastaes::Switch::Site;
 
 our @EXPORT_OK = qw(migrate);
 
-# Returns an outcome for Fastaes::Report.
+# Returns an outcome for Fastaes::Command::Report.
 sub migrate ($tree, $options) {
     my $probe   = $tree->{probe};
     my @configs = grep { Fastaes::Switch::Site->new($probe, $_)->read_files->has_old_format }

@@ -11,7 +11,7 @@ no warnings qw(experimental::signatures);
 use Exporter      qw(import);
 use Fastaes::File qw(read_file);
 use Fastaes::Json qw(boolean print_json);
-use Fastaes::Probe;
+use Fastaes::Switch::Probe;
 use Fastaes::Process::Prometheus qw(prometheus_status);
 use Fastaes::Process::Status     qw(machine_status process_status);
 use Fastaes::Switch::Copy        qw(changed_source);
@@ -34,7 +34,7 @@ sub status ($tree, $options, $pid = undef) {
         _examine($tree, $options->{config} // $ENV{OPENSSL_CONF} // $tree->{probe}->system_config);
     my @services = defined $options->{config} ? () : enabled_services($tree);
     $report->{services} = [map { +{$_->%{qw(unit running with_fastaes)}} } @services];
-    push $report->{warnings}->@*,
+    push $report->{warnings}->@*, (map { $_->{warning} // () } @services),
         map { "an earlier release switched $_->{unit} on: run `fastaes migrate`" }
         grep { $_->{is_old} } @services;
 
@@ -108,7 +108,7 @@ sub _node_trial ($probe, $config) {
 
 sub _who_serves ($offer, $trial, $node) {
     my @ciphers = $offer->{ciphers}->@*;
-    my %is_on   = map { Fastaes::Probe::mode_of($_) => 1 } taken_ciphers($trial);
+    my %is_on   = map { Fastaes::Switch::Probe::mode_of($_) => 1 } taken_ciphers($trial);
     return (
         ciphers    => {map { $_ => $trial->{served}{"cipher $_"} } @ciphers},
         node       => $node->{served}{'cipher ' . ($ciphers[0] // q{})},
@@ -135,7 +135,7 @@ sub _outdated ($probe, $text) {
 
 sub _loss ($tree, $module, $section, $load, $kernel) {
     my $mode    = $load->{modes}[0] // return;
-    my @ciphers = grep { Fastaes::Probe::mode_of($_) eq $mode } $load->{ciphers}->@*;
+    my @ciphers = grep { Fastaes::Switch::Probe::mode_of($_) eq $mode } $load->{ciphers}->@*;
     my $gain    = measure_gains($tree->{bench}, $module, $section, @ciphers)->{$mode};
     return if !$gain || !$gain->{is_loss};
     return sprintf 'the kernel %s is a loss here: in %s, down to %.2f times the speed of OpenSSL',
@@ -175,7 +175,7 @@ sub _print_report ($report) {
 }
 
 sub _sources_of ($mode, $source_of) {
-    my @ciphers = grep     { Fastaes::Probe::mode_of($_) eq $mode } sort keys $source_of->%*;
+    my @ciphers = grep { Fastaes::Switch::Probe::mode_of($_) eq $mode } sort keys $source_of->%*;
     my @sources = uniq map { $source_of->{$_} // 'unavailable' } @ciphers;
     return $sources[0] // 'not chosen in `modes`' if @sources < 2;
     return join ', ', map { "$_ " . ($source_of->{$_} // 'unavailable') } @ciphers;

@@ -23,23 +23,23 @@ my ($CANNOT_RUN, $NOT_FOUND) = (126, 127);
 # Linux's limits on scripts.
 my ($FIRST_LINE_BYTES, $MOST_INTERPRETERS) = (256, 4);
 
-# Returns {path}, or {error, exit} with a message for the user and the status to exit with.
-sub find_command ($name) {
+# Returns {path}, or {error, exit} with a message for the user and the status to exit with. A path
+# may come with an `obstacle`, which keeps the preload library from working in that program.
+sub find_command ($name, $is_for_root = $< == 0) {
     my $path = $name =~ m{/}x ? $name : _search_path($name);
     return _refusal($NOT_FOUND, "there is no program \"$name\" on the PATH") if !defined $path;
 
     my ($file, $title) = ($path, $path);
     for (0 .. $MOST_INTERPRETERS) {
-        my $refusal = _check_file($file, $title);
+        my $refusal = _check_file($file, $title, $is_for_root);
         return $refusal if $refusal;
 
         # A program may be executable without being readable.
         open my $content, '<:raw', $file or return {path => $path};
         my $interpreter = _interpreter($content);
-        $refusal = _check_linker($content, $title);
+        my %verdict     = (path => $path, _check_linker($content, $title));
         close $content;
-        return $refusal // _check_privilege($file, $title) // {path => $path}
-            if !defined $interpreter;
+        return _check_privilege($file, $title, $is_for_root) // \%verdict if !defined $interpreter;
 
         $file  = $interpreter;
         $title = sprintf '%s (the interpreter of %s)', $file =~ s/\r/\\r/xr, $path;
@@ -59,7 +59,7 @@ sub _may_run ($file) {
     return -x $file;
 }
 
-sub _check_file ($file, $title) {
+sub _check_file ($file, $title, $is_for_root) {
     if (!-e $file) {
         return $!{EACCES}
             ? _refusal($CANNOT_RUN, "there is no permission to reach $title")
@@ -67,14 +67,26 @@ sub _check_file ($file, $title) {
     }
     return _refusal($CANNOT_RUN, "$title is not a program file")         if !-f $file;
     return _refusal($CANNOT_RUN, "there is no permission to run $title") if !_may_run($file);
-    return -r $file ? undef : _check_privilege($file, $title);
+    return -r $file ? undef : _check_privilege($file, $title, $is_for_root);
 }
 
-sub _check_privilege ($file, $title) {
+sub _check_privilege ($file, $title, $is_for_root) {
     my $mode = (stat $file)[2];
-    my $kind = $mode & S_ISUID ? 'setuid' : $mode & S_ISGID && $mode & S_IXGRP ? 'setgid' : return;
+    my $privilege =
+          $mode & S_ISUID                           ? 'is setuid'
+        : $mode & S_ISGID && $mode & S_IXGRP        ? 'is setgid'
+        : !$is_for_root && _has_capabilities($file) ? 'has file capabilities'
+        :                                             return;
     return _refusal($CANNOT_RUN,
-        "$title is $kind, so it ignores the environment variables that fastaes would set");
+        "$title $privilege, so it ignores the environment variables that fastaes would set");
+}
+
+# Core Perl reaches extended attributes only by the number of the system call.
+sub _has_capabilities ($file) {
+    state $getxattr =
+        eval { require 'syscall.ph'; SYS_getxattr() };    ## no critic (RequireBarewordIncludes)
+    my $attribute = 'security.capability';
+    return $getxattr && syscall($getxattr, "$file", $attribute, 0, 0) > 0;
 }
 
 sub _interpreter ($content) {
@@ -86,13 +98,14 @@ sub _check_linker ($content, $title) {
     my @segments = segments($content, 0) or return;
     my $segment  = first { $_->{type} eq 'interpreter' } @segments
         or return _refusal($CANNOT_RUN,
-        "$title is statically linked, so it does not use this machine's OpenSSL");
+        "$title is statically linked, so it does not use this machine's OpenSSL")->%*;
 
     my $linker = unpack 'Z*',
         read_at($content, $segment->{offset}, min($segment->{size}, PATH_MAX)) // return;
-    return if -e $linker;
+    return $linker =~ m{/ld-musl}x ? (obstacle => "$title runs on musl, and not on glibc") : ()
+        if -e $linker;
     return _refusal($CANNOT_RUN,
-        "$title is built for another system: there is no " . $linker =~ tr/ -~/?/cr);
+        "$title is built for another system: there is no " . $linker =~ tr/ -~/?/cr)->%*;
 }
 
 sub _refusal ($exit, $error) {

@@ -19,12 +19,8 @@ our @EXPORT_OK = qw(process_usage tree_usage with_usage);
 
 my ($NOTE_OWNER, $NOTE_TYPE) = ('fastaes', 1);
 
-# The fields of the record's first version, and those that the second appended.
-my ($FIRST_FIELDS,  $FIRST_BYTES)  = ('L L Z32 Z32', 72);
-my ($SECOND_FIELDS, $SECOND_BYTES) = ('Z16 Q',       24);
-
-# Only one release wrote the first version.
-my $FIRST_RELEASE = '0.1.0';
+# Later versions of the record only append fields.
+my ($RECORD_FIELDS, $RECORD_BYTES, $OLDEST_FORMAT) = ('L L Z32 Z32 Z16 Q', 96, 2);
 
 my ($PAGE_FIELDS, $PAGE_BYTES, $PAGE_ALIGNMENT) = ('L L @64 (a64)*', 1024, 4096);
 
@@ -34,7 +30,7 @@ my ($PAGE_FIELDS, $PAGE_BYTES, $PAGE_ALIGNMENT) = ('L L @64 (a64)*', 1024, 4096)
 #   replaced       the file that it loaded is gone
 #   not-loaded, no-permission, exited
 # `used` tells whether this process itself keyed one, or its parent before the fork. If fastaes is
-# loaded there are {module, version, kernel, ghash} too, and from a module that shares a page,
+# loaded there are {module, version, kernel, ghash} too, and if it could share a page,
 # {family, family_used}, with {counters} if it counts.
 sub process_usage ($pid) {
     my $files = mapped_code($pid) or return _unreadable($pid);
@@ -70,15 +66,10 @@ sub _unreadable ($pid) {
 
 sub _module_usage ($pid, $memory, $file) {
     my $address = _record_address($memory, $file->{start}) // return;
-    my ($format, $was_keyed, $kernel, $ghash) = unpack $FIRST_FIELDS,
-        read_at($memory, $address, $FIRST_BYTES) // return;
-    return if $format < 1;
+    my ($format, $was_keyed, $kernel, $ghash, $version, $shared) = unpack $RECORD_FIELDS,
+        read_at($memory, $address, $RECORD_BYTES) // return;
+    return if $format < $OLDEST_FORMAT;
 
-    my ($version, $shared) = ($FIRST_RELEASE, 0);
-    if ($format >= 2) {
-        ($version, $shared) = unpack $SECOND_FIELDS,
-            read_at($memory, $address + $FIRST_BYTES, $SECOND_BYTES) // return;
-    }
     my %family = _family($pid, $memory, $shared - $shared % $PAGE_ALIGNMENT);
     return {
         %family,

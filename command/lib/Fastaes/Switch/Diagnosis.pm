@@ -21,7 +21,7 @@ our @EXPORT_OK = qw(
     why_not_chosen
 );
 
-# The ciphers that come from fastaes, in a result of Fastaes::Probe.
+# The ciphers that come from fastaes, in a result of Fastaes::Switch::Probe.
 sub taken_ciphers ($trial) {
     return grep { ($trial->{served}{"cipher $_"} // q{}) eq 'fastaes' } $trial->{offered}->@*;
 }
@@ -67,7 +67,7 @@ sub fips_config ($settings) {
     return;
 }
 
-# From the result of Fastaes::Probe::load.
+# From the result of Fastaes::Switch::Probe::load.
 sub module_problem ($module, $load) {
     return "the module $module does not load: " . $load->{error} =~ s/\A.*?fastaes:[ ]//xr
         if $load->{error};
@@ -78,7 +78,7 @@ sub module_problem ($module, $load) {
     return "fastaes offers no cipher on this CPU unless a kernel is forced, because $remark";
 }
 
-# From the result of Fastaes::Probe::trial.
+# From the result of Fastaes::Switch::Probe::trial.
 sub why_not_chosen ($probe, $trial) {
     return "OpenSSL finds an error in the config: $trial->{error}" if $trial->{error};
     return                                                         if is_chosen($trial);

@@ -9,7 +9,7 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Exporter qw(import);
-use Fastaes::Probe;
+use Fastaes::Switch::Probe;
 use Fastaes::Race qw(race);
 use List::Util    qw(max min product);
 
@@ -26,9 +26,12 @@ my ($LOSS, $ATTEMPTS) = (0.95, 3);
 # where `gain` is the geometric mean of the rows. A mode that OpenSSL lacks has an empty hash, and if
 # the benchmark fails there is no mode.
 sub measure_gains ($bench, $module, $settings, @ciphers) {
-    local %ENV =
-        (%ENV, Fastaes::Probe::settings_environment($settings->%*), FASTAES_MODES => 'all');
-    my %cipher_of = map { Fastaes::Probe::mode_of($_) => $_ }
+    local %ENV = (
+        %ENV,
+        Fastaes::Switch::Probe::settings_environment($settings->%*),
+        FASTAES_MODES => 'all'
+    );
+    my %cipher_of = map { Fastaes::Switch::Probe::mode_of($_) => $_ }
         sort { length $b <=> length $a || $a cmp $b } @ciphers;
     my @pending = sort keys %cipher_of;
     my (%best, %gains);

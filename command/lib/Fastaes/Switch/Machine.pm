@@ -10,8 +10,6 @@ no warnings qw(experimental::signatures);
 
 use Exporter                qw(import);
 use Fastaes::File           qw(read_file);
-use Fastaes::Process        qw(all_processes service_of);
-use Fastaes::Process::Usage qw(process_usage);
 use Fastaes::Switch::Legacy qw(old_note old_services);
 use Fastaes::Switch::Service;
 use Fastaes::Switch::Site;
@@ -46,20 +44,7 @@ sub enabled_services ($tree) {
 }
 
 sub _old_service ($unit) {
-    my $is_member = sub ($pid) {
-        my $name = service_of($pid) // return 0;
-        return $name eq $unit || $name =~ s/[@].*/\@.service/xr eq $unit;
-    };
-    my @states = map { process_usage($_)->{state} }
-        grep { $is_member->($_) } map { $_->{pid} } all_processes();
-    return {
-        unit         => $unit,
-        is_old       => 1,
-        running      => scalar @states,
-        with_fastaes => (grep { $_ eq 'no-permission' } @states)
-        ? undef
-        : scalar grep { $_ ne 'not-loaded' } @states,
-    };
+    return {unit => $unit, is_old => 1, Fastaes::Switch::Service::process_counts($unit)};
 }
 
 1;

@@ -58,7 +58,7 @@ sub displaced ($before, $after) {
         uniq map { $before->{served}{"cipher $_"} // () } taken_ciphers($after);
 }
 
-# What would change, but for AES, between two results of Fastaes::Probe.
+# What would change, but for AES, between two results of Fastaes::Switch::Probe.
 sub harm ($before, $after) {
     my $lost = first { !exists $after->{providers}{$_} } sort keys $before->{providers}->%*;
     return "the provider \"$lost\" would no longer load" if $lost;

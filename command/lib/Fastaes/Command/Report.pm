@@ -1,4 +1,4 @@
-package Fastaes::Report;
+package Fastaes::Command::Report;
 
 # What `enable`, `disable` and `migrate` tell a person, or a script.
 

@@ -1,4 +1,4 @@
-package Fastaes::Probe;
+package Fastaes::Switch::Probe;
 
 # Puts questions to libcrypto in a child process (command/probe), where a bad config harms nothing.
 

@@ -85,6 +85,9 @@ check_json('status PID and status --all', status => $busy->pid);
 check_json('status PID and status --all', qw(status --all)) if $is_isolated;
 check_json('bench',                       qw(bench --trial aes-128-gcm:encrypt:64 --seconds 0.01));
 
+are_in('METRICS', 'their names', succeeds([qw(status --prometheus)]) =~ /^[#][ ]TYPE[ ](\w+)/gxm)
+    if $is_isolated;
+
 my $report = scratch_folder() . '/report.json';
 fastaes(
     [

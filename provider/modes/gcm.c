@@ -5,7 +5,7 @@
 /* Without a stitch, AES and GHASH take turns on slices that stay in the cache. */
 enum { SLICE_BYTES = 64 * 1024 };
 
-enum { SHORT_TEXT_BYTES = 3 * BLOCK_BYTES, STACK_BYTES = 512 };
+enum { SHORT_TEXT_BYTES = 3 * BLOCK_BYTES };
 
 void gcm_set_key(struct keys *keys, const uint8_t *material, size_t key_bytes)
 {
@@ -84,28 +84,36 @@ void gcm_add_any_aad(struct gcm *gcm, struct keys *keys, const uint8_t *aad, siz
     state->aad_bytes += bytes;
 }
 
+/* The first block of `keystream` is the mask, and the others go onto the text. */
+SCRUBBED_LEAF static void share_out(const block *keystream, block *mask, const uint8_t *in,
+                                    uint8_t *out, size_t bytes)
+{
+    mask->whole = keystream++->whole;
+    for (; bytes >= BLOCK_BYTES; bytes -= BLOCK_BYTES, in += BLOCK_BYTES, out += BLOCK_BYTES)
+        store_block(out, load_block(in) ^ keystream++->whole);
+    if (bytes != 0)
+        piece_store(out, bytes, piece_xor(piece_load(in, bytes), piece_of(keystream->whole)));
+}
+
 /*
  * Software AES takes little or no longer for four blocks than for one. So a short text that starts
  * a message starts one counter early, and the block that will mask the tag comes with its
- * keystream.
+ * keystream. The counter must be public, since nothing wipes the register that copies it.
  */
-SCRUBBED static void crypt_with_tag_mask(struct gcm *gcm, struct keys *keys, const uint8_t *in,
-                                         uint8_t *out, size_t bytes)
+static void crypt_with_tag_mask(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
+                                size_t bytes)
 {
     struct gcm_state *state = &gcm->state;
-    block keystream[1 + SHORT_TEXT_BYTES / BLOCK_BYTES] = {0};
-    const block *next = keystream + 1;
-    size_t done = 0;
+    block keystream[1 + SHORT_TEXT_BYTES / BLOCK_BYTES];
 
+    secret_wipe(keystream, sizeof keystream);
     state->counter.whole = state->first_counter.whole;
     aes_run(keys->kernel->aes, AES_CTR32, aes_key(keys), state, (uint8_t *)keystream,
-            (uint8_t *)keystream, BLOCK_BYTES + bytes);
-    state->first_counter.whole = keystream[0].whole;
+            (uint8_t *)keystream, round_up(BLOCK_BYTES + bytes, BLOCK_BYTES));
+    share_out(keystream, &state->first_counter, in, out, bytes);
+    scrub_after_leaf();
+    secret_wipe(keystream, sizeof keystream);
     gcm->first_counter_is_encrypted = true;
-    for (; done + BLOCK_BYTES <= bytes; done += BLOCK_BYTES)
-        store_block(out + done, load_block(in + done) ^ next++->whole);
-    if (done < bytes)
-        keystream_apply(next, 0, in + done, out + done, bytes - done);
 }
 
 static void crypt_unstitched(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
@@ -118,13 +126,11 @@ static void crypt_unstitched(struct gcm *gcm, struct keys *keys, const uint8_t *
 
         if (direction == DECRYPT)
             absorb(keys, &gcm->state.hash, in + done, slice);
-        if (gcm->state.text_bytes == bytes && bytes <= SHORT_TEXT_BYTES) {
+        if (bytes <= SHORT_TEXT_BYTES && bytes == gcm->state.text_bytes && gcm->counter_is_public)
             crypt_with_tag_mask(gcm, keys, in, out, bytes);
-            scrub(STACK_BYTES);
-        } else {
+        else
             aes_run(keys->kernel->aes, ctr, aes_key(keys), &gcm->state, in + done, out + done,
                     slice);
-        }
         if (direction == ENCRYPT)
             absorb(keys, &gcm->state.hash, out + done, slice);
     }

@@ -45,13 +45,16 @@ static block solve(enum formula formula, const struct formula_keys *keys, struct
 {
     block before = carried.chain, for_zero = formulas[formula](keys, &carried, (block){0}, 0);
     block_vector inner = {0, 0}, outer = {0, 0};
+    size_t undone = formula; /* an AES operation's formula has its number */
 
-    if (formula == FORMULA_CFB || formula == FORMULA_GCM)
+    if (undone == AES_CFB_ENCRYPT || formula == FORMULA_GCM)
         return (block){.whole = ciphertext.whole ^ for_zero.whole};
-    if (formula == FORMULA_CBC)
+    if (undone == AES_CBC_ENCRYPT)
         inner = before.whole;
-    if (formula == FORMULA_XTS || formula == FORMULA_OCB)
-        inner = outer = formula == FORMULA_XTS ? before.whole : carried.chain.whole;
+    if (undone == AES_XTS_ENCRYPT)
+        inner = outer = before.whole;
+    if (undone == AES_OCB_ENCRYPT)
+        inner = outer = carried.chain.whole;
     return (block){
         .whole = inner ^
                  reference_decrypt(&keys->aes, (block){.whole = ciphertext.whole ^ outer}).whole};

@@ -43,6 +43,7 @@ safety_programs = {
   'limits': {'sources': 'faults/limits.c', 'suite': 'sanitizable'},
   'allocations': {'sources': ['faults/allocations.c', heap], 'skip': lacks_glibc},
   'endurance': {'sources': ['memory/endurance.c', heap], 'needs': evp_support, 'skip': lacks_glibc},
+  'stack': {'sources': 'memory/stack.c', 'skip': lacks_usual_frames},
   'small-stacks': {
     'sources': 'memory/small_stacks.c',
     'needs': [libcrypto, dependency('threads')],

@@ -15,11 +15,13 @@ config_tests = [
   'modes',
   'old-openssl',
   'policy',
+  'preload',
   'refusals',
   'run',
   'servers',
   'service',
   'status',
+  'systemd',
 ]
 
 packaging_tests = ['completion', 'install', 'package', 'package-files', 'package-rpm']

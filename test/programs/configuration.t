@@ -1,6 +1,6 @@
 #!/usr/bin/env perl
 
-# conf/openssl.cnf prefers fastaes, on every release, and the systemd drop-in names a config.
+# conf/openssl.cnf and its predecessor give fastaes on every release, and the drop-in is valid.
 
 use v5.26;
 use strict;
@@ -13,7 +13,7 @@ use lib "$FindBin::RealBin/../lib";
 use Test::More;
 
 use Harness::Files   qw(fingerprint read_file sample_bytes scratch_folder write_file);
-use Harness::OpenSSL qw(for_each_release source_folder with_fastaes without_fastaes);
+use Harness::OpenSSL qw(by_property for_each_release source_folder with_fastaes without_fastaes);
 use Harness::Process qw(find_program must_run run);
 use Harness::Proof   qw(needed_program run_inspected usage_is);
 
@@ -66,8 +66,8 @@ sub check_cms ($openssl, $label, $bits) {
     return;
 }
 
-sub random_usage ($openssl, %settings) {
-    return run_inspected([$openssl, qw(rand 2000000)], with_fastaes(%settings))->{usage};
+sub random_usage ($openssl) {
+    return run_inspected([$openssl, qw(rand 2000000)], with_fastaes())->{usage};
 }
 
 sub check ($openssl, $label) {
@@ -75,18 +75,13 @@ sub check ($openssl, $label) {
         check_enc($openssl, $label, $bits, 'ctr', 'used');
         check_cms($openssl, $label, $bits);
     }
-    check_enc($openssl, $label, 256, $_,    'used') for qw(ecb cbc cfb);
+    check_enc($openssl, $label, 128, $_,    'used') for qw(ecb cbc cfb);
     check_enc($openssl, $label, 256, 'ofb', 'idle');
-    usage_is random_usage($openssl), 'idle', "$label: the random generator stays on default";
-    return;
-}
+    usage_is random_usage($openssl), 'idle', "$label: the random generator's keys are no use";
 
-sub check_need_of_random_section ($openssl, $release) {
-    my $config = read_file(source_folder() . '/conf/openssl.cnf') =~ s/^random[ ]=.*//mrx;
-    my $usage  = $release < 3.5 ? 'used' : 'idle';
-
-    usage_is random_usage($openssl, OPENSSL_CONF => write_file("$folder/no-random.cnf", $config)),
-        $usage, "$release: without the random section, the generator leaves fastaes $usage";
+    my @enc = ($openssl, qw(enc -aes-256-ctr), -K => key_of(256), -iv => key_of(128));
+    usage_is run_inspected(\@enc, with_fastaes(by_property()), input => $input)->{usage}, 'used',
+        "$label: a config that prefers fastaes by a property works too";
     return;
 }
 
@@ -124,8 +119,8 @@ sub check_drop_in ($analyze) {
         "[Unit]\nDefaultDependencies=no\n[Service]\nExecStart=/bin/true\n");
 
     like must_run([$analyze, 'verify', $unit], env => {SYSTEMD_LOG_LEVEL => 'debug'}),
-        qr{Environment:[ ]OPENSSL_CONF=/etc/ssl/fastaes[.]cnf$}mx,
-        'systemd takes OPENSSL_CONF from the drop-in';
+        qr{Environment:[ ]LD_PRELOAD=/\S+/fastaes-preload[.]so$}mx,
+        'systemd takes LD_PRELOAD from the drop-in';
     return;
 }
 
@@ -134,7 +129,6 @@ for_each_release(
     '3.0',
     sub ($prefix, $release) {
         check("$prefix/bin/openssl", $release);
-        check_need_of_random_section("$prefix/bin/openssl", $release);
         check_opaque_keys("$prefix/bin/openssl", $release) if $release >= 3.6;
     }
 );

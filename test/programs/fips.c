@@ -17,6 +17,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MOST_LOADS = 8, THREADS = 8 };
 
@@ -82,7 +83,7 @@ static int print_info(OSSL_PROVIDER *provider, void *unused ossl_unused)
     const char *info = NULL;
     OSSL_PARAM request[] = {OSSL_PARAM_utf8_ptr("buildinfo", &info, 0), OSSL_PARAM_END};
 
-    return strcmp(OSSL_PROVIDER_get0_name(provider), "fastaes") != 0 ||
+    return strcasecmp(OSSL_PROVIDER_get0_name(provider), "fastaes") != 0 ||
            (OSSL_PROVIDER_get_params(provider, request) && puts(info) >= 0);
 }
 

@@ -14,7 +14,7 @@ use Test::More;
 
 use Harness::Build   qw(compile_for_release);
 use Harness::Files   qw(scratch_folder);
-use Harness::OpenSSL qw(for_each_release with_fastaes without_fastaes);
+use Harness::OpenSSL qw(by_property for_each_release with_fastaes with_preload without_fastaes);
 use Harness::Process qw(must_run run);
 
 my @FETCHES = ('fetch=', 'fetch=?fips=yes', 'fetch=provider=fastaes');
@@ -42,10 +42,17 @@ sub check ($prefix, $release) {
     my $program = compile_for_release($prefix, 'programs/fips.c');
     for my $case (@CASES) {
         my ($name, $is_preferred, $steps, $expected) = @$case;
-        my $output =
-            must_run([$program, @$steps], $is_preferred ? with_fastaes() : without_fastaes());
-        is join(q{ }, split q{ }, $output), $expected, "$release: $name";
+        my %ways =
+            $is_preferred
+            ? ('by property' => [with_fastaes(by_property())], 'by order' => [with_fastaes()])
+            : ('by the program' => [without_fastaes()]);
+        for my $way (sort keys %ways) {
+            my $output = must_run([$program, @$steps], $ways{$way}->@*);
+            is join(q{ }, split q{ }, lc $output), $expected, "$release, $way: $name";
+        }
     }
+    like must_run([$program, qw(fetch= load=fips fetch= fetch=provider=fastaes)], with_preload()),
+        qr/\AFastAES\n(?:default|fips)\nnobody\n\z/x, "$release, preloaded: fips after a fetch";
     like must_run([$program, qw(load=fips fetch= info)], with_fastaes()),
         qr/^kernel=none[ ]ghash=none[ ][(].*FIPS/mx, "$release: the build info says why";
     return;
@@ -63,7 +70,7 @@ must_run(
         split q{ },                       must_run([qw(pkg-config --static --libs libcrypto)])
     ]
 );
-is must_run([$strict, qw(fetch= load=fips fetch=)], with_fastaes()), "fastaes\ndefault\n",
+is must_run([$strict, qw(fetch= load=fips fetch=)], with_fastaes()), "FastAES\ndefault\n",
     'static: fips after a fetch';
 is run([$strict, qw(load=parent child fetch= load=fips fetch=)], with_fastaes())->{status}, 0,
     'static: a fetch in a child context takes no lock twice';

@@ -28,7 +28,7 @@ my $config = config_for($module, 'openssl.cnf');
 
 sub config_for ($path, $name) {
     my $example = read_file(source_folder() . '/conf/openssl.cnf');
-    return write_file("$folder/$name", $example =~ s/^[#][ ]module[ ]=.*/module = $path/mrx);
+    return write_file("$folder/$name", $example =~ s/^module[ ]=.*/module = $path/mrx);
 }
 
 sub glibc_root ($version) {
@@ -58,7 +58,7 @@ sub check_program ($label, $program, $usual) {
 
     is must_run([$program, $config]), $usual, "$label: fastaes seals, on its usual kernel";
     like must_run([qw(env -i), @crowd, 'FASTAES_KERNEL=portable', $program, $config]),
-        qr/\Afastaes[ ]kernel=portable[ ]/x, "$label: FASTAES_KERNEL counts";
+        qr/\AFastAES[ ]kernel=portable[ ]/x, "$label: FASTAES_KERNEL counts";
 
     # A foreign group gives it no more than the user has, and is as good as set-user-ID to Linux.
     my ($own_group, @groups) = split q{ }, $);
@@ -110,7 +110,7 @@ sub check_static_aarch64 () {
         ]
     );
     like $cross->emulate(["$folder/static", config_for($cross->module, 'aarch64.cnf')])->{output},
-        qr/\Afastaes[ ]kernel=armv8-crypto[ ]/x, 'static on AArch64: fastaes seals, in hardware';
+        qr/\AFastAES[ ]kernel=armv8-crypto[ ]/x, 'static on AArch64: fastaes seals, in hardware';
     return;
 }
 
@@ -139,7 +139,7 @@ sub check_musl ($compiler) {
 my $dynamic = compile_for_release('/usr', 'programs/seal_once.c');
 my $usual   = must_run([$dynamic, $config]);
 
-like $usual, qr/\Afastaes[ ]kernel=/x, 'the config prefers fastaes';
+like $usual, qr/\AFastAES[ ]kernel=/x, 'the config prefers fastaes';
 check_program('dynamic', $dynamic, $usual);
 
 # These are the oldest and the newest static builds on conda-forge that can load a module.

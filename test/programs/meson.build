@@ -38,7 +38,7 @@ foreach name, arguments : {
     suite: 'programs',
     protocol: 'tap',
     env: test_environment,
-    depends: module,
+    depends: [module, fastaes_preload],
     timeout: 900,
   )
 endforeach

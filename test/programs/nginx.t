@@ -53,8 +53,7 @@ sub check_example () {
 
     mkdir "$tree/conf" or die "cannot create $tree/conf: $!\n";
     write_file("$tree/conf/nginx.conf", $example);
-    symlink source_folder() . '/conf/openssl.cnf', "$tree/conf/openssl.cnf";
-    symlink build_folder(),                        "$tree/build";
+    symlink build_folder(), "$tree/build";
 
     my @commands = $example =~ /^[#][ ]{5}(.*)/gmx;
     splice @commands, -1, 0, 'head -c 2000000 /dev/zero';

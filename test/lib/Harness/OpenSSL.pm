@@ -15,8 +15,8 @@ use File::Basename qw(dirname);
 use Harness::Conda qw(conda_package);
 
 our @EXPORT_OK = qw(
-    build_folder built_preload for_each_release release_prefix releases
-    source_folder with_fastaes without_fastaes
+    build_folder built_preload by_property for_each_release release_prefix releases
+    source_folder with_fastaes with_preload without_fastaes
 );
 
 my $SOURCE = abs_path(dirname(__FILE__) . '/../../..');
@@ -44,6 +44,16 @@ sub with_fastaes (%more) {
 
 sub without_fastaes (%more) {
     return with_fastaes(OPENSSL_CONF => '/dev/null', %more);
+}
+
+# For with_fastaes: a config with all modes, under which the random generator keeps OpenSSL's AES.
+sub by_property () {
+    return (OPENSSL_CONF => "$SOURCE/test/programs/by-property.cnf");
+}
+
+# The `env` option for the preload library, with an empty config.
+sub with_preload (%more) {
+    return without_fastaes(LD_PRELOAD => built_preload(), %more);
 }
 
 sub releases () {

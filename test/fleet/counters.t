@@ -17,12 +17,14 @@ use Fleet                   qw(command compile needed);
 use Harness::Files          qw(read_file sample_bytes scratch_folder write_file);
 use Harness::Loopback       qw(accepts_connections free_port);
 use Harness::Nginx;
-use Harness::OpenSSL qw(build_folder for_each_release source_folder with_fastaes);
+use Harness::OpenSSL qw(build_folder by_property for_each_release source_folder with_fastaes);
 use Harness::Process qw(must_run run start wait_until);
 
 my $WORKLOAD = compile('workload', '-lcrypto');
 my $ALL_WORK = {keys => 4, bytes => 6_000_000};
-my @COUNTING = (FASTAES_COUNTERS => 'on');
+
+# With this config the random generator adds nothing to the figures.
+my @COUNTING = (by_property(), FASTAES_COUNTERS => 'on');
 
 sub held ($program, $cipher, %environment) {
     my $process = start([$program, $cipher, 'hold'], with_fastaes(%environment));
@@ -51,7 +53,7 @@ for my $mode (grep { $_ ne 'gcm-siv' } $offer->{modes}->@*) {
 }
 
 my $config = write_file(scratch_folder() . '/openssl.cnf',
-    read_file(source_folder() . '/conf/openssl.cnf') . "[fastaes_provider]\ncounters = on\n");
+    read_file(source_folder() . '/test/programs/by-property.cnf') . "[fastaes_provider]\ncounters = on\n");
 is_deeply counters_of(held($WORKLOAD, 'AES-256-GCM', OPENSSL_CONF => $config)), {gcm => $ALL_WORK},
     'the config can switch counting on';
 is counters_of(held($WORKLOAD, 'AES-256-GCM', OPENSSL_CONF => $config, FASTAES_COUNTERS => 'off')),

@@ -184,7 +184,8 @@ static bool configure(struct module *module)
     settings_close(&settings);
     if (is_configured && provider->offers_ciphers) {
         offer_suit_kernel(&module->offer, &provider->selection.kernel);
-        fetch_cache_find_host(provider);
+        if (release_has(provider, GENERATOR_KEEPS_OWN_AES))
+            fetch_cache_find_host(provider);
     }
     return is_configured;
 }

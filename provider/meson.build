@@ -90,9 +90,9 @@ fastaes_preload = shared_module(
   'preload.c',
   name_prefix: '',
   dependencies: openssl_headers,
-  c_args: provider_c_args + ['-fasynchronous-unwind-tables'], # backtrace starts in its frames
+  c_args: provider_c_args,
   gnu_symbol_visibility: 'hidden',
-  link_args: ['-nostdlib', '-Wl,-z,defs', '-Wl,-z,now', '-Wl,-z,relro', '-Wl,-z,noexecstack'],
+  link_args: ['-nostdlib', '-lgcc', '-Wl,-z,defs', '-Wl,-z,now', '-Wl,-z,relro', '-Wl,-z,noexecstack'],
   override_options: ['b_sanitize=none', 'b_coverage=false'],
   install: true,
   install_dir: modules_folder,

@@ -6,7 +6,6 @@
 #include "fetch_cache.h"
 
 #include <dlfcn.h>
-#include <string.h>
 
 /* These are NULL in a static program. */
 #pragma weak dladdr
@@ -27,23 +26,15 @@ static any_function *function_in(void *library, const char *name)
     return (union address){.data = dlsym(library, name)}.function;
 }
 
-static bool is_before_3_5(const char *version)
-{
-    return strncmp(version, "3.", 2) == 0 && version[2] >= '0' && version[2] < '5' &&
-           version[3] == '.';
-}
-
 /* A process can have several libcryptos, some of them private. Ours is where the upcalls are. */
 void fetch_cache_find_host(struct provider *provider)
 {
     const struct upcalls *core = &provider->core;
     union address upcall = {.function = (any_function *)core->allocate};
-    const char *version = provider_core_text(provider, "openssl-version");
     Dl_info place;
 
-    if (version == NULL || is_before_3_5(version) || core->get_library_context == NULL ||
-        core->set_error_mark == NULL || core->pop_error_to_mark == NULL || dladdr == NULL ||
-        !dladdr(upcall.data, &place))
+    if (core->get_library_context == NULL || core->set_error_mark == NULL ||
+        core->pop_error_to_mark == NULL || dladdr == NULL || !dladdr(upcall.data, &place))
         return;
 
     void *library = dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD);

@@ -46,20 +46,27 @@ sub new ($class) {
     $self->{group} = tempdir('fastaes-XXXXXXXX', DIR => $self->{groups});
     $self->{boot}  = start(
         [
-            qw(sh -c), 'echo $$ >"$0/cgroup.procs" && exec "$@"', $self->{group},
+            qw(sh -c),
+            'echo $$ >"$0/cgroup.procs" && exec "$@"',
+            $self->{group},
             qw(unshare --mount --pid --net --uts --ipc --cgroup --fork --kill-child),
-            qw(sh -c), $BOOT, 'sh', $self->path(q{})
+            qw(sh -c),
+            $BOOT,
+            'sh',
+            $self->path(q{})
         ]
     );
     $self->{pid} = $self->{boot}->await('it forks', sub { (children_of($self->{boot}->pid))[0] });
-    $self->{boot}->await('systemd listens', sub { -e "/proc/$self->{pid}/root/run/systemd/private" });
+    $self->{boot}
+        ->await('systemd listens', sub { -e "/proc/$self->{pid}/root/run/systemd/private" });
     $self->must(qw(systemctl start basic.target));
     return $self;
 }
 
 sub _install ($self) {
     my ($build, $folder) = (build_folder(), '/opt/fastaes');
-    my @parts = map { "$build/$_" } qw(provider/fastaes.so provider/fastaes-preload.so command/fastaes-probe);
+    my @parts = map { "$build/$_" }
+        qw(provider/fastaes.so provider/fastaes-preload.so command/fastaes-probe);
     make_path($self->path($folder));
     must_run([qw(cp -r), source_folder() . '/command/lib', @parts, $self->path($folder)]);
     chmod 0755, $self->put('/usr/bin/fastaes', <<~"END");

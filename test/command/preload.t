@@ -37,26 +37,33 @@ subtest 'whatever the config' => sub {
 
     # The config, where AES then comes from, and the program's own choices.
     my %cases = (
-        'none'            => ['/nonexistent', 'FastAES'],
-        'a policy'        => [$policy,        'FastAES'],
-        'with the block'  => [enabled($POLICY), 'FastAES'],
-        'legacy first'    => [new_config(config_with(providers => "legacy = on\ndefault = on")), 'FastAES'],
-        'an idle list'    => [new_config(config_with(providers => "default = idle\n[idle]")), 'FastAES'],
-        'base alone'      => [new_config(config_with(providers => 'base = on')), 'none'],
-        'fips=yes'        => [new_config(config_with(alg_section => 'default_properties = fips=yes')), 'none'],
-        'its own query'   => [$policy, 'default', 'fetch=?provider=default'],
-        'its own fips=yes' => [$policy, 'none', 'properties=fips=yes'],
+        'none'           => ['/nonexistent',   'FastAES'],
+        'a policy'       => [$policy,          'FastAES'],
+        'with the block' => [enabled($POLICY), 'FastAES'],
+        'legacy first'   =>
+            [new_config(config_with(providers => "legacy = on\ndefault = on")), 'FastAES'],
+        'an idle list' =>
+            [new_config(config_with(providers => "default = idle\n[idle]")), 'FastAES'],
+        'base alone' => [new_config(config_with(providers => 'base = on')), 'none'],
+        'fips=yes'   =>
+            [new_config(config_with(alg_section => 'default_properties = fips=yes')), 'none'],
+        'its own query'    => [$policy, 'default', 'fetch=?provider=default'],
+        'its own fips=yes' => [$policy, 'none',    'properties=fips=yes'],
     );
     for my $observer (observers()) {
         for my $case (sort keys %cases) {
             my ($config, $provider, @choices) = $cases{$case}->@*;
             my ($without, $with) =
-                map { $observer->sees($config, choices => \@choices, within => $_) } [], \@PRELOADED;
-            is join(q{ }, Observer::differences($without, $with), $with->@{map { "AES-256-$_" } qw(GCM CTR ECB)}),
+                map { $observer->sees($config, choices => \@choices, within => $_) } [],
+                \@PRELOADED;
+            is join(q{ },
+                Observer::differences($without, $with),
+                $with->@{map { "AES-256-$_" } qw(GCM CTR ECB)}),
                 " $provider" x 3, $observer->release . ": $case";
         }
         for my $mishap (["LD_PRELOAD=$alone"], ["LD_PRELOAD=$library", 'FASTAES_KERNEL=abacus']) {
-            is_deeply $observer->sees($policy, within => ['env', $mishap->@*]), $observer->sees($policy),
+            is_deeply $observer->sees($policy, within => ['env', $mishap->@*]),
+                $observer->sees($policy),
                 $observer->release . ': a module that is missing or fails changes nothing';
         }
     }
@@ -66,13 +73,15 @@ subtest 'a program with an OPENSSLDIR of its own' => sub {
     my $prefix = release_prefix('3.6') or return;
     plan skip_all => 'mount namespaces are not allowed here' if !isolate();
     must_run([qw(mount --bind), $policy, "$prefix/ssl/openssl.cnf"]);
-    my %seen = must_run([@RUN, compiled('observe.c', $prefix, qw(-lssl -lcrypto))]) =~ /^(.+)=(.*)$/gxm;
+    my %seen =
+        must_run([@RUN, compiled('observe.c', $prefix, qw(-lssl -lcrypto))]) =~ /^(.+)=(.*)$/gxm;
     is "@seen{qw(suites AES-256-GCM)}", '7 FastAES', 'reads its own config under run';
 };
 
 subtest 'a libcrypto that comes later, or asks otherwise' => sub {
     my $python = 'import ssl; ssl.create_default_context(); print(open("/proc/self/maps").read())';
-    like must_run([@PRELOADED, find_program('python3'), -c => $python]), qr{/fastaes[.]so}x, 'in Python';
+    like must_run([@PRELOADED, find_program('python3'), -c => $python]), qr{/fastaes[.]so}x,
+        'in Python';
 
     my $node = 'crypto.createCipheriv("aes-128-gcm", Buffer.alloc(16), Buffer.alloc(12));'
         . 'process.stdout.write(Buffer.alloc(1 << 20))';
@@ -87,8 +96,9 @@ my $FILE = sample_bytes(1 << 20);
 
 # With GCM alone, a use is one by TLS.
 sub check_transfer ($name, %environment) {
-    my @run   = (@RUN, qw(--modes gcm --));
-    my $start = write_file("$folder/nginx", "#!/bin/sh\nexec @run ${\ find_program('nginx')} \"\$@\"\n");
+    my @run = (@RUN, qw(--modes gcm --));
+    my $start =
+        write_file("$folder/nginx", "#!/bin/sh\nexec @run ${\ find_program('nginx')} \"\$@\"\n");
     chmod 0755, $start;
     my $nginx = Harness::Nginx->new(program => $start, env => \%environment, files => {a => $FILE});
     my $curl  = run_inspected([@run, $nginx->curl('a')->@*], env => \%environment);
@@ -149,11 +159,15 @@ subtest 'other children notice nothing' => sub {
     notices_nothing('on glibc',              $built->(plain   => 'cc'));
     notices_nothing('on musl',               $built->(musl    => 'musl-gcc'));
     notices_nothing('with AddressSanitizer', $built->(checked => qw(cc -fsanitize=address)));
-    like run([@RUN, "$folder/musl"])->{errors}, qr/without[ ]fastaes.*musl/x, 'run says that musl is left out';
+    like run([@RUN, "$folder/musl"])->{errors}, qr/without[ ]fastaes.*musl/x,
+        'run says that musl is left out';
 
     for my $release (qw(1.0.2 1.1.1)) {
         my $prefix = release_prefix($release) or next;
-        notices_nothing("on OpenSSL $release", qw(env OPENSSL_CONF=/dev/null), "$prefix/bin/openssl", 'ciphers');
+        notices_nothing(
+            "on OpenSSL $release", qw(env OPENSSL_CONF=/dev/null),
+            "$prefix/bin/openssl", 'ciphers'
+        );
         notices_nothing('whose policy holds', compiled('tls_policy.c', $prefix, qw(-lssl -lcrypto)))
             if $release eq '1.1.1';
     }
@@ -162,8 +176,10 @@ subtest 'other children notice nothing' => sub {
     my ($glibc) = glob "$package/*/sysroot/lib64";
     my @loader  = ("$glibc/ld-2.28.so", '--library-path', $glibc);
     my $openssl = release_prefix('3.0') . '/bin/openssl';
-    notices_nothing('on glibc 2.28, without libdl', @loader, (glob "$package/*/sysroot/usr/bin/getconf")[0], 'PAGESIZE');
-    like must_run([@PRELOADED, @loader, $openssl, qw(list -providers)]), qr/FastAES/x, 'where OpenSSL gets fastaes';
+    notices_nothing('on glibc 2.28, without libdl',
+        @loader, (glob "$package/*/sysroot/usr/bin/getconf")[0], 'PAGESIZE');
+    like must_run([@PRELOADED, @loader, $openssl, qw(list -providers)]), qr/FastAES/x,
+        'where OpenSSL gets fastaes';
 };
 
 # The loader drops LD_PRELOAD there, but /etc/ld.so.preload would count. Linking does the same.

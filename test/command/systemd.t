@@ -121,7 +121,7 @@ subtest 'it works, or names the cause' => sub {
     switch_on('linked');
     is gets('linked'), "$USUAL FastAES", 'a linked unit';
 
-    put_unit('all.service', "Type=oneshot\nExecStart=/bin/true\nRemainAfterExit=on");
+    put_unit('all.service',  "Type=oneshot\nExecStart=/bin/true\nRemainAfterExit=on");
     put_unit('part.service', "ExecStart=/bin/sleep 600\n[Unit]\nPartOf=all.service");
     $machine->must(qw(systemctl start part));
     like refusal('all'), qr/no[ ]program[ ]of[ ]its[ ]own.*part[.]service/x, 'one that runs true';
@@ -135,7 +135,8 @@ subtest 'it works, or names the cause' => sub {
 };
 
 subtest 'a service keeps its LD_PRELOAD' => sub {
-    my $print = "Type=oneshot\nExecStart=/usr/bin/printenv LD_PRELOAD\nStandardOutput=truncate:/seen";
+    my $print =
+        "Type=oneshot\nExecStart=/usr/bin/printenv LD_PRELOAD\nStandardOutput=truncate:/seen";
     my $after_switch = sub ($unit) {
         switch_on($unit);
         $machine->must(qw(systemctl start), $unit);
@@ -153,7 +154,8 @@ subtest 'a service keeps its LD_PRELOAD' => sub {
 subtest 'a service that format 2 switched on' => sub {
     my (undef, %files) = split /^==>[ ](.*)\n/xm,
         read_file(source_folder() . '/test/command/format-2/service.files');
-    $machine->put($_, $files{$_} =~ s{/usr/lib/\S+(?=/fastaes[.]so)}{/opt/fastaes}xr) for keys %files;
+    $machine->put($_, $files{$_} =~ s{/usr/lib/\S+(?=/fastaes[.]so)}{/opt/fastaes}xr)
+        for keys %files;
     put_unit('web.service', $OBSERVE);
     is gets('web'), "$USUAL fastaes", 'still works';
 
@@ -183,18 +185,22 @@ $machine->put('/etc/nginx/nginx.conf', <<~"END");
 sub check_server ($name, $unit, $libcrypto) {
     $machine->must(qw(systemctl restart), $unit);
     my ($pid) = $machine->must(qw(systemctl show -p MainPID), $unit) =~ /(\d+)/x;
-    my $state = sub { decode_json(run($machine->command(qw(fastaes status --json), $pid))->{output})->{state} };
-    my @curl  = (qw(curl -s --retry 9 --retry-connrefused --cacert), $certificate, 'https://127.0.0.1/a');
+    my $state = sub {
+        decode_json(run($machine->command(qw(fastaes status --json), $pid))->{output})->{state};
+    };
+    my @curl =
+        (qw(curl -s --retry 9 --retry-connrefused --cacert), $certificate, 'https://127.0.0.1/a');
 
     is fingerprint($machine->must(@curl)), fingerprint($FILE), "$name: the file arrives";
-    is $state->(), 'used', "$name: from fastaes";
+    is $state->(),                         'used',             "$name: from fastaes";
     like $machine->must('cat', "/proc/$pid/maps"), qr/\Q$libcrypto\E/x, "$name: in $libcrypto";
     return;
 }
 
 subtest 'servers' => sub {
     my $counts = sub {
-        map { "$_->{with_fastaes} of $_->{running}" } grep { $_->{unit} eq 'nginx.service' } services()->@*;
+        map { "$_->{with_fastaes} of $_->{running}" }
+            grep { $_->{unit} eq 'nginx.service' } services()->@*;
     };
     $machine->must(qw(systemctl start nginx));
     like switch_on('nginx', qw(--modes gcm)), qr/env[ ]LD_PRELOAD;/x, 'nginx gets advice';
@@ -208,7 +214,8 @@ subtest 'servers' => sub {
             my $folder = "/opt/openssl-$release";
             make_path(map { $machine->path("$folder/$_") } qw(bin lib));
             must_run(['cp', "$prefix/bin/openssl", $machine->path("$folder/bin")]);
-            must_run(['cp', glob("$prefix/lib/lib{ssl,crypto}.so.?"), $machine->path("$folder/lib")]);
+            must_run(
+                ['cp', glob("$prefix/lib/lib{ssl,crypto}.so.?"), $machine->path("$folder/lib")]);
             if ($release < 4) {
                 put_unit('nginx.service.d/release.conf', "Environment=LD_LIBRARY_PATH=$folder/lib");
                 return check_server("nginx on $release", 'nginx', "$folder/lib/libcrypto");
@@ -229,8 +236,8 @@ subtest 'off' => sub {
     $machine->must(qw(fastaes disable --service plain));
     is gets('plain'), "$USUAL default", 'for one';
     $machine->must(qw(fastaes disable --all));
-    is gets('pool@two'), "$USUAL default", 'and for all';
-    is $machine->must(qw(find /etc -name *fastaes*)), q{}, 'which leaves no file';
+    is gets('pool@two'),                              "$USUAL default", 'and for all';
+    is $machine->must(qw(find /etc -name *fastaes*)), q{},              'which leaves no file';
 };
 
 done_testing;

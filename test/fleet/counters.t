@@ -52,8 +52,11 @@ for my $mode (grep { $_ ne 'gcm-siv' } $offer->{modes}->@*) {
     is $process->transcript, must_run([$WORKLOAD, $cipher]), "$mode: the output is right";
 }
 
-my $config = write_file(scratch_folder() . '/openssl.cnf',
-    read_file(source_folder() . '/test/programs/by-property.cnf') . "[fastaes_provider]\ncounters = on\n");
+my $config = write_file(
+    scratch_folder() . '/openssl.cnf',
+    read_file(source_folder() . '/test/programs/by-property.cnf')
+        . "[fastaes_provider]\ncounters = on\n"
+);
 is_deeply counters_of(held($WORKLOAD, 'AES-256-GCM', OPENSSL_CONF => $config)), {gcm => $ALL_WORK},
     'the config can switch counting on';
 is counters_of(held($WORKLOAD, 'AES-256-GCM', OPENSSL_CONF => $config, FASTAES_COUNTERS => 'off')),

@@ -104,7 +104,8 @@ sub check_other_commands ($openssl, $label) {
     my @query = qw(-cipher-algorithms -provider fastaes);
     is providers($openssl, \@query, without_fastaes()), 'fastaes',
         "$label: list sees fastaes alone";
-    is providers($openssl, [@query, qw(-provider base)], with_fastaes()), 'FastAES base default fastaes',
+    is providers($openssl, [@query, qw(-provider base)], with_fastaes()),
+        'FastAES base default fastaes',
         "$label: and loses none of those asked for";
     return;
 }

@@ -142,7 +142,7 @@ sub _summary ($cipher) {
     );
 }
 
-# What fastaes can do for a cipher. docs/profiling.md explains the values of `fastaes`.
+# What fastaes can do for a cipher. The man page explains the values of `fastaes`.
 sub _prospect ($tree, $offer, $cipher, $warnings) {
     return {fastaes => 'active'}  if $cipher->{provider} =~ /fastaes/x;
     return {fastaes => 'lacking'} if !$offer->{ciphers}{$cipher->{cipher}};

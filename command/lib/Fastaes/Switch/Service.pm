@@ -142,7 +142,8 @@ sub _check_unit ($unit) {
         or die 'it starts no program of its own: name the service that does',
         (map { ", such as $_" } (first { /[.]service\z/x } $unit->{parts}->@*) // ()), "\n";
     die "LD_PRELOAD is set or cleared in its ExecStart=: put `fastaes run --` before the program\n"
-        if all { "@$_" =~ m{\bLD_PRELOAD= | -u[ ]?LD_PRELOAD | \A(?:\S*/)?env[ ]-i?[ ]}x } @commands;
+        if all { "@$_" =~ m{\bLD_PRELOAD= | -u[ ]?LD_PRELOAD | \A(?:\S*/)?env[ ]-i?[ ]}x }
+        @commands;
 
     my @causes = map { scalar _obstacle($unit, $_->[0]) } @commands;
     die "$causes[0]\n" if all { defined } @causes;

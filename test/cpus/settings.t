@@ -25,9 +25,9 @@ my $is_leaky = $listing =~ /^portable[ ]table$/mx;
 my $methods  = 'the choices are auto, masked' . ($is_leaky ? ', table' : q{});
 my $folder   = scratch_folder();
 
-# The example configuration, with these of its settings filled in.
+# The example configuration, with these of its settings filled in, and the name that load.c asks for.
 sub config (%settings) {
-    my $text = read_file(source_folder() . '/conf/openssl.cnf');
+    my $text = read_file(source_folder() . '/conf/openssl.cnf') =~ s/^FastAES/fastaes/rmx;
     $text =~ s/^[#][ ]$_[ ]=[ ]auto$/$_ = $settings{$_}/mx
         or BAIL_OUT("no $_ in the example")
         for keys %settings;

@@ -56,7 +56,7 @@ sub preload_trial ($probe, $config, %variables) {
     if (!is_chosen($with)) {
         die "$_\n" for fips_config($probe->trial(read_file($config) // q{})->{settings});
         return "the preload library does not load the module into this machine's OpenSSL: it "
-            . 'needs glibc and libgcc_s'
+            . 'needs glibc and libgcc_s, and does not work on 32-bit Arm'
             if !exists $with->{providers}{fastaes};
         return "with $config, another provider is chosen for AES, or none";
     }

@@ -38,7 +38,7 @@ sub config (%settings) {
 sub config_on_demand (%settings) {
     my %option = config(%settings);
     write_file($option{config},
-        read_file($option{config}) =~ s/^\[fastaes_provider\]\n\Kactivate.*//rmx);
+        read_file($option{config}) =~ s/^module[ ]=.*\n\Kactivate.*//rmx);
     return %option;
 }
 

@@ -98,7 +98,7 @@ subtest 'conf/openssl.cnf' => sub {
         [status => '--config', source_folder() . '/conf/openssl.cnf'],
         env => {OPENSSL_MODULES => build_folder() . '/provider'}
     );
-    is_deeply $report->{modes}, \@ALL, 'has all';
+    is_deeply $report->{modes}, \@AUTO, 'has those of auto';
 };
 
 done_testing;

@@ -109,14 +109,16 @@ sub with_visible_lines ($text, @settings) {
     my $section = $settings[0][0];
     my $header  = qr/^ (?:\xef\xbb\xbf)? \h* \[ \h* \Q$section\E \h* \] .* \n/xm;
     my @lines   = map { assignment($_->@*) } @settings;
-    return $text =~ s/^(?=[#][ ]END[ ]fastaes)/_joined($text, _tagged(@lines))/exmr
-        if $text !~ $header;
-
-    @lines = (
-        "$settings[0][1] = $settings[0][2]",
-        map { assignment($_->@*) } @settings[1 .. $#settings]
-    );
-    return $text =~ s/$header\K/_joined($text, _tagged(@lines))/exr;
+    my $place   = qr/^ (?=[#][ ]END[ ]fastaes)/xm;
+    if ($text =~ $header) {
+        @lines = (
+            "$settings[0][1] = $settings[0][2]",
+            map { assignment($_->@*) } @settings[1 .. $#settings]
+        );
+        $place = $header;
+    }
+    my $lines = _joined($text, map { "$_, and needed until `fastaes disable`" } _tagged(@lines));
+    return $text =~ s/$place\K/$lines/xr;
 }
 
 # The inverse of all the above. Dies if a later release wrote the block.

@@ -15,7 +15,7 @@ use Test::More;
 
 use Harness::Files   qw(read_file write_file);
 use Harness::OpenSSL qw(source_folder);
-use Harness::Process qw(find_program must_run);
+use Harness::Process qw(find_program must_run start);
 use Tool
     qw(built_module encrypting fastaes isolate json_of loaded_providers private_machine state_of succeeds);
 
@@ -68,12 +68,24 @@ sub check_gone ($original) {
     return;
 }
 
+sub node_has_fastaes () {
+    my $code =
+          'require("crypto").createCipheriv("aes-128-gcm", Buffer.alloc(16), Buffer.alloc(12));'
+        . 'console.log("keyed"); setInterval(() => {}, 1000)';
+    my $node = start([find_program('node'), -e => $code]);
+    $node->await_message(qr/keyed/x);
+    return state_of($node) eq 'used';
+}
+
 subtest 'Node' => sub {
+    plan skip_all => 'node is not installed' if !find_program('node');
     private_machine($STOCK);
     succeeds(['enable']);
     is json_of(['status'])->{node}, 'default', 'gets no nodejs_conf unasked, and status says so';
+    ok !node_has_fastaes(), 'rightly';
     succeeds([enable => '--config', $CONFIG]);
     is json_of(['status'])->{node}, 'fastaes', 'but one when the file is named';
+    ok node_has_fastaes(),              'rightly';
     ok !json_of(['enable'])->{changed}, 'which then stays';
 };
 
@@ -161,6 +173,24 @@ subtest 'format 2, service' => sub {
     for my $way ([qw(--service web)], ['--all']) {
         install('service');
         succeeds([disable => $way->@*]);
+        check_gone($STOCK);
+    }
+};
+
+subtest 'such a service, migrated' => sub {
+    plan skip_all => 'systemd is not installed' if !find_program('systemd-analyze');
+    for my $command (['migrate'], [qw(enable --service web)]) {
+        install('service');
+        append($OLD_CONFIG, "[fastaes_provider]\nkernel = portable\n");
+        succeeds($command);
+        my $drop_in = "$UNITS/web.service.d/00-fastaes.conf";
+        is our_files(), "$drop_in\n", 'has the new drop-in alone';
+        my %variables = read_file($drop_in) =~ /^Environment="(\w+)=(.*)"/gxm;
+        is_deeply [@variables{qw(FASTAES_MODES FASTAES_KERNEL OPENSSL_CONF)}],
+            [join(q{,}, $MODES->@*), 'portable', undef],
+            'with its modes and settings, and no config';
+        is_deeply json_of(['disable'])->{services}, ['web.service'], 'disable names it';
+        succeeds([qw(disable --all)]);
         check_gone($STOCK);
     }
 };

@@ -37,8 +37,7 @@ sub config (%settings) {
 # OpenSSL 3.0 drops the errors of a provider that it activates, so this leaves that to the program.
 sub config_on_demand (%settings) {
     my %option = config(%settings);
-    write_file($option{config},
-        read_file($option{config}) =~ s/^module[ ]=.*\n\Kactivate.*//rmx);
+    write_file($option{config}, read_file($option{config}) =~ s/^module[ ]=.*\n\Kactivate.*//rmx);
     return %option;
 }
 

@@ -80,7 +80,9 @@ sub _result ($answers) {
 # {report, ciphers, kernels, modes, all_modes}, or {error} and empty lists, under these settings.
 sub load ($self, $module, %settings) {
     local %ENV = (%ENV, settings_environment(%settings));
-    my $answers = $self->_ask(q{}, load => $module);
+
+    # A config gives a file in the module folder with its suffix, and a program without.
+    my $answers = $self->_ask(q{}, load => $module =~ s{\A[^/]+\K[.]so\z}{}xr);
     my %lists   = _group($answers, 'lists');
     return {
         report  => {_group($answers, 'providers')}->{fastaes},

@@ -182,6 +182,21 @@ subtest 'other children notice nothing' => sub {
         'where OpenSSL gets fastaes';
 };
 
+subtest 'a program that only asks where the config is' => sub {
+    my $source = write_file("$folder/asking.c", <<~'END');
+        #include <openssl/conf.h>
+        #include <openssl/ssl.h>
+        int main(void)
+        {
+            puts(CONF_get1_default_config_file());
+            OPENSSL_init_ssl(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
+            printf("%d\n", sk_SSL_CIPHER_num(SSL_CTX_get_ciphers(SSL_CTX_new(TLS_method()))));
+        }
+        END
+    must_run([qw(cc -o), "$folder/asking", $source, qw(-lssl -lcrypto)]);
+    notices_nothing('is not made to read it', "$folder/asking");
+};
+
 # The loader drops LD_PRELOAD there, but /etc/ld.so.preload would count. Linking does the same.
 subtest 'a privileged program' => sub {
     plan skip_all => 'changing a group takes root' if $> != 0;

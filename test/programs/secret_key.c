@@ -10,6 +10,7 @@
 #include <openssl/kdf.h>
 #include <openssl/proverr.h>
 #include <string.h>
+#include <strings.h>
 
 #define DEFAULT "provider=default"
 
@@ -31,7 +32,7 @@ static EVP_SKEY *import(const char *type, size_t bytes, const char *query)
 
 static bool belongs_to(const EVP_SKEY *key, const char *provider)
 {
-    return key != NULL && strcmp(EVP_SKEY_get0_provider_name(key), provider) == 0;
+    return key != NULL && strcasecmp(EVP_SKEY_get0_provider_name(key), provider) == 0;
 }
 
 static bool failed_for(int reason)

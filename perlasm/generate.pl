@@ -45,6 +45,7 @@ if ($output =~ /[.]s\z/xms) {
         if !%unit || $text ne $unit{text};
     nstore(verify::Secrecy::check_unit(%unit), "$output.checked");
     write_text($output =~ s/s\z/c/rxms, $_) for Perlasm::Unit::attached_c() // ();
+    nstore(\%unit, $ENV{FASTAES_UNIT_FILE}) if $ENV{FASTAES_UNIT_FILE};    # for verify::Prover
 }
 write_text($output, $text);
 

@@ -79,9 +79,15 @@ sub _check_routine ($routine, $constants) {
     return [sort keys $run{exemptions}->%*];
 }
 
+sub _form_and_numbers ($instruction) {
+    my $effects = $instruction->{effects};
+    return $effects->{form_and_numbers} //= join q{;}, "$instruction->{mnemonic} $effects->{form}",
+        map { $_->{number} // () } $effects->{inputs}->@*;
+}
+
 # Takes the `code` and the `constants` of Perlasm::Unit. Returns what test/proof needs:
 #   routines    each with its `name`, its `exemptions`, and the text of its `lines`
-#   forms       one instruction of each form, with its `text` and its `effects`
+#   forms       one instruction of each form and, after a ';', each number, with its `text` and its `effects`
 #   constants   each with its `label` and its `bytes`
 sub check_unit (%unit) {
     my %constants = map { $_->{label} => 1 } $unit{constants}->@*;
@@ -94,7 +100,7 @@ sub check_unit (%unit) {
             exemptions => _check_routine($routine, \%constants),
             lines      => [map { $_->text } @lines],
             };
-        $checked{forms}{"$_->{mnemonic} $_->{effects}{form}"} //= {$_->%{qw(text effects)}}
+        $checked{forms}{_form_and_numbers($_)} //= {$_->%{qw(text effects)}}
             for grep { $_->{effects} } @lines;
     }
     return \%checked;

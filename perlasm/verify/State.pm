@@ -143,7 +143,9 @@ sub _result ($self, $instruction, $effects, @inputs) {
     return result_of($instruction, @inputs);
 }
 
+# verify::Bounds needs to know which stores may be of a secret.
 sub _store ($self, $instruction, $effects, $address, $value) {
+    $instruction->{stores_secret} = 1 if $value->{level} == SECRET;
     my ($complaint) =
         store($self->{stack}, $address, $effects->{bytes}, $value, scalar $effects->{masks}->@*);
     return $complaint ? $self->_refuse($instruction, $complaint, $value) : ();

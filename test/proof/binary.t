@@ -18,6 +18,7 @@ use Test::More;
 use Harness::Files   qw(read_file scratch_folder write_file);
 use Harness::OpenSSL qw(source_folder);
 use Proof::Build     qw(for_each_build);
+use Proof::Units     qw(all_units);
 
 my $HEX      = qr/[[:xdigit:]]+/xms;
 my $SECURITY = read_file(source_folder() . '/docs/security.md');
@@ -152,6 +153,28 @@ sub shows_tampering ($build, $checked) {
     return;
 }
 
+# kernels.t must prove what this build generates, and the C may enter it only where that proof does.
+sub check_what_is_proven ($build, @routines) {
+    my $name   = $build->name;
+    my @listed = map { join q{ }, $_->{name} =~ s{.*/}{}rxms, $_->{command}->@* }
+        grep { $_->{name} =~ m{\A$name/}xms } all_units();
+    my %built = map { $_->{name} => $_ } grep { $_->{checked}{routines}->@* } $build->units;
+    is_deeply [
+        sort map { join q{ }, $_, $build->generator_of($_) }
+        grep     { !/_table\z/xms } keys %built
+        ],
+        [sort @listed],
+        "$name: kernels.t knows every generated file";
+
+    my %is_routine = map { $_->{name} => 1 } @routines;
+    my %is_inner   = map { $_         => 1 }
+        grep { $is_routine{$_} } map { /\t(\w+)\z/xms } map { instructions_of($_) } @routines;
+    my @called = grep { $is_routine{$_} }
+        $build->tool(qw(nm --undefined-only), $build->c_objects) =~ /[ ]U[ ](\w+)/gxms;
+    ok @called && !(any { $is_inner{$_} } @called), "$name: the C calls only entry points";
+    return;
+}
+
 sub check_module ($build) {
     my @code = grep { $_->{checked}{routines}->@* } $build->units;
     for my $unit (@code) {
@@ -163,6 +186,7 @@ sub check_module ($build) {
     }
     is_deeply [map { undocumented_exemptions($_) } map { $_->{checked}{routines}->@* } @code], [],
         $build->name . ': docs/security.md lists each exemption';
+    check_what_is_proven($build, map { $_->{checked}{routines}->@* } @code);
     shows_tampering($build, (first { $_->{name} =~ /masked/xms } @code)->{checked});
     return;
 }

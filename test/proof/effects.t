@@ -92,8 +92,9 @@ sub skip_aloud ($reason, @forms) {
 }
 
 sub check_effects ($build) {
-    my %by_form  = map { $_->{checked}{forms}->%* } $build->units;
-    my @forms    = @by_form{sort keys %by_form};
+    my %by_form = map { $_->{checked}{forms}->%* } $build->units;
+    my %is_seen;
+    my @forms    = @by_form{grep { !$is_seen{s/;.*//rxms}++ } sort keys %by_form};
     my $observer = Proof::Observer->new($build);
     my %obstacle = (ret => 'a return would leave the harness', $build->cpu->cannot_run);
     for my $form (@forms) {

@@ -1,14 +1,29 @@
-# Verbose, since `binary` is where the number of routines and instructions checked is printed.
-foreach name : ['binary', 'effects', 'planted']
+# Name, script and arguments. `binary` and `kernels` are verbose, since they print what was proven.
+proof_tests = [['proof-quick', 'kernels', '--quick']]
+foreach name : ['binary', 'effects', 'meanings', 'specification', 'planted', 'faults']
+  proof_tests += [['proof-' + name, name]]
+endforeach
+
+# Files that are proven together share most of their work.
+foreach name, pattern : {
+  'wide': '/vaes',
+  'one-lane': '/(aesni|armv8)',
+  'software': '/(?!vaes|aesni|armv8)',
+}
+  proof_tests += [['proof-' + name, 'kernels', pattern]]
+endforeach
+
+foreach row : proof_tests
   test(
-    'proof-' + name,
+    row[0],
     perl,
-    args: files(name + '.t'),
+    args: [files(row[1] + '.t'), row.length() > 2 ? row[2] : []],
     depends: module,
     suite: 'proof',
     protocol: 'tap',
     env: test_environment,
-    verbose: name == 'binary',
+    verbose: row[1] in ['binary', 'kernels'],
+    priority: row[1] == 'kernels' ? 1 : 0,
     timeout: 900,
   )
 endforeach

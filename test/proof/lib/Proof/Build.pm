@@ -76,4 +76,13 @@ sub units ($self) {
     return map { +{name => basename($_, '.s'), checked => retrieve("$_.checked")} } @paths;
 }
 
+# The script in perlasm/ that makes this assembly file, and its arguments. One that takes none gets the CPU.
+sub generator_of ($self, $file) {
+    my ($cpu, $script, $arguments) = read_file("$self->{folder}/build.ninja") =~
+        m{[ ]perlasm/$file[.]s[.]d[ ](\w+)[ ]\S*perlasm/(\S+)([^\n]*)}xms;
+    return ($script, $arguments ? split q{ }, $arguments : $cpu);
+}
+
+sub c_objects ($self) { return glob "'$self->{folder}'/provider/*.p/*.c.o" }
+
 1;

@@ -20,7 +20,7 @@ no warnings qw(experimental::signatures);
 
 use Harness::Files   qw(scratch_folder write_file);
 use Harness::OpenSSL qw(source_folder);
-use List::Util       qw(pairs pairvalues sum0);
+use List::Util       qw(min pairs pairvalues reduce sum0);
 
 my ($MARGIN_BYTES, $WIDEST_ACCESS) = (64, 64);
 
@@ -49,6 +49,21 @@ sub cpu       ($self)         { return $self->{build}->cpu }
 sub bytes     ($self)         { return $self->{bytes} }
 sub registers ($self)         { return $self->{registers}->@* }
 sub has       ($self, $place) { return exists $self->{offset}{$place} }
+
+sub size_of    ($self, $place) { return $self->{size}{$place} }
+sub address_of ($self, $place) { return $self->{address} + $self->{offset}{$place} }
+
+# Up to so many bytes of a place. A vector goes on into its upper part.
+sub bytes_at ($self, $state, $place, $count) {
+    my $upper = $place =~ /\Avector(\d+)/xms ? $self->{size}{"upper$1"} // 0 : 0;
+    return substr $state, $self->{offset}{$place}, min $count, $self->{size}{$place} + $upper;
+}
+
+# The bits that a state may have before an instruction runs.
+sub usable ($self) {
+    return $self->{usable} //= reduce { $a | $b } map { $self->mask($_) } $self->registers,
+        'memory';
+}
 
 # A state with ones in these bytes, and zeros elsewhere.
 sub span ($self, $start, $bytes) {
@@ -81,6 +96,28 @@ sub accessed_offset ($self, $sum) {
 }
 
 sub accessed_address ($self, $sum) { return $self->{address} + $self->accessed_offset($sum) }
+
+sub _places (@registers) {
+    return map { $_->{places}[0] } @registers;
+}
+
+# Of a sum as Perlasm::Effects has it.
+sub total ($self, $sum, $state) {
+    use integer;
+    my $total = $sum->{symbol} ? $self->accessed_address($sum) : $sum->{constant};
+    $total += $self->value($state, $_) for _places($sum->{plus}->@*);
+    $total -= $self->value($state, $_) for _places($sum->{minus}->@*);
+    return $self->wrapped($total);
+}
+
+# Changes the first register of a sum so that the total is as wanted.
+sub with_sum ($self, $state, $sum, $wanted) {
+    use integer;
+    my ($place) = _places($sum->{plus}->@*) or return $state;
+    $state = $self->with($state, $place, 0);
+    my $times = grep { $_ eq $place } _places($sum->{plus}->@*);
+    return $self->with($state, $place, ($wanted - $self->total($sum, $state)) / $times);
+}
 
 sub _code ($self, $number, $form) {
     my ($text, $effects, @definition) = $form->@{qw(text effects)};

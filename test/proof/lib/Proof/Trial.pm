@@ -48,35 +48,17 @@ sub _union ($self, @places) {
         map { $self->{mask}{$_} // () } @places;
 }
 
-sub _sum ($self, $sum, $state) {
-    use integer;
-    my $observer = $self->{observer};
-    my $total    = $sum->{symbol} ? $observer->accessed_address($sum) : $sum->{constant};
-    $total += $observer->value($state, $_) for _places($sum->{plus}->@*);
-    $total -= $observer->value($state, $_) for _places($sum->{minus}->@*);
-    return $observer->wrapped($total);
-}
-
-# Changes the first register of a sum so that the total is as wanted.
-sub _make_sum ($self, $state, $sum, $wanted) {
-    use integer;
-    my ($place) = _places($sum->{plus}->@*) or return $state;
-    $state = $self->{observer}->with($state, $place, 0);
-    my $times = grep { $_ eq $place } _places($sum->{plus}->@*);
-    return $self->{observer}->with($state, $place, ($wanted - $self->_sum($sum, $state)) / $times);
-}
-
 # Zeros and ones find what random bytes would miss, such as the result that bsf keeps.
 sub _base_states ($self) {
     my ($observer, $effects) = $self->@{qw(observer effects)};
-    my $bytes  = $observer->bytes;
-    my $usable = $self->_union(grep { $_ ne 'taken' } keys $self->{mask}->%*);
-    my @states = map { $observer->with($_ & $usable, form => $self->{number}) } "\0" x $bytes,
+    my $bytes = $observer->bytes;
+    my @states =
+        map { $observer->with($_ & $observer->usable, form => $self->{number}) } "\0" x $bytes,
         "\xff" x $bytes, map { _random($bytes) } 1 .. 2;
 
-    $states[-1] = $self->_make_sum($states[-1], $effects->{sum}, 0) if $effects->{sum};
+    $states[-1] = $observer->with_sum($states[-1], $effects->{sum}, 0) if $effects->{sum};
     my $address = $effects->{address} // return @states;
-    return map { $self->_make_sum($_, $address, $observer->accessed_address($address)) } @states;
+    return map { $observer->with_sum($_, $address, $observer->accessed_address($address)) } @states;
 }
 
 # Each base state, followed by one variant for each input.
@@ -136,7 +118,7 @@ sub _wrong_value ($self, $before, $after) {
         $observer->value($before, $self->{pointers}[0]) + $effects->{step};
     return 'it is no copy' if $effects->{is_copy} && !$self->_has_copied($after, $before);
 
-    my $sum = $self->_sum($effects->{sum} // (return), $before);
+    my $sum = $observer->total($effects->{sum} // (return), $before);
     return 'it gives another sum'
         if grep {
         $_ eq 'flags' ? ($is_zero->($after) xor $sum == 0) : $observer->value($after, $_) != $sum

@@ -1,0 +1,200 @@
+package verify::Claims;
+
+# What each operation of modes::Contracts claims: given these arguments, it leaves those. A claim
+# joins verify::Specification to the layouts. It takes a case, which has
+#
+#     length, rounds    and, where they matter, is_inverted, is_extended and blocks_done
+#     value(name, n)    a word of n bytes. The proof makes it unknown
+#     aes_key(keys, is_inverted), hash_key(h, is_extended)      the fields of this kernel's keys
+#
+# and returns two hashes of words, the given and the expected, named as in verify::Keys.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Exporter               qw(import);
+use List::Util             qw(min);
+use Perlasm::Layout        qw(layout_constant);
+use verify::Specification  qw(:all);
+use verify::Symbolic::Word qw(:all);
+
+our @EXPORT_OK = qw(claim_of);
+
+# A function of one block, and the key that goes with it.
+sub _aes ($case, $direction) {
+    my $keys = $case->round_keys;
+    return (sub ($block) { cipher($keys, $block) }, $case->aes_key($keys, 0))
+        if $direction eq 'encrypt';
+    return (sub ($block) { inv_cipher($keys, $block) }, $case->aes_key($keys, 1));
+}
+
+# What users of a hash key may count on. Its header is the C's business.
+sub _powers ($case, $is_extended) {
+    my %fields = $case->hash_key($case->h, $is_extended);
+    return %fields{grep { !/header/xms } keys %fields};
+}
+
+sub _input ($case) { return $case->value(in => $case->{length}) }
+
+sub _ecb ($direction) {
+    return sub ($case) {
+        my ($aes, %key) = _aes($case, $direction);
+        return ({%key, in => _input($case)}, {out => ecb($aes, _input($case))});
+    };
+}
+
+sub _chained ($direction, $mode, @more) {
+    return sub ($case) {
+        my ($aes, %key) = _aes($case, $direction);
+        my %given = (%key, in => _input($case), 'state.chain' => $case->value(chain => 16));
+        my ($out, $chain) = $mode->($aes, @given{qw(state.chain in)}, @more);
+        return (\%given, {out => $out, 'state.chain' => $chain});
+    };
+}
+
+# `steps` and `doublings` are filled only as far as include/kernel.h promises.
+sub _ocb ($direction) {
+    my $count = layout_constant('OCB_STEPS');
+    return sub ($case) {
+        my ($aes,  %key)    = _aes($case, $direction);
+        my ($done, $blocks) = ($case->{blocks_done}, $case->{length} / 16);
+        my %state = (
+            done => $done,
+            L    => [parts($case->value(doublings => 16 * layout_constant('OCB_DOUBLINGS')), 16)],
+            map { $_ => $case->value($_ => 16) } qw(offset checksum)
+        );
+        my ($past, @steps) = ($done % $count, zeros(16));
+        push @steps, xor_words($steps[-1], $state{L}[trailing_zeros($done - $past + $_)])
+            for 1 .. min $past + $blocks, $past ? $count : $count - 1;
+        shift @steps;
+        my %given = (
+            %key,
+            in                  => _input($case),
+            'state.blocks_done' => from_number($done, 4),
+            'state.doublings'   =>
+                join(q{}, $state{L}->@[0 .. length(sprintf '%b', $done + $blocks) - 1]),
+            'state.steps' => join(q{}, @steps),
+            map { ("state.$_" => $state{$_}) } qw(offset checksum)
+        );
+        my %expected;
+        @expected{qw(out state.offset state.checksum)} =
+            ocb($aes, \%state, $given{in}, $direction eq 'encrypt');
+        return (\%given, \%expected);
+    };
+}
+
+sub _gcm ($direction) {
+    return sub ($case) {
+        my ($aes, %key) = _aes($case, 'encrypt');
+        my ($h, $in, $counter, $hash) =
+            ($case->h, _input($case), map { $case->value($_ => 16) } qw(chain hash));
+
+        # Every plaintext is some ciphertext, decrypted. Starting from that lets all key sizes and both
+        # directions share the work on the hash.
+        ($in) = ctr($aes, $counter, $in) if $direction eq 'encrypt' && !$case->{inputs}{in};
+        my ($out, $next) = ctr($aes, $counter, $in);
+        return (
+            {
+                %key, _powers($case, $case->{is_extended}),
+                in              => $in,
+                'state.counter' => $counter,
+                'state.hash'    => $hash
+            },
+            {
+                out             => $out,
+                'state.counter' => $next,
+                'state.hash'    => ghash($h, $hash, $direction eq 'encrypt' ? $out : $in)
+            }
+        );
+    };
+}
+
+sub _gcm_tag ($case) {
+    my ($aes, %key) = _aes($case, 'encrypt');
+    my %state = map { $_ => $case->value($_ => /bytes/xms ? 8 : 16) }
+        qw(hash first_counter aad_bytes text_bytes);
+    return ({%key, _powers($case, 0), map { ("state.$_" => $state{$_}) } keys %state},
+        {tag => gcm_tag($aes, $case->h, \%state)});
+}
+
+sub _absorb ($reorder) {
+    return sub ($case) {
+        my %given = (
+            _powers($case, $case->{is_extended}),
+            in   => _input($case),
+            hash => $case->value(hash => 16)
+        );
+        return (
+            \%given,
+            {
+                hash => ghash(
+                    $case->h, $given{hash},
+                    join q{}, map { $reorder->($_) } parts($given{in}, 16)
+                )
+            }
+        );
+    };
+}
+
+sub _expand_key ($case) {
+    my $material = $case->value(material => $case->{length});
+    return ({material => $material}, {$case->aes_key(key_expansion($material), 0)});
+}
+
+sub _gcm_set_keys ($case) {
+    my ($given, $expected) = _expand_key($case);
+    my $h = hash_key(cipher(key_expansion($given->{material}), zeros(16)));
+    return ($given, {$expected->%*, $case->hash_key($h, 0)});
+}
+
+sub _invert_key ($case) {
+    return map { +{$case->aes_key($case->round_keys, $_)} } $case->{is_inverted},
+        1 - $case->{is_inverted};
+}
+
+sub _ghash_set_key ($case) {
+    my $h = $case->value(H => 16);
+    return ({h => $h}, {$case->hash_key(hash_key($h), 0)});
+}
+
+my %CLAIMS = (
+    expand_key   => \&_expand_key,
+    invert_key   => \&_invert_key,
+    gcm_set_keys => \&_gcm_set_keys,
+    gcm_tag      => \&_gcm_tag,
+
+    (
+        map {
+            (
+                "ecb_$_"  => _ecb($_),
+                "xts_$_"  => _chained($_, \&xts),
+                "ocb_$_"  => _ocb($_),
+                "wrap_$_" => _chained($_, \&wrap_steps),
+                "gcm_$_"  => _gcm($_)
+            )
+        } qw(encrypt decrypt)
+    ),
+    cbc_encrypt       => _chained(encrypt => \&cbc_encrypt),
+    cbc_decrypt       => _chained(decrypt => \&cbc_decrypt),
+    cfb_encrypt       => _chained(encrypt => \&cfb, 1),
+    cfb_decrypt       => _chained(encrypt => \&cfb, 0),
+    ctr               => _chained(encrypt => \&ctr),
+    ctr_little_endian => _chained(encrypt => \&ctr, 'little-endian'),
+
+    ghash_set_key => \&_ghash_set_key,
+    ghash_extend  => sub ($case) {
+        map { +{$case->hash_key($case->h, $_)} } 0, 1;
+    },
+    ghash_absorb          => _absorb(sub ($block) { $block }),
+    ghash_absorb_reversed => _absorb(\&reversed),
+);
+
+sub claim_of ($operation) {
+    return $CLAIMS{$operation}
+        // die "'$operation' has no claim: add one to perlasm/verify/Claims.pm\n";
+}
+
+1;

@@ -1,0 +1,72 @@
+package verify::Keys;
+
+# What each kind of key holds. The routines that make keys must leave just this, and those that use
+# keys may count on no more. Each sub gives a hash from fields to words, where 'round_keys+32' starts
+# 32 bytes into its field.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Exporter                qw(import);
+use Perlasm::Layout         qw(layout_constant offset_of size_of);
+use verify::Specification   qw(inv_mix_columns);
+use verify::Symbolic::Field qw(dot);
+use verify::Symbolic::Word  qw(from_number word);
+
+our @EXPORT_OK = qw(aes_header hardware_aes_key carryless_key new_key_bytes within);
+
+sub within ($prefix, %fields) {
+    return map { ("$prefix.$_" => $fields{$_}) } keys %fields;
+}
+
+sub _block ($field, $index) { return join q{+}, $field, 16 * $index }
+
+sub _header (%numbers) {
+    return within(header => map { $_ => from_number($numbers{$_}, 4) } keys %numbers);
+}
+
+sub aes_header ($type, $keys, $is_inverted) {
+    return _header(bytes_used => size_of($type), rounds => $#{$keys}, is_inverted => $is_inverted);
+}
+
+# To decrypt, the keys are those of the equivalent inverse cipher (FIPS 197, section 5.3.5). The last
+# key, and on Arm the one before it, are also where AES-256 has them.
+sub hardware_aes_key ($keys, $is_inverted, $isa) {
+    my @keys = $keys->@*;
+    @keys = reverse $keys[0], (map { inv_mix_columns($_) } @keys[1 .. $#keys - 1]), $keys[-1]
+        if $is_inverted;
+    return (
+        aes_header('hardware_aes_key', $keys, $is_inverted),
+        round_keys => join(q{}, @keys),
+        map { (_block(round_keys => 15 - $_) => $keys[-$_]) } 1, $isa->{key_comes_first} ? 2 : ()
+    );
+}
+
+# A new key is ready for four blocks.
+sub new_key_bytes () { return 64 }
+
+# $h is verify::Specification's hash_key. With `dot` for a product, x^128 is the number 1.
+sub carryless_key ($h, $lanes, $is_extended) {
+    my $count  = layout_constant('CARRYLESS_VECTOR_POWERS');
+    my @powers = (word(1, (0) x 14, 0xc2), $h);
+    push @powers, dot($powers[-1], $h) while @powers <= ($is_extended ? $count * $lanes : 4);
+    my $highest = $is_extended && $lanes == 4 ? 7 : 4;
+    return (
+        (_block(low_powers => 7 - $highest) => join q{}, @powers[reverse 0 .. $highest]),
+        $is_extended
+        ? (
+            _header(bytes_used => size_of('carryless_key'), max_input_bytes => -1),
+            vector_powers => join q{},
+            @powers[map { $_ * $lanes } reverse 1 .. $count]
+            )
+        : _header(
+            bytes_used      => offset_of('carryless_key.vector_powers'),
+            max_input_bytes => new_key_bytes()
+        )
+    );
+}
+
+1;

@@ -1,0 +1,257 @@
+package verify::Symbolic::Word;
+
+# A word is a row of verify::Symbolic::Byte of any length, the least significant first: a register, a
+# block or a buffer. It is packed into a string, so that words can be joined with `.` and compared
+# with `eq`. Every sub here also takes bytes that are known, and then simply computes.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Exporter   qw(import);
+use List::Util qw(first);
+use verify::Symbolic::Byte
+    qw(apply combine_on_one_atom evaluate linear_sum possible_bits tabulate variable xor_bytes);
+
+our @EXPORT_OK = qw(
+    word bytes_in size part parts zeros known plain from_number to_number fresh unknown opaque value_of
+    reversed pick xor_words and_words or_words not_word bytewise shifted add_words multiply_words lookup
+);
+our %EXPORT_TAGS = (all => \@EXPORT_OK);
+
+my $PACKED = 4;
+my %MADE_BY;
+
+sub word     (@bytes) { return pack 'V*', @bytes }
+sub bytes_in ($word)  { return unpack 'V*', $word }
+sub size     ($word)  { return length($word) / $PACKED }
+sub zeros    ($count) { return "\0" x ($PACKED * $count) }
+sub reversed ($word)  { return word(reverse bytes_in($word)) }
+
+sub part ($word, $start, $count = size($word)) {
+    return substr $word, $PACKED * $start, $PACKED * $count;
+}
+sub parts ($word, $each) { return unpack '(a' . $PACKED * $each . ')*', $word }
+
+# From ordinary bytes and numbers, and back. A word that is not known gives undef.
+sub known       ($string)         { return word(unpack 'C*', $string) }
+sub from_number ($number, $count) { return part(known(pack 'q<', $number), 0, $count) }
+
+sub plain ($word) {
+    my @bytes = bytes_in($word);
+    return (first { $_ > 255 } @bytes) ? undef : pack 'C*', @bytes;
+}
+
+sub to_number ($word) {
+    my $string = plain($word);
+    return defined $string ? unpack 'q<', pack 'a8', $string : undef;
+}
+
+sub fresh ($count) {
+    return word(map { variable() } 1 .. $count);
+}
+
+# The first so many variables of this name. Runs that share their inputs share most of their work.
+sub unknown ($name, $count) {
+    state %named;
+    my $missing = $count - size($named{$name} //= q{});
+    $named{$name} .= fresh($missing) if $missing > 0;
+    return part($named{$name}, 0, $count);
+}
+
+# A result of which the proof knows only that equal inputs give it again. $compute, which takes and
+# gives ordinary bytes, serves for known inputs.
+sub opaque ($name, $count, $compute, @inputs) {
+    state %made;
+    my @plain = map { plain($_) // () } @inputs;
+    return known($compute->(@plain)) if @plain == @inputs;
+    return $made{$name}{$count}{join q{}, @inputs} //= do {
+        my ($result, $recipe) = (fresh($count), [$compute, @inputs]);
+        my @bytes = bytes_in($result);
+        $MADE_BY{$bytes[$_]} = [$_, $recipe] for keys @bytes;
+        $result;
+    };
+}
+
+# The ordinary bytes that a word stands for, given those of the variables. For tests.
+sub value_of ($word, $values) {
+    my $of_variable = sub ($variable) {
+        return $values->{$variable} //= do {
+            my ($index,   $recipe) = $MADE_BY{$variable}->@*;
+            my ($compute, @inputs) = $recipe->@*;
+            vec $compute->(map { value_of($_, $values) } @inputs), $index, 8;
+        };
+    };
+    return pack 'C*', map { evaluate($_, $of_variable) } bytes_in($word);
+}
+
+# The bytes at these places. A place beyond the word gives zero.
+sub pick ($word, @places) {
+    my @bytes = bytes_in($word);
+    return word(map { $bytes[$_] // 0 } @places);
+}
+
+sub _pairwise ($code, $x, $y) {
+    my @y = bytes_in($y);
+    return word(map { $code->($_, shift @y) } bytes_in($x));
+}
+
+sub xor_words ($x, @others) {
+    state %known;
+    for my $y (@others) {
+        die "cannot XOR words of different sizes\n" if length $x != length $y;
+        $x = $known{$x lt $y ? $x . $y : $y . $x} //= _pairwise(\&xor_bytes, $x, $y);
+    }
+    return $x;
+}
+
+sub _opaque_byte ($code, $x, $y) {
+    return bytes_in(
+        opaque(
+            "$code", 1, sub ($p, $q) { chr($code->(ord $p, ord $q) & 0xff) }, word($x), word($y)
+        )
+    );
+}
+
+# Any function of two bytes, on each pair. $code must live as long as the program.
+sub bytewise ($code, $x, $y) {
+    return _pairwise(
+        sub ($p, $q) { combine_on_one_atom($code, $p, $q) // _opaque_byte($code, $p, $q) },
+        $x, $y);
+}
+
+my $AND      = sub ($x, $y) { $x & $y };
+my $IDENTITY = tabulate(sub ($x) { $x });
+
+sub _bits_of ($byte) {
+    state %known;
+    state $only = [map { tabulate($AND, 1 << $_) } 0 .. 7];
+    return $known{$byte} //= [map { linear_sum($_, $byte) } $only->@*];
+}
+
+# In a bitsliced byte, each bit belongs to another S-box.
+sub _and_bytes ($x, $y) {
+    return $x                                if $x == $y;
+    return combine_on_one_atom($AND, $x, $y) if $x < 256 || $y < 256;
+    return 0                                 if !(possible_bits($x) & possible_bits($y));
+    my ($xs, $ys, @terms) = (_bits_of($x), _bits_of($y));
+    for my $bit (0 .. 7) {
+        push @terms, $IDENTITY,
+            combine_on_one_atom($AND, $xs->[$bit], $ys->[$bit])
+            // return _opaque_byte($AND, sort { $a <=> $b } $x, $y);
+    }
+    return linear_sum(@terms);
+}
+
+sub and_words ($x, $y) { return _pairwise(\&_and_bytes, $x, $y) }
+sub not_word  ($x)     { return $x ^ word((0xff) x size($x)) }
+
+sub or_words ($x, $y) {
+    state $or = sub ($p, $q) { xor_bytes(xor_bytes($p, $q), _and_bytes($p, $q)) };
+    return _pairwise($or, $x, $y);
+}
+
+# Shifts up by so many bits, or down if they are negative. A word that `is_signed` keeps its sign.
+sub shifted ($word, $bits, $is_signed = 0) {
+    state $up = [
+        map {
+            tabulate(sub ($x, $n) { $x << $n }, $_)
+        } 0 .. 7
+    ];
+    state $down = [
+        map {
+            tabulate(sub ($x, $n) { $x >> 8 - $n }, $_)
+        } 0 .. 7
+    ];
+    state $sign = tabulate(sub ($x) { $x & 0x80 ? 0xff : 0 });
+    my @bytes = bytes_in($word);
+    my $fill  = $is_signed ? linear_sum($sign, $bytes[-1]) : 0;
+    my $at    = sub ($place) { $place < 0 ? 0 : $bytes[$place] // $fill };
+    my ($part, $whole) = ($bits % 8, ($bits - $bits % 8) / 8);
+    return word(map { $at->($_ - $whole) } keys @bytes) if !$part;
+    return word(
+        map { linear_sum($up->[$part], $at->($_ - $whole), $down->[$part], $at->($_ - $whole - 1)) }
+            keys @bytes
+    );
+}
+
+sub _arithmetic ($code) {
+    return sub ($x, $y) {
+        substr pack('q<', $code->(map { unpack 'q<', pack 'a8', $_ } $x, $y)), 0, length $x;
+    };
+}
+my $ADD      = _arithmetic(sub ($x, $y) { use integer; $x + $y });
+my $MULTIPLY = _arithmetic(sub ($x, $y) { use integer; $x * $y });
+
+my %STARTED_FROM;
+sub _start_and_steps ($word) { return ($STARTED_FROM{$word} // [$word, zeros(size($word))])->@* }
+
+# A counter: each sum is named by the word that it started from and by all that was added since. Low
+# bytes that are known simply count, and pass on their carry.
+sub _plus_known ($word, $addend) {
+    return $word if $addend eq zeros(size($addend));
+    my ($low, $step) = map { unpack 'V', $_ } $word, $addend;
+    if ($low < 256) {
+        my $rest = add_words(part($word, 1), part($addend, 1));
+        return word($low + $step & 0xff)
+            . add_words($rest, from_number($low + $step >> 8, size($rest)));
+    }
+    my ($start, $so_far) = _start_and_steps($word);
+    my $total = add_words($so_far, $addend);
+    return $start if $total eq zeros(size($total));
+    my $sum = opaque('add', size($word), $ADD, $start, $total);
+    $STARTED_FROM{$sum} = [$start, $total];
+    return $sum;
+}
+
+sub _plus_unknown (@words) {
+    my ($x, $x_steps, $y, $y_steps) = map { _start_and_steps($_) } @words;
+    return add_words(opaque('add', size($x), $ADD, sort $x, $y), add_words($x_steps, $y_steps));
+}
+
+sub _share_no_bit ($x, $y) {
+    my @y = bytes_in($y);
+    return !grep { possible_bits($_) & possible_bits(shift @y) } bytes_in($x);
+}
+
+# Of at most eight bytes, wrapping round.
+sub add_words ($x, $y) {
+    state %known;
+    return $known{$x . $y} //= do {
+        ($x, $y) = ($y, $x) if defined plain($x);
+        defined plain($x)           ? known($ADD->(plain($x), plain($y)))
+            : $x eq $y              ? shifted($x, 1)
+            : _share_no_bit($x, $y) ? xor_words($x, $y)
+            : defined plain($y)     ? _plus_known($x, $y)
+            :                         _plus_unknown($x, $y);
+    };
+}
+
+sub multiply_words ($x, $y) {
+    ($x, $y) = ($y, $x) if defined plain($x);
+    my $factor  = to_number($y) // return opaque('multiply', size($x), $MULTIPLY, $x, $y);
+    my $product = zeros(size($x));
+    $product = add_words($product, shifted($x, $_))
+        for grep { $factor >> $_ & 1 } 0 .. 8 * size($x) - 1;
+    return $product;
+}
+
+# A byte shuffle. $place_of turns an index into a place of the table, or one beyond it for zero, and
+# must live as long as the program.
+sub lookup ($table, $indexes, $place_of) {
+    state %function;
+    my @indexes = bytes_in($indexes);
+    return pick($table, map { $place_of->($_) } @indexes) if defined plain($indexes);
+    my $compute = sub ($entries, $string) {
+        pack 'C*', map { vec $entries, $place_of->($_), 8 } unpack 'C*', $string;
+    };
+    my $entries = plain($table)
+        // return opaque("$place_of", size($indexes), $compute, $table, $indexes);
+    my $f = $function{$place_of}{$entries} //=
+        tabulate(sub ($x) { ord $compute->($entries, chr $x) });
+    return word(map { apply($f, $_) } @indexes);
+}
+
+1;

@@ -1,0 +1,239 @@
+package verify::VectorStep;
+
+# Turns a vector instruction into a sub that runs it on a verify::Run, by its row in verify/Meaning.
+
+use v5.26;
+use strict;
+use warnings;
+use feature qw(signatures);
+no warnings qw(experimental::signatures);
+
+use Exporter               qw(import);
+use List::Util             qw(all first sum0 uniq);
+use verify::Scalar         qw(as_word from_word sum);
+use verify::Step           qw(address_reader scalar_reader with_pointer_step);
+use verify::Symbolic::Word qw(parts size word zeros);
+
+our @EXPORT_OK = qw(vector_step is_pure remembered);
+
+my $MOST_REMEMBERED = 100;
+
+sub _packed ($bytes) { return length zeros($bytes) }
+
+# Adds to a vector operand its `registers`, and where in them it lies.
+sub _located ($operand, $instruction, $isa) {
+    my @registers = grep { /\Avector/xms } ($operand->{places} // [])->@* or return $operand;
+    return {
+        $operand->%*,
+        registers => \@registers,
+        start     => 0,
+        $isa->{layout}->($operand, $instruction->mnemonic)
+    };
+}
+
+sub _register_reader ($operand) {
+    my ($start, $length, @registers) =
+        (_packed($operand->{start}), _packed($operand->{bytes}), $operand->{registers}->@*);
+    return sub ($cpu) { join q{}, $cpu->{vectors}->@{@registers} }
+        if @registers > 1;
+    return sub ($cpu) { substr $cpu->{vectors}{$registers[0]}, $start, $length };
+}
+
+sub _register_writer ($operand, $isa) {
+    my ($start, $length, @registers) =
+        (_packed($operand->{start}), _packed($operand->{bytes}), $operand->{registers}->@*);
+    return sub ($cpu, $word) { $cpu->{vectors}->@{@registers} = parts($word, $isa->{vector_bytes}) }
+        if @registers > 1;
+    return sub ($cpu, $word) { substr $cpu->{vectors}{$registers[0]}, $start, $length, $word }
+        if $operand->{keeps_rest};
+    my $rest = zeros($isa->{vector_bytes} - $operand->{bytes});
+    return sub ($cpu, $word) { $cpu->{vectors}{$registers[0]} = $word . $rest };
+}
+
+# The runs of bytes that a mask selects, each as [start, count].
+sub _selected ($cpu, $mask, $bytes) {
+    my $number = $cpu->{values}{$mask->{places}[0]};
+    $cpu->refuse('a mask is not known') if ref $number || !defined $number;
+    my ($bits, @runs) = substr unpack('b*', pack 'q<', $number), 0, $bytes;
+    push @runs, [$-[0], $+[0] - $-[0]] while $bits =~ /1+/gxms;
+    return @runs;
+}
+
+sub _reader ($operand, $instruction, $program, $mask) {
+    return _register_reader($operand) if $operand->{registers};
+    if (!$operand->{terms}) {
+        my $scalar = scalar_reader($operand, $instruction, $program);
+        return sub ($cpu) { as_word($scalar->($cpu), $operand->{bytes}) };
+    }
+    if (!$instruction->{effects}{address}) {
+        my $pointer = scalar_reader($operand, $instruction, $program);
+        return sub ($cpu) { word($cpu->past_alignment($pointer->($cpu))) };
+    }
+    my ($bytes, $address) = (
+        $instruction->{effects}{bytes},
+        address_reader($instruction->{effects}{address}, $program)
+    );
+    my $alignment = $program->{isa}{alignment}->($instruction);
+    return sub ($cpu) { $cpu->read_around($address->($cpu)) }
+        if $program->{isa}{rounds_address_down}{$instruction->mnemonic};
+    return sub ($cpu) { $cpu->read_memory($address->($cpu), $bytes, $alignment) }
+        if !$mask;
+    return sub ($cpu) {
+        my $word = zeros($bytes);
+        substr $word, _packed($_->[0]), _packed($_->[1]),
+            $cpu->read_memory(sum($address->($cpu), $_->[0], 1, 8), $_->[1], 1)
+            for _selected($cpu, $mask, $bytes);
+        return $word;
+    };
+}
+
+sub _memory_writer ($instruction, $program, $mask) {
+    my $address   = address_reader($instruction->{effects}{address}, $program);
+    my $alignment = $program->{isa}{alignment}->($instruction);
+    return
+        sub ($cpu, $word) { $cpu->write_memory($address->($cpu), $word, $alignment, $instruction) }
+        if !$mask;
+    return sub ($cpu, $word) {
+        $cpu->write_memory(
+            sum($address->($cpu), $_->[0], 1, 8),
+            substr($word, _packed($_->[0]), _packed($_->[1])),
+            1, $instruction
+        ) for _selected($cpu, $mask, size($word));
+    };
+}
+
+sub _writer ($operand, $instruction, $program, $mask) {
+    return _memory_writer($instruction, $program, $mask) if $operand->{terms};
+    return sub ($cpu, $word) { $cpu->{values}{$operand->{places}[0]} = from_word($word) }
+        if !$operand->{registers};
+    my $write = _register_writer($operand, $program->{isa});
+    return $write if !$mask;
+    my $old =
+        $operand->{is_partial} ? _register_reader($operand) : sub ($) { zeros($operand->{bytes}) };
+    return sub ($cpu, $word) {
+        my $merged = $old->($cpu);
+        substr $merged, _packed($_->[0]), _packed($_->[1]), substr $word, _packed($_->[0]),
+            _packed($_->[1])
+            for _selected($cpu, $mask, size($word));
+        $write->($cpu, $merged);
+    };
+}
+
+# The row as a sub of the inputs alone. Most lanes recur from length to length, so results are kept.
+sub _function ($instruction, $how, $isa) {
+    state %results;
+    my $name    = $isa->{row_name}->($instruction->mnemonic);
+    my $in_lane = $isa->{in_lanes}{$name};
+    my $row     = $in_lane // $isa->{whole}{$name}
+        // die "'@{[$instruction->mnemonic]}' has no meaning: add one to perlasm/verify/Meaning\n";
+    my $known = $results{
+        join q{ }, $row,
+        $how->{numbers}->@*,
+        map { $_ // q{} } $how->@{qw(element is_signed)}
+    } //= {};
+    if ($in_lane && $how->{bytes} > 16) {
+        my ($length, @starts) = map { _packed(16 * $_) } 1, 0 .. $how->{bytes} / 16 - 1;
+        return sub (@words) {
+            my $result = q{};
+            for my $start (@starts) {
+                my @lanes = map { substr $_, $start, $length } @words;
+                $result .= $known->{join q{}, @lanes} //= $row->($how, @lanes);
+            }
+            return $result;
+        };
+    }
+    my ($padding, $length) = (zeros($how->{bytes}), _packed($how->{bytes}));
+    return sub (@words) { substr $row->($how, @words) . $padding, 0, $length }
+        if !$in_lane && $instruction->{effects}{address};
+    return sub (@words) {
+        substr +($known->{join q{,}, @words} //= $row->($how, @words)) . $padding, 0, $length;
+    };
+}
+
+# vzeroupper has no operands. Its row of effects says all.
+sub _zeroing_step ($effects, $isa) {
+    my @registers = map { s/upper/vector/rxms } $effects->{zeroed}->@*;
+    my ($start, $zeros) = (_packed(16), zeros($isa->{vector_bytes} - 16));
+    return
+        sub ($cpu) { substr $_, $start, length $zeros, $zeros for $cpu->{vectors}->@{@registers} };
+}
+
+sub vector_step ($instruction, $program) {
+    my ($effects, $isa) = ($instruction->{effects}, $program->{isa});
+    return _zeroing_step($effects, $isa) if !$effects->{results}->@* && !$effects->{address};
+    my @outputs = map { _located($_, $instruction, $isa) } $effects->{outputs}->@*;
+    my @inputs  = map { _located($_, $instruction, $isa) } $effects->{inputs}->@*;
+    my @sizes   = map { $_->{terms} ? $effects->{bytes} : $_->{bytes} } @outputs;
+    my $mask    = first { $_->{is_mask} } @inputs;
+    die "'@{[$instruction->mnemonic]}' has no meaning with a mask\n"
+        if $mask && !$isa->{masks_bytes}{$instruction->mnemonic};
+
+    my $typed = first { $_->{element} } @outputs, @inputs;
+    my %how   = (
+        bytes   => sum0(@sizes),
+        numbers => [map { $_->{number} // () } @inputs],
+        $typed ? $typed->%{qw(element is_signed)} : ()
+    );
+    my $function = _function($instruction, \%how, $isa);
+    my @readers  = map { _reader($_, $instruction, $program, $mask) }
+        grep { ($_->{places} || $_->{terms}) && !$_->{is_mask} } @inputs;
+    my @writers = map { _writer($_, $instruction, $program, $mask) } @outputs;
+    my $one     = sub ($cpu) {
+        $writers[0]->($cpu, $function->(map { $_->($cpu) } @readers));
+    };
+    my $several = sub ($cpu) {
+        my @words = parts($function->(map { $_->($cpu) } @readers), $sizes[0]);
+        $_->($cpu, shift @words) for @writers;
+    };
+    return with_pointer_step($effects, @writers == 1 ? $one : $several);
+}
+
+# Whether it only computes vectors from vectors and memory.
+sub is_pure ($instruction) {
+    my $effects = $instruction->{effects};
+    return
+           !$effects->{stores}
+        && !$effects->{step}
+        && $effects->{results}->@*
+        && all { /\A(?:vector|upper)/xms } $effects->{sources}->@*, $effects->{writes}->@*;
+}
+
+# A place of Perlasm::Effects, as a register and a part of its word.
+sub _span ($place, $isa) {
+    return [
+        $place =~ s/upper/vector/rxms,
+        map { _packed($_) } $place =~ /upper/xms ? (16, $isa->{vector_bytes} - 16) : (0, 16)
+    ];
+}
+
+# One step for a row of pure instructions, which runs them only on inputs that it has not seen.
+# Calls of different lengths do mostly the same work, so this is what makes thousands of them cheap.
+sub remembered ($program, @instructions) {
+    my (%is_written, @read, @loads, %known);
+    for my $instruction (@instructions) {
+        push @read, grep { !$is_written{$_} } $instruction->{effects}{sources}->@*;
+        push @loads, map { [_reader($_, $instruction, $program, undef), $instruction] }
+            grep { $_->{terms} } $instruction->{effects}{inputs}->@*;
+        $is_written{$_} = 1 for $instruction->writes;
+    }
+    my ($inputs, $outputs) = map {
+        [map { _span($_, $program->{isa}) } uniq $_->@*]
+    } \@read, [sort keys %is_written];
+    my @steps = map { vector_step($_, $program) } @instructions;
+    return sub ($cpu) {
+        my $vectors = $cpu->{vectors};
+        my $name    = join q{}, (map { substr $vectors->{$_->[0]}, $_->[1], $_->[2] } $inputs->@*),
+            map { $cpu->run_step($_) } @loads;
+        if (my $results = $known{$name}) {
+            substr $vectors->{$outputs->[$_][0]}, $outputs->[$_][1], $outputs->[$_][2],
+                $results->[$_]
+                for keys $results->@*;
+            return;
+        }
+        $_->($cpu) for @steps;
+        %known = () if keys %known > $MOST_REMEMBERED;
+        $known{$name} = [map { substr $vectors->{$_->[0]}, $_->[1], $_->[2] } $outputs->@*];
+    };
+}
+
+1;

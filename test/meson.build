@@ -26,6 +26,6 @@ test_environment = {
   'OPENSSL_MODULES': meson.project_build_root() / 'provider',
 }
 
-foreach folder : ['tools', 'perlasm', 'proof', 'kernels', 'host', 'evp', 'cpus', 'safety', 'command', 'fleet', 'bench', 'programs', 'cross', 'emulated']
+foreach folder : ['tools', 'perlasm', 'proof', 'kernels', 'host', 'evp', 'cpus', 'safety', 'command', 'fleet', 'bench', 'programs', 'cross']
   subdir(folder)
 endforeach

@@ -1,12 +1,21 @@
 package aes::Bitsliced;
 
-# Käsper and Schwabe's AES rounds in both directions, on eight blocks in each lane: a method for
+# Käsper and Schwabe's bitsliced AES in both directions, on eight blocks in each lane: a method for
 # modes::Batches.
 #
-# Vector i holds bit i of every byte, and the eight bits of one of its bytes belong to the eight
-# blocks. In the paper's order, byte 4r + c of a lane is row r of column c. ShiftRows then shuffles
-# bytes, and MixColumns rotates 32-bit words. Where shuffling bytes costs no more than rotating words,
-# the bytes stay in the standard's order instead, and ShiftRows is skipped; see aes::Lag.
+# Take a lane for 128 processors of one bit each, and AES is a circuit of XORs and ANDs, with no table.
+# Eight blocks have 128 bytes, so eight vectors hold them: vector i has bit i of every byte, and the
+# eight bits of one of its bytes belong to the eight blocks. In the paper's order, byte 4r + c of a
+# lane is row r of column c.
+#
+#     _transpose      from blocks to slices and back, by exchanging bits between pairs of vectors
+#     SubBytes        the circuit of aes::Sbox, once for all 128 bytes
+#     ShiftRows       one byte shuffle of each vector
+#     _mix_columns    a row is a 32-bit word, so the byte below is one word rotation away. Doubling
+#                     renames the vectors, and adds the top one to three others
+#
+# Where shuffling bytes costs no more than rotating words, the bytes stay in the standard's order
+# instead, and ShiftRows is skipped; see aes::Lag.
 
 use v5.26;
 use strict;
@@ -33,8 +42,9 @@ my @BITS = 0 .. 7;
 # What the S-box needs beside the state, if it is to spill nothing.
 my $TEMPORARIES = 20;
 
-sub lags      ($self) { return machine()->{shuffles_cheaply} }
-sub key_bytes ($self) { return @BITS * target->width }
+sub form_of_state ($self) { return 'slices: state i holds bit i - 1 of every byte' }
+sub lags          ($self) { return machine()->{shuffles_cheaply} }
+sub key_bytes     ($self) { return @BITS * target->width }
 
 # Sliced keys are several times as large as the rest of a context, so each call makes its own. They
 # lie on the stack, unless `new` was given other memory as `sliced_keys`.
@@ -178,8 +188,18 @@ sub inner_round ($self, $states, $round_key, $lag, $loop) {
         @bits = map { shuffle($_, @shift_rows) } @bits if @shift_rows;
         return $mix->(\@bits, \@key, $rotate);
     };
-    return hold_in_registers(\@shift_rows, $TEMPORARIES,
-        sub () { $loop->(update($states, $round)) });
+    return hold_in_registers(
+        \@shift_rows,
+        $TEMPORARIES,
+        sub () {
+            $loop->(
+                explain(
+                    'The circuits of the S-box and of mixing the columns, scheduled as one.',
+                    update($states, $round)
+                )
+            );
+        }
+    );
 }
 
 sub leave ($self, $catch_up, @bits) {

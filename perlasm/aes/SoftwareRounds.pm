@@ -3,6 +3,7 @@ package aes::SoftwareRounds;
 # What aes::Vperm and aes::Bitsliced share as methods of modes::Batches: the first and last round
 # keys, and the loop over the rounds between. Each of the two supplies:
 #   lags                        whether it skips ShiftRows; see aes::Lag
+#   form_of_state               what its states are, for comments
 #   inner_keys, key_bytes       where its keys for all rounds but the last lie, and the size of one
 #   enter(wires)                a circuit from blocks to its own form of the state
 #   inner_round(states, key, lag, loop)
@@ -45,7 +46,8 @@ sub convert_keys ($self, $convert) {
     my ($lag, $plain, $converted, $count) =
         ($self->{lag}, map { gpr($_) } 'plain key', 'converted key', 'rounds left');
     my $schedule = $self->key_field('schedule');
-    return (
+    return explain(
+        "Bring each inner round's key into the form of the state.",
         $self->_count_rounds($count, 1),
         $self->decrypts
         ? (mov($plain, $count), shift_left($plain, 4), lea($plain, $schedule->plus($plain)))
@@ -53,7 +55,7 @@ sub convert_keys ($self, $convert) {
         lea($converted, $self->inner_keys),
         point_at_lag($lag, -$self->_lag_step),
         repeat_while(
-            'nz',
+            'nz' => 'each_round_key',
             $convert->(
                 aligned_at($plain), in_memory(catch_up_shuffle($lag)),
                 aligned_at($converted)
@@ -81,20 +83,25 @@ sub _round_0 ($self, $states) {
     my $enter = sub ($key, @blocks) {
         $self->enter(map { $_ ^ $key } @blocks);
     };
-    return $self->_update_with_key('first_key', $states, $enter);
+    return explain(
+        'AES: round 0, and from blocks to ' . $self->form_of_state . '.',
+        $self->_update_with_key('first_key', $states, $enter)
+    );
 }
 
 sub _inner_rounds ($self, $states, $first, $up_to) {
     my ($lag, $key, $count) = ($self->{lag}, map { gpr($_) } 'round key', 'rounds left');
     my $loop = sub (@round) {
         repeat_while(
-            'nz', @round,
+            'nz' => 'each_round',
+            @round,
             add($key, $self->key_bytes),
             $self->lags ? step_lag($lag, $self->_lag_step) : (),
             subtract($count, 1)
         );
     };
-    return (
+    return explain(
+        "AES: from round $first to " . ($up_to // 'the last but one'),
         $up_to ? mov($count, $up_to - $first + 1) : $self->_count_rounds($count, $first),
         lea($key, $self->inner_keys->plus(($first - 1) * $self->key_bytes)),
         $self->lags ? point_at_lag($lag, $first * $self->_lag_step) : (),
@@ -116,8 +123,16 @@ sub last_round ($self, $states) {
     my $add_key = sub ($key, @blocks) {
         map { $_ ^ $key } @blocks;
     };
-    return (update($states, sub (@wires) { $self->leave($self->catch_up, @wires) }),
-        $self->_update_with_key('last_key', $states, $add_key));
+    return (
+        explain(
+            'AES: the last round, and back to blocks.',
+            update($states, sub (@wires) { $self->leave($self->catch_up, @wires) })
+        ),
+        explain(
+            'AES: add the last round key.',
+            $self->_update_with_key('last_key', $states, $add_key)
+        )
+    );
 }
 
 sub rounds ($self, $states, %option) {

@@ -16,7 +16,7 @@ sub feed ($self, $state) {
     my $half = vector('first half of the chain');
     return (
         $self->SUPER::feed($state),
-        load_half($half, $self->chain),
+        explain("Add the chain's first half.", load_half($half, $self->chain)),
         xor_bytes($state, $state, $half)
     );
 }
@@ -27,10 +27,16 @@ sub pass_on ($self, $state) {
     my ($method, $next, $spare) = ($self->{method}, vectors('next input', 'spare'));
     return (
         $method->load_round_0(at($self->{in}, 16), $next),
-        $method->finish($state, $next),
+        explain(
+            "End this block with the next one's input added, and write it without.",
+            $method->finish($state, $next)
+        ),
         xor_bytes($spare, $state, $next),
         store(at($self->{out}), $spare),
-        swap_halves($spare, $next),
+        explain(
+            'Only the first half is chained, so the second is the next input alone.',
+            swap_halves($spare, $next)
+        ),
         low_halves($state, $state, $spare),
         $method->rounds([$state], first => 1),
     );

@@ -34,7 +34,8 @@ sub _fill_table ($self) {
     my ($low, $high) = $self->{tweak}->@*;
     my ($carry, $reduction) = my @entry = map { gpr("scratch $_") } 1, 2;
     my $step = sub ($number) {
-        return (
+        return explain(
+            'Tweaks: store one XOR key 0, and multiply it by x.',
             (map { xor_gprs($entry[$_], $self->{tweak}[$_], $self->{key_0}[$_]) } 0, 1),
             store_gprs($self->{table}->plus(16 * $number), @entry),
             top_bit($carry, $low),
@@ -49,7 +50,8 @@ sub _fill_table ($self) {
 
 sub start ($self) {
     my ($method, $key_0) = ($self->{method}, $self->{entries}[0]);
-    return (
+    return explain(
+        'Load the tweak and key 0 into general registers.',
         load_gprs($self->{tweak}->@*, $self->chain),
         load_gprs($self->{key_0}->@*, $method->key_in_memory(0)),
         mov($self->{modulus}, 0x87),

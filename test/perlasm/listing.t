@@ -11,8 +11,12 @@ no warnings qw(experimental::signatures);
 use FindBin;
 use lib map { "$FindBin::RealBin/$_" } qw(../lib ../../perlasm ../../perlasm/lib),
     '../../perlasm/cpu/x86_64';
+use File::Basename qw(basename);
+use File::Glob     qw(bsd_glob);
 use Test::More;
 
+use Harness::Files   qw(read_file);
+use Harness::OpenSSL qw(build_folder);
 use Harness::Perlasm qw(as_text);
 use Machine          qw(:all);
 use Machine::Target;
@@ -60,5 +64,14 @@ like $text, qr/\Q$_->[0]\E/xms, $_->[1]
     ['.Leach_block: # Add. movdqu',                                    'a loop has its name'],
     ['# Keep. mov rcx, rdi',                   'a comment follows its instruction'],
     ['pxor xmm0, xmm1 # total <- total, term', 'an instruction names its registers'];
+
+# What ships: each routine of a kernel has a summary, and each label a name.
+my @kernels = map { s/c\z/s/rxms } bsd_glob(build_folder() . '/perlasm/*.c');
+for my $path (@kernels) {
+    my ($assembly, $name) = (read_file($path), basename($path));
+    is_deeply [$assembly =~ /^([.]L\w*unnamed\w*):/gxms], [], "$name: every label has a name";
+    is_deeply [$assembly =~ /(fastaes_\w+)[(][^\n]*\n\S+\n\S+[ ]{2}/gxms], [],
+        "$name: every routine says what it does";
+}
 
 done_testing;

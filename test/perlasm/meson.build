@@ -16,6 +16,7 @@ foreach name : [
     name,
     perl,
     args: files(name + '.t'),
+    depends: name == 'listing' ? core_library : [],
     suite: 'perlasm',
     protocol: 'tap',
     env: test_environment,

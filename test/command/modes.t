@@ -58,9 +58,9 @@ subtest '--modes' => sub {
     is_deeply enable_with($config, q{}, qw(--modes all))->{modes},  \@ALL,  'all';
     is_deeply enable_with($config, q{}, qw(--modes auto))->{modes}, \@AUTO, 'and back';
 
-    my $unknown = enable_with($config, q{}, '--modes', "gcm,ofb\n[x]");
-    like "$unknown->{exit} $unknown->{error}", qr/\A1[ ].*ofb/x, 'an unknown one is refused';
-    like enable_with($config, q{}, qw(--modes ofb))->{error}, qr/gcm-siv/x, 'with the choices';
+    my $unknown = enable_with($config, q{}, '--modes', "gcm,cfb8\n[x]");
+    like "$unknown->{exit} $unknown->{error}", qr/\A1[ ].*cfb8/x, 'an unknown one is refused';
+    like enable_with($config, q{}, qw(--modes cfb8))->{error}, qr/gcm-siv/x, 'with the choices';
 };
 
 subtest 'a line of its own' => sub {

@@ -139,9 +139,9 @@ sub access_vector ($self, $pointer, $access) {
     );
 }
 
-sub require_wiped ($self, $part) {
-    $self->refuse('two parts of it wipe different frames')
-        if grep { $part->{$_} != $self->{to_wipe}{$_} } qw(offset bytes);
+sub require_wiped ($self, $wiped) {
+    $self->refuse('two of its versions wipe different frames')
+        if grep { $wiped->{$_} != $self->{to_wipe}{$_} } qw(offset bytes);
     $self->_frame_start;
     my $cell = index delete($self->{secrets}), '1';
     return $cell < 0

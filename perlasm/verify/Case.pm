@@ -14,7 +14,7 @@ use verify::Claims qw(claim_of);
 use verify::Keys   qw(aes_header carryless_key hardware_aes_key within);
 use verify::Run;
 use verify::Symbolic::Field qw(any_element is_zero_in_field);
-use verify::Symbolic::Word  qw(part parts reversed size unknown word xor_words zeros);
+use verify::Symbolic::Word  qw(excerpt pieces reversed size unknown word xor_words zeros);
 
 my $LARGEST_BATCH_BYTES = 256;
 
@@ -36,11 +36,13 @@ sub value ($self, $name, $bytes) {
     return $self->{inputs}{$name} if $self->{inputs} && $self->{inputs}{$name};
     my $word = unknown($name, $bytes);
     return $name eq 'chain'
-        && defined $self->{last_byte} ? part($word, 0, 15) . word($self->{last_byte}) : $word;
+        && defined $self->{last_byte} ? excerpt($word, 0, 15) . word($self->{last_byte}) : $word;
 }
 
 # The schedules of all key sizes share their first keys when they encrypt, and so share most of the work.
-sub round_keys ($self) { return [parts($self->value('round keys', 16 * $self->{rounds} + 16), 16)] }
+sub round_keys ($self) {
+    return [pieces($self->value('round keys', 16 * $self->{rounds} + 16), 16)];
+}
 
 sub h ($) { return state $h = any_element() }
 
@@ -61,7 +63,7 @@ sub _software_aes_key ($self, $keys, $is_inverted) {
             {within(key => %plain, aes_header('software_aes_key', $keys, 1 - $is_inverted))});
         $run->run;
         my %made =
-            pairmap { $a => part($run->{memory}{key}, ($case->locate("key.$a"))[1], $b) }
+            pairmap { $a => excerpt($run->{memory}{key}, ($case->locate("key.$a"))[1], $b) }
         first_key      => 16,
             last_key   => 16,
             vperm_keys => 16 * ($#{$keys} - 1);
@@ -126,14 +128,14 @@ sub is_same ($, $name, $found, $expected) {
 
 sub require_same ($self, $run, $name, $expected) {
     my ($area, $start) = ($self->{routine}{located}{$name} //= [$self->locate($name)])->@*;
-    my $found = part($run->{memory}{$area}, $start, size($expected));
+    my $found = excerpt($run->{memory}{$area}, $start, size($expected));
     return if $found eq $expected;
-    my ($founds, $expecteds) = map { [parts($_, 16)] } $found, $expected;
+    my ($founds, $expecteds) = map { [pieces($_, 16)] } $found, $expected;
     my $block = (first { !$self->is_same($name, $founds->[$_], $expecteds->[$_]) } keys $founds->@*)
         // return;
     my $offset =
-        16 * $block + first { part($founds->[$block], $_, 1) ne part($expecteds->[$block], $_, 1) }
-        0 .. 15;
+        16 * $block +
+        first { excerpt($founds->[$block], $_, 1) ne excerpt($expecteds->[$block], $_, 1) } 0 .. 15;
     $run->{instruction} = $run->writer_of($area, $start + $offset);
     return $run->refuse("byte $offset of $name is not what the specification gives"
             . ($run->{instruction} ? '. It was stored by' : ', and is never stored'));

@@ -63,7 +63,7 @@ sub _ocb ($direction) {
         my ($done, $blocks) = ($case->{blocks_done}, $case->{length} / 16);
         my %state = (
             done => $done,
-            L    => [parts($case->value(doublings => 16 * layout_constant('OCB_DOUBLINGS')), 16)],
+            L    => [pieces($case->value(doublings => 16 * layout_constant('OCB_DOUBLINGS')), 16)],
             map { $_ => $case->value($_ => 16) } qw(offset checksum)
         );
         my ($past, @steps) = ($done % $count, zeros(16));
@@ -132,7 +132,7 @@ sub _absorb ($reorder) {
             {
                 hash => ghash(
                     $case->h, $given{hash},
-                    join q{}, map { $reorder->($_) } parts($given{in}, 16)
+                    join q{}, map { $reorder->($_) } pieces($given{in}, 16)
                 )
             }
         );

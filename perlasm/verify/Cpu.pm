@@ -16,7 +16,7 @@ no warnings qw(experimental::signatures);
 use List::Util             qw(all any max min);
 use POSIX                  qw(floor);
 use verify::Scalar         qw(any_multiple_of linear sum truncated);
-use verify::Symbolic::Word qw(part);
+use verify::Symbolic::Word qw(excerpt);
 
 my ($STACK_BYTES, $MAX_LENGTHS_TO_TRY) = (16 * 1024, 1024);
 
@@ -98,10 +98,10 @@ sub picked ($self, $value) {
 
 # The value, as a register of so many bytes holds it.
 sub narrowed ($self, $value, $bytes) {
-    return                              if !defined $value;
-    return truncated($value, $bytes)    if !ref $value;
-    return \part($value->$*, 0, $bytes) if ref $value eq 'SCALAR';
-    return $value                       if $bytes >= $self->{isa}{pointer_bytes};
+    return                                 if !defined $value;
+    return truncated($value, $bytes)       if !ref $value;
+    return \excerpt($value->$*, 0, $bytes) if ref $value eq 'SCALAR';
+    return $value                          if $bytes >= $self->{isa}{pointer_bytes};
     return $value->[0]{is_multiple} && $bytes >= 4 ? $value : undef if $value->[0];
     my ($least, $most) = $self->range_of($value);
     return $value if $least >= 0 && $most < 1 << 8 * $bytes;
@@ -127,7 +127,7 @@ sub _difference ($self, $flags) {
     return sum($x, $y, -1, 8);
 }
 
-# The parts of the range of lengths, each as [low, high, whether the branch is taken].
+# The range of lengths in stretches, each as [low, high, whether the branch is taken].
 sub outcomes ($self, $condition, $flags) {
     my ($low, $high, $step) = $self->@{qw(low high step)};
     my $difference = $flags && $self->_difference($flags);
@@ -135,19 +135,19 @@ sub outcomes ($self, $condition, $flags) {
     return [$low, $high, _holds($condition, $difference <=> 0)] if !ref $difference;
 
     my $root = $low + $step * floor((-$difference->[2] / $difference->[1] - $low) / $step);
-    my @parts;
-    for my $part (
+    my @ranges;
+    for my $range (
         [$low, min $high, $root - $step],
         [max($low, $root), min $high, $root],
         [max($low, $root + $step), $high]
         )
     {
-        next if $part->[0] > $part->[1];
-        my $is_taken = _holds($condition, $self->at_length($difference, $part->[0]) <=> 0);
-        @parts && $parts[-1][2] == $is_taken ? ($parts[-1][1] = $part->[1]) : push @parts,
-            [$part->@*, $is_taken];
+        next if $range->[0] > $range->[1];
+        my $is_taken = _holds($condition, $self->at_length($difference, $range->[0]) <=> 0);
+        @ranges && $ranges[-1][2] == $is_taken ? ($ranges[-1][1] = $range->[1]) : push @ranges,
+            [$range->@*, $is_taken];
     }
-    return @parts;
+    return @ranges;
 }
 
 # Rounding the stack pointer down leaves it at an unknown distance, so what lies below is a new region.

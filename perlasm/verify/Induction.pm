@@ -23,7 +23,7 @@ use verify::Case;
 use verify::Results        qw(variants_of);
 use verify::Scalar         qw(linear);
 use verify::Specification  qw(ghash);
-use verify::Symbolic::Word qw(part parts reversed unknown zeros);
+use verify::Symbolic::Word qw(excerpt pieces reversed unknown zeros);
 
 our @EXPORT_OK = qw(prove_all_lengths);
 
@@ -52,7 +52,7 @@ sub _case ($plan, $length, %inputs) {
 
 sub _hash_in ($plan, $vector) {
     my ($first, @others) =
-        map { reversed($_) } parts(part($vector, 0, 16 * $plan->{program}->lanes), 16);
+        map { reversed($_) } pieces(excerpt($vector, 0, 16 * $plan->{program}->lanes), 16);
     return ghash(verify::Case->h, $first, join q{}, @others);
 }
 
@@ -98,8 +98,8 @@ sub _long_run ($plan, $done, $stops, %option) {
     my $lengths = $plan->{routine}{entry}{signature}->lengths;
     my $case    = _case($plan, 16, $option{inputs}->%*);
     my ($given) = $case->claim;
-    $given->{in}  = part(unknown(in        => $DATA_BYTES), $done);
-    $given->{out} = part(unknown('old out' => $DATA_BYTES), $done)
+    $given->{in}  = excerpt(unknown(in        => $DATA_BYTES), $done);
+    $given->{out} = excerpt(unknown('old out' => $DATA_BYTES), $done)
         if $plan->{routine}{entry}{signature}->overlap;
     $case->{length} = $DATA_BYTES - $done;
     my $run = $plan->{run} = $case->start(
@@ -162,10 +162,10 @@ sub _differences ($longer, $shorter, $period) {
         if ($is_data) {
             my ($ahead, $behind) = map { $_->{written_to}{$name} // 0 } $longer, $shorter;
             $longer->refuse("a shorter call leaves $name otherwise")
-                if part($one, $period) ne $other || $ahead - $period > $behind;
+                if excerpt($one, $period) ne $other || $ahead - $period > $behind;
             next;
         }
-        my ($cells, $other_cells) = map { [parts($_, 16)] } $one, $other;
+        my ($cells, $other_cells) = map { [pieces($_, 16)] } $one, $other;
         push @found, map { join q{@}, $name, 16 * $_ }
             grep { $cells->[$_] ne $other_cells->[$_] } keys $cells->@*;
     }

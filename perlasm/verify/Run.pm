@@ -13,7 +13,7 @@ use parent                 qw(verify::Cpu);
 use List::Util             qw(first max min);
 use verify::Scalar         qw(as_word from_word linear sum);
 use verify::Step           qw(condition_of is_vector scalar_step);
-use verify::Symbolic::Word qw(fresh known part size unknown zeros);
+use verify::Symbolic::Word qw(fresh known excerpt size unknown zeros);
 use verify::VectorStep     qw(is_pure remembered vector_step);
 
 my ($STACK_BYTES, $MAX_BLOCKS_RUN, $WORTH_REMEMBERING) = (17 * 1024, 100_000, 6);
@@ -179,7 +179,7 @@ sub _require_preserved ($self) {
     my $word = sub ($state, $place) {
         my $bytes = $preserved->{$place};
         return $place =~ /\Avector/xms
-            ? part($state->{vectors}{$place}, 0, $bytes)
+            ? excerpt($state->{vectors}{$place}, 0, $bytes)
             : as_word($state->{values}{$place}, $bytes);
     };
     my $lost = first { $word->($old, $_) ne $word->($self, $_) } sort keys $preserved->%*;

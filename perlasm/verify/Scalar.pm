@@ -41,7 +41,7 @@ sub as_word ($value, $bytes) {
     return add_words(unknown("$value->[0]{name} in $bytes bytes", $bytes),
         from_number($value->[2], $bytes))
         if ref $value eq 'ARRAY' && $value->[0] && $value->[0]{is_quotient} && !$value->[1];
-    return ref $value eq 'SCALAR' ? part($value->$* . zeros($bytes), 0, $bytes) : fresh($bytes);
+    return ref $value eq 'SCALAR' ? excerpt($value->$* . zeros($bytes), 0, $bytes) : fresh($bytes);
 }
 
 sub from_word ($word) { return to_number($word) // \$word }

@@ -78,7 +78,7 @@ sub inv_mix_columns ($state) { return _mixed($state, 14, 11, 13, 9) }
 
 # Section 5.2
 sub key_expansion ($key) {
-    my @w = parts($key, 4);
+    my @w = pieces($key, 4);
     my ($nk, $rcon) = (scalar @w, 1);
     for my $i ($nk .. 4 * ($nk + 7) - 1) {
         my $temp = $w[$i - 1];
@@ -91,7 +91,7 @@ sub key_expansion ($key) {
         }
         $w[$i] = xor_words($w[$i - $nk], $temp);
     }
-    return [parts(join(q{}, @w), 16)];
+    return [pieces(join(q{}, @w), 16)];
 }
 
 # Section 5.1
@@ -119,23 +119,23 @@ sub inv_cipher ($keys, $block) {
 # ---- SP 800-38A. $aes is cipher or inv_cipher, with its keys ----
 
 sub ecb ($aes, $in) {
-    return join q{}, map { $aes->($_) } parts($in, 16);
+    return join q{}, map { $aes->($_) } pieces($in, 16);
 }
 
 sub cbc_encrypt ($aes, $chain, $in) {
     my $out = q{};
-    $out .= $chain = $aes->(xor_words($_, $chain)) for parts($in, 16);
+    $out .= $chain = $aes->(xor_words($_, $chain)) for pieces($in, 16);
     return ($out, $chain);
 }
 
 sub cbc_decrypt ($aes, $chain, $in) {
-    my @c = ($chain, parts($in, 16));
+    my @c = ($chain, pieces($in, 16));
     return (join(q{}, map { xor_words($aes->($c[$_]), $c[$_ - 1]) } 1 .. $#c), $c[-1]);
 }
 
 sub cfb ($aes, $chain, $in, $encrypts) {
     my @out;
-    for my $block (parts($in, 16)) {
+    for my $block (pieces($in, 16)) {
         push @out, xor_words($block, $aes->($chain));
         $chain = $encrypts ? $out[-1] : $block;
     }
@@ -146,10 +146,11 @@ sub cfb ($aes, $chain, $in, $encrypts) {
 sub ctr ($aes, $counter, $in, $is_little_endian = 0) {
     my $order = $is_little_endian ? sub ($block) { $block } : \&reversed;
     my $out   = q{};
-    for my $block (parts($in, 16)) {
-        $out .= xor_words($block, part($aes->($counter), 0, size($block)));
+    for my $block (pieces($in, 16)) {
+        $out .= xor_words($block, excerpt($aes->($counter), 0, size($block)));
         my $number = $order->($counter);
-        $counter = $order->(add_words(part($number, 0, 4), word(1, 0, 0, 0)) . part($number, 4));
+        $counter =
+            $order->(add_words(excerpt($number, 0, 4), word(1, 0, 0, 0)) . excerpt($number, 4));
     }
     return ($out, $counter);
 }
@@ -158,7 +159,7 @@ sub ctr ($aes, $counter, $in, $is_little_endian = 0) {
 
 sub wrap_steps ($aes, $chain, $in) {
     my $out = q{};
-    $out .= $chain = $aes->(xor_words($_, part($chain, 0, 8) . zeros(8))) for parts($in, 16);
+    $out .= $chain = $aes->(xor_words($_, excerpt($chain, 0, 8) . zeros(8))) for pieces($in, 16);
     return ($out, $chain);
 }
 
@@ -173,7 +174,7 @@ sub _doubled ($block, $rest) {
 
 sub xts ($aes, $tweak, $in) {
     my $out = q{};
-    for my $block (parts($in, 16)) {
+    for my $block (pieces($in, 16)) {
         $out .= xor_words($aes->(xor_words($block, $tweak)), $tweak);
         $tweak = _doubled($tweak, word(0x87, (0) x 15));
     }
@@ -189,7 +190,7 @@ sub trailing_zeros ($i) {
 # The state has the blocks `L`, the `offset`, the `checksum`, and how many blocks are `done`.
 sub ocb ($aes, $state, $in, $encrypts) {
     my ($offset, $checksum, $i, $out) = ($state->@{qw(offset checksum done)}, q{});
-    for my $block (parts($in, 16)) {
+    for my $block (pieces($in, 16)) {
         $offset = xor_words($offset, $state->{L}[trailing_zeros(++$i)]);
         my $result = xor_words($offset, $aes->(xor_words($block, $offset)));
         $checksum = xor_words($checksum, $encrypts ? $block : $result);
@@ -204,7 +205,7 @@ sub hash_key ($h) { return _doubled(reversed($h), word(1, (0) x 14, 0xc2)) }
 
 # As include/kernel.h has it, one multiplication behind: hash = hash * H + block.
 sub ghash ($key, $hash, $in) {
-    my @blocks = parts($in . zeros(-size($in) % 16), 16);
+    my @blocks = pieces($in . zeros(-size($in) % 16), 16);
     return reversed(reduce { xor_words(dot($a, $key), reversed($b)) } reversed($hash), @blocks);
 }
 

@@ -157,9 +157,9 @@ sub _step_pointer ($self, $effects) {
     return;
 }
 
-sub _assume_wiped ($self, $part) {
-    my $start = $self->{registers}{$part->{place}}{exact} + $part->{offset};
-    $self->{stack}->overwrite($start, $start + $part->{bytes}, $PUBLIC);
+sub _assume_wiped ($self, $wiped) {
+    my $start = $self->{registers}{$wiped->{place}}{exact} + $wiped->{offset};
+    $self->{stack}->overwrite($start, $start + $wiped->{bytes}, $PUBLIC);
     $self->{run}{exemptions}{wiping} = 1;
     return;
 }

@@ -12,7 +12,7 @@ use Exporter               qw(import);
 use List::Util             qw(all first sum0 uniq);
 use verify::Scalar         qw(as_word from_word sum);
 use verify::Step           qw(address_reader scalar_reader with_pointer_step);
-use verify::Symbolic::Word qw(parts size word zeros);
+use verify::Symbolic::Word qw(pieces size word zeros);
 
 our @EXPORT_OK = qw(vector_step is_pure remembered);
 
@@ -42,7 +42,8 @@ sub _register_reader ($operand) {
 sub _register_writer ($operand, $isa) {
     my ($start, $length, @registers) =
         (_packed($operand->{start}), _packed($operand->{bytes}), $operand->{registers}->@*);
-    return sub ($cpu, $word) { $cpu->{vectors}->@{@registers} = parts($word, $isa->{vector_bytes}) }
+    return
+        sub ($cpu, $word) { $cpu->{vectors}->@{@registers} = pieces($word, $isa->{vector_bytes}) }
         if @registers > 1;
     return sub ($cpu, $word) { substr $cpu->{vectors}{$registers[0]}, $start, $length, $word }
         if $operand->{keeps_rest};
@@ -182,7 +183,7 @@ sub vector_step ($instruction, $program) {
         $writers[0]->($cpu, $function->(map { $_->($cpu) } @readers));
     };
     my $several = sub ($cpu) {
-        my @words = parts($function->(map { $_->($cpu) } @readers), $sizes[0]);
+        my @words = pieces($function->(map { $_->($cpu) } @readers), $sizes[0]);
         $_->($cpu, shift @words) for @writers;
     };
     return with_pointer_step($effects, @writers == 1 ? $one : $several);

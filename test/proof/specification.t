@@ -72,7 +72,7 @@ sub gcm ($v) {
     my %state =
         (first_counter => $j0, aad_bytes => $length->($v->{aad}), text_bytes => $length->($out));
     my $tag = gcm_tag($aes, $h, {%state, hash => ghash($h, ghash($h, zeros(16), $v->{aad}), $out)});
-    return ($out . part($tag, 0, size($v->{tag})) => $v->{ct} . $v->{tag});
+    return ($out . excerpt($tag, 0, size($v->{tag})) => $v->{ct} . $v->{tag});
 }
 
 # The nonce, the L and the tag are the C's work, so they are worked out here: RFC 7253, section 4.2.
@@ -86,25 +86,26 @@ sub ocb_without_aad ($v) {
     push @l, $double->($l[-1]) for 1 .. 5;
     my $nonce   = word(8 * (size($v->{ciphertext}) - $bytes) % 128 << 1, 0, 0, 1) . $v->{nonce};
     my $top     = $aes->(and_words($nonce, word((0xff) x 15, 0xc0)));
-    my $stretch = $top . xor_words(part($top, 0, 8), part($top, 1, 8));
+    my $stretch = $top . xor_words(excerpt($top, 0, 8), excerpt($top, 1, 8));
     my %state   = (
         done     => 0,
         L        => [@l[1 .. 5]],
         checksum => zeros(16),
-        offset   => part(reversed(shifted(reversed($stretch), (bytes_in($nonce))[-1] % 64)), 0, 16)
+        offset => excerpt(reversed(shifted(reversed($stretch), (bytes_in($nonce))[-1] % 64)), 0, 16)
     );
     my ($out, @sums) = ocb($aes, \%state, $v->{plaintext}, 1);
     my @back = ocb(aes($v->{key}, \&inv_cipher), \%state, $out, 0);
     return (
-        part($out . $aes->(xor_words(@sums, $l[0])), 0, size($v->{ciphertext})) => $v->{ciphertext},
-        join(q{}, @back)                                                        => join q{},
+        excerpt($out . $aes->(xor_words(@sums, $l[0])), 0, size($v->{ciphertext})) =>
+            $v->{ciphertext},
+        join(q{}, @back) => join q{},
         $v->{plaintext}, @sums
     );
 }
 
 sub xts_on_blocks ($v) {
     return if $v->{bits} % 128;
-    my ($key, $tweak_key) = parts($v->{key}, size($v->{key}) / 2);
+    my ($key, $tweak_key) = pieces($v->{key}, size($v->{key}) / 2);
     my $tweak = aes($tweak_key)->($v->{i});
     return both_ways(
         $v,
@@ -146,13 +147,14 @@ SKIP: {
 
 subtest 'key wrap: RFC 3394, section 4.1' => sub () {
     my $key = hex_word('000102030405060708090a0b0c0d0e0f');
-    my ($chain, @r) = (hex_word('a6' x 16), parts(hex_word('00112233445566778899aabbccddeeff'), 8));
+    my ($chain, @r) =
+        (hex_word('a6' x 16), pieces(hex_word('00112233445566778899aabbccddeeff'), 8));
     for my $pass (0 .. 5) {
         (my $out, $chain) = wrap_steps(aes($key), $chain, join q{},
             map { reversed(from_number(2 * $pass + $_, 8)) . $r[$_] } 0, 1);
-        @r = (parts($out, 8))[1, 3];
+        @r = (pieces($out, 8))[1, 3];
     }
-    is unpack('H*', plain(xor_words(part($chain, 0, 8), word((0) x 7, 12)) . join q{}, @r)),
+    is unpack('H*', plain(xor_words(excerpt($chain, 0, 8), word((0) x 7, 12)) . join q{}, @r)),
         '1fa68b0a8112b447aef34bd8fb5a7b829d3e862371d2cfe5', 'the wrapped key';
 };
 
@@ -177,10 +179,10 @@ my @OPERATIONS = (
     sub ($x, $, $n) {
         lookup(word(map { $n % 2 ? $_ ^ $_ << 3 : $_ * $n & 0xff } 0 .. 15), $x, \&low_nibble);
     },
-    sub ($x, $,  $n) { add_words(part($x, 0, 4), from_number($n, 4)) . part($x,          4) },
-    sub ($x, $,  $n) { multiply_words(part($x, 0, 2), from_number($n % 9, 2)) . part($x, 2) },
-    sub ($x, $y, $) { add_words(part($x, 0, 4), part($y, 0, 4)) . part($y,               4) },
-    sub ($x, $y, $) { carryless_product(part($x, 0, 8), part($y, 8, 8)) },
+    sub ($x, $,  $n) { add_words(excerpt($x, 0, 4), from_number($n, 4)) . excerpt($x,          4) },
+    sub ($x, $,  $n) { multiply_words(excerpt($x, 0, 2), from_number($n % 9, 2)) . excerpt($x, 2) },
+    sub ($x, $y, $) { add_words(excerpt($x, 0, 4), excerpt($y, 0, 4)) . excerpt($y,            4) },
+    sub ($x, $y, $) { carryless_product(excerpt($x, 0, 8), excerpt($y, 8, 8)) },
 );
 sub low_nibble ($index) { return $index & 15 }
 
@@ -209,7 +211,7 @@ subtest 'the field tells identities from near misses' => sub () {
     ok $is_same->(dot(dot($x, $h), $h),             dot($x, dot($h, $h))), '(x h) h = x (h h)';
     ok $is_same->(dot($x, word(1, (0) x 14, 0xc2)), $x),                   'x^128 is 1';
     ok !$is_same->(dot($x, dot($h, $h)),            dot($x, $h)),          'x h h is not x h';
-    ok !$is_same->(dot($x, $h), dot(part($x, 0, 15) . part($y, 15), $h)),
+    ok !$is_same->(dot($x, $h), dot(excerpt($x, 0, 15) . excerpt($y, 15), $h)),
         'one byte of a factor matters';
     ok !$is_same->(dot($x, $h), dot($x, $h), word(0, 1, (0) x 14)), 'and one bit of a product';
 };

@@ -8,7 +8,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use cpu::ArmFamily    qw(count_trailing_zeros);
+use cpu::ArmCommon    qw(count_trailing_zeros);
 use cpu::Flow         qw(:all);
 use cpu::Neon         qw(:all);
 use cpu::OneLane      qw(:all !load_all !store_all);

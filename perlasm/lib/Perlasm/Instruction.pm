@@ -16,7 +16,7 @@ use Perlasm::Scope qw(roles_of);
 # Errors name the line of the generator that asked for an instruction, never a line of these.
 my %IS_PLUMBING = map { $_ => 1 } qw(
     Machine Machine::Crypto Machine::Operand Machine::Scalar Machine::Transfer Machine::Vector
-    cpu::ArmFamily cpu::Flow cpu::OneLane Perlasm::Instruction Perlasm::Scope
+    cpu::ArmCommon cpu::Flow cpu::OneLane Perlasm::Instruction Perlasm::Scope
 );
 
 sub _roles ($effects) {

@@ -59,9 +59,9 @@ sub _area ($role, $type, $length) {
 
 # Marks the arguments and fields that the contract lists under $list.
 sub _mark ($spec, $list, $mark, @areas) {
-    my @parts = map { $_->{fields} ? $_->{fields}->@* : $_ } grep { defined } @areas;
+    my @markable = map { $_->{fields} ? $_->{fields}->@* : $_ } grep { defined } @areas;
     for my $name (($spec->{$list} // [])->@*) {
-        my @named = grep { $_->{name} =~ /\A\Q$name\E(?:[.]|\z)/xms } @parts
+        my @named = grep { $_->{name} =~ /\A\Q$name\E(?:[.]|\z)/xms } @markable
             or confess "$spec->{name} has no field $name to make $list";
         $_->{$mark} = 1 for @named;
     }

@@ -46,7 +46,7 @@ my %WHOLE = (
         } qw(mov fmov ldr ldp str stp)
     ),
     movi => sub ($how) { _only_zero($how, q{}) },
-    dup  => sub ($how, $x) { part($x, 0, $how->{element}) x 16 },
+    dup  => sub ($how, $x) { excerpt($x, 0, $how->{element}) x 16 },
     eor  => plainly(\&xor_words),
     eor3 => plainly(\&xor_words),
     and  => plainly(\&and_words),
@@ -61,7 +61,7 @@ my %WHOLE = (
     },
     shl  => shifting(1),
     ushr => shifting(-1),
-    ext  => sub ($how, $low,   $high) { part($low . $high, $how->{numbers}[0]) },
+    ext  => sub ($how, $low,   $high) { excerpt($low . $high, $how->{numbers}[0]) },
     tbl  => sub ($,    $table, $indexes) { lookup($table, $indexes, \&_same) },
     zip1 => interleaved(0),
     zip2 => interleaved(1),
@@ -72,7 +72,7 @@ my %WHOLE = (
     aesimc => plainly(\&inv_mix_columns),
     pmull  => plainly(\&carryless_product),
     pmull2 => sub ($, @words) {
-        carryless_product(map { part($_, 8) } @words);
+        carryless_product(map { excerpt($_, 8) } @words);
     },
 );
 

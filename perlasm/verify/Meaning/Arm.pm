@@ -37,7 +37,7 @@ my %WHOLE = (
         } qw(vld1 vst1 vpush vpop)
     ),
     vmov => \&_move,
-    vdup => sub ($how, $x) { part($x, 0, $how->{element}) x 16 },
+    vdup => sub ($how, $x) { excerpt($x, 0, $how->{element}) x 16 },
     veor => plainly(\&xor_words),
     vand => plainly(\&and_words),
     vorr => plainly(\&or_words),
@@ -47,7 +47,7 @@ my %WHOLE = (
     vceq => comparing(sub ($x, $y) { $x == $y }),
     vshl => shifting(1),
     vshr => sub ($how, $x) { shifting(-1, undef, $how->{is_signed})->($how, $x) },
-    vext => sub ($how, $low,   $high) { part($low . $high, $how->{numbers}[0] * $how->{element}) },
+    vext => sub ($how, $low, $high) { excerpt($low . $high, $how->{numbers}[0] * $how->{element}) },
     vtbl => sub ($,    $table, $indexes) { lookup($table, $indexes, \&_same) },
 );
 

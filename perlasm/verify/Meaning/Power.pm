@@ -37,7 +37,7 @@ sub _on_bytes ($code) {
 # Each element has its own distance, of which only the low bits count.
 sub _shift_each ($direction, $bytes, $is_signed = 0) {
     my $shift = sub ($x, $count) {
-        my $bits = to_number(part($count, 0, 1)) // die "a vector is shifted by data\n";
+        my $bits = to_number(excerpt($count, 0, 1)) // die "a vector is shifted by data\n";
         return shifted($x, $direction * ($bits % (8 * $bytes)), $is_signed);
     };
     return on_elements($shift, $bytes);
@@ -48,8 +48,9 @@ sub _merge ($half) {
 }
 
 sub _splat ($bytes) {
-    return
-        sub ($how, $x) { part(part($x, 16 - $bytes * ($how->{numbers}[0] + 1)), 0, $bytes) x 16 };
+    return sub ($how, $x) {
+        excerpt(excerpt($x, 16 - $bytes * ($how->{numbers}[0] + 1)), 0, $bytes) x 16;
+    };
 }
 
 my %WHOLE = (
@@ -67,7 +68,7 @@ my %WHOLE = (
     vandc => sub ($, $x, $y) { and_words($x, not_word($y)) },
 
     vperm    => sub ($,    $x, $y, $indexes) { lookup(reversed($y . $x), $indexes, \&_five_bits) },
-    vsldoi   => sub ($how, $x, $y) { part($y . $x, 16 - $how->{numbers}[0]) },
+    vsldoi   => sub ($how, $x, $y) { excerpt($y . $x, 16 - $how->{numbers}[0]) },
     vmrghb   => _merge(1),
     vmrglb   => _merge(0),
     vspltb   => _splat(1),

@@ -24,7 +24,7 @@ sub plainly ($code) {
 # $code takes one element of each input. They have so many bytes, unless the instruction says.
 sub on_elements ($code, $bytes = undef) {
     return sub ($how, @words) {
-        my @lists = map { [parts($_, $bytes // $how->{element})] } @words;
+        my @lists = map { [pieces($_, $bytes // $how->{element})] } @words;
         return join q{}, map {
             $code->(map { shift $_->@* } @lists)
         } 1 .. $lists[0]->@*;
@@ -36,7 +36,7 @@ sub shifting ($direction, $bytes = undef, $is_signed = 0) {
     return sub ($how, $word) {
         join q{},
             map { shifted($_, $direction * $how->{numbers}[0], $is_signed) }
-            parts($word, $bytes // $how->{element});
+            pieces($word, $bytes // $how->{element});
     };
 }
 
@@ -53,7 +53,7 @@ sub comparing ($test) {
 sub interleaved ($half, $bytes = undef) {
     return sub ($how, @lanes) {
         my $pair = sub (@elements) { join q{}, @elements };
-        return on_elements($pair, $bytes)->($how, map { part($_, 8 * $half, 8) } @lanes);
+        return on_elements($pair, $bytes)->($how, map { excerpt($_, 8 * $half, 8) } @lanes);
     };
 }
 

@@ -91,7 +91,7 @@ my %IN_LANES = (
     },
     pshufb => sub ($,    $table, $indexes) { lookup($table, $indexes, \&_shuffle_place) },
     pshufd => sub ($how, $x) {
-        join q{}, (parts($x, 4))[map { _number($how) >> 2 * $_ & 3 } 0 .. 3];
+        join q{}, (pieces($x, 4))[map { _number($how) >> 2 * $_ & 3 } 0 .. 3];
     },
     (
         map {
@@ -109,21 +109,23 @@ my %IN_LANES = (
     aesdeclast => sub ($, $x, $key) { xor_words(inv_sub_bytes(inv_shift_rows($x)), $key) },
     aesimc     => plainly(\&inv_mix_columns),
     pclmulqdq  => sub ($how, $x, $y) {
-        carryless_product(part($x, 8 * (_number($how) & 1), 8),
-            part($y, 8 * (_number($how) >> 4 & 1), 8));
+        carryless_product(
+            excerpt($x, 8 * (_number($how) & 1),      8),
+            excerpt($y, 8 * (_number($how) >> 4 & 1), 8)
+        );
     },
 );
 
 sub _insert ($bytes) {
     return sub ($how, $into, $piece) {
-        my @pieces = parts($into, $bytes);
-        $pieces[_number($how) % @pieces] = part($piece, 0, $bytes);
+        my @pieces = pieces($into, $bytes);
+        $pieces[_number($how) % @pieces] = excerpt($piece, 0, $bytes);
         return join q{}, @pieces;
     };
 }
 
 sub _extract ($bytes) {
-    return sub ($how, $from) { part($from, _number($how) * $bytes % size($from), $bytes) };
+    return sub ($how, $from) { excerpt($from, _number($how) * $bytes % size($from), $bytes) };
 }
 
 my %WHOLE = (
@@ -132,9 +134,10 @@ my %WHOLE = (
             $_ => sub ($, $x) { $x }
         } qw(movdqa movdqu movaps movups movdqa64 movdqu64 movdqu8)
     ),
-    movd   => sub ($, $x) { part($x, 0, 4) },
-    movq   => sub ($, $x) { part($x, 0, 8) },
-    movhps => sub ($, $x, $loaded = undef) { $loaded ? part($x, 0, 8) . $loaded : part($x, 8, 8) },
+    movd   => sub ($, $x) { excerpt($x, 0, 4) },
+    movq   => sub ($, $x) { excerpt($x, 0, 8) },
+    movhps =>
+        sub ($, $x, $loaded = undef) { $loaded ? excerpt($x, 0, 8) . $loaded : excerpt($x, 8, 8) },
     (
         map {
             ("pinsr$_" => _insert($ELEMENT_BYTES{$_}), "pextr$_" => _extract($ELEMENT_BYTES{$_}))
@@ -151,8 +154,8 @@ my %WHOLE = (
     ),
     inserti64x4  => _insert(32),
     extracti64x4 => _extract(32),
-    pbroadcastq  => sub ($,    $x) { part($x, 0, 8) x 8 },
-    alignq       => sub ($how, $high, $low) { part($low . $high, 8 * _number($how) % size($low)) },
+    pbroadcastq  => sub ($, $x) { excerpt($x, 0, 8) x 8 },
+    alignq => sub ($how, $high, $low) { excerpt($low . $high, 8 * _number($how) % size($low)) },
 );
 
 # The forms with VEX and EVEX compute the same, and logic does not care for its elements' size.

@@ -16,7 +16,8 @@ no warnings qw(experimental::signatures);
 use Exporter               qw(import);
 use List::Util             qw(any max);
 use verify::Symbolic::Byte qw(terms_of);
-use verify::Symbolic::Word qw(bytes_in fresh opaque part plain shifted to_number xor_words zeros);
+use verify::Symbolic::Word
+    qw(bytes_in fresh opaque excerpt plain shifted to_number xor_words zeros);
 
 our @EXPORT_OK = qw(carryless_product dot any_element is_zero_in_field);
 
@@ -97,14 +98,15 @@ sub _form_of_half ($half) {
 }
 
 sub _form_of_block ($block) {
-    return _add({_form_of_half(part($block, 0, 8))->%*}, _form_of_half(part($block, 8, 8)), $X64);
+    return _add({_form_of_half(excerpt($block, 0, 8))->%*}, _form_of_half(excerpt($block, 8, 8)),
+        $X64);
 }
 
 # Records that this block of new variables is, in the field, $variable times $factor.
 sub _equate ($block, $variable, $factor) {
     my $low = {_variable($HAS_DATA[$variable]) => $ONE};
-    _define($low,                                                  _members(part($block, 0, 8)));
-    _define(_add({}, {$low->%*, $variable => $factor}, $OVER_X64), _members(part($block, 8, 8)));
+    _define($low,                                                  _members(excerpt($block, 0, 8)));
+    _define(_add({}, {$low->%*, $variable => $factor}, $OVER_X64), _members(excerpt($block, 8, 8)));
     return $block;
 }
 
@@ -135,8 +137,8 @@ sub carryless_product ($x, $y) {
     state $compute = sub (@halves) {
         _multiply(map { pack 'a16', $_ } @halves);
     };
-    return _times_byte($x, $y) if defined plain($y) && part($y, 1) eq zeros(7);
-    return _times_byte($y, $x) if defined plain($x) && part($x, 1) eq zeros(7);
+    return _times_byte($x, $y) if defined plain($y) && excerpt($y, 1) eq zeros(7);
+    return _times_byte($y, $x) if defined plain($x) && excerpt($x, 1) eq zeros(7);
     return $known{join q{}, sort $x, $y} //= do {
         my $block = opaque('carryless', 16, $compute, $x, $y);
         defined plain($block)

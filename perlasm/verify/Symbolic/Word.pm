@@ -16,7 +16,7 @@ use verify::Symbolic::Byte
     qw(apply combine_on_one_atom evaluate linear_sum possible_bits tabulate variable xor_bytes);
 
 our @EXPORT_OK = qw(
-    word bytes_in size part parts zeros known plain from_number to_number fresh unknown opaque value_of
+    word bytes_in size excerpt pieces zeros known plain from_number to_number fresh unknown opaque value_of
     reversed pick xor_words and_words or_words not_word bytewise shifted add_words multiply_words lookup
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
@@ -30,14 +30,14 @@ sub size     ($word)  { return length($word) / $PACKED }
 sub zeros    ($count) { return "\0" x ($PACKED * $count) }
 sub reversed ($word)  { return word(reverse bytes_in($word)) }
 
-sub part ($word, $start, $count = size($word)) {
+sub excerpt ($word, $start, $count = size($word)) {
     return substr $word, $PACKED * $start, $PACKED * $count;
 }
-sub parts ($word, $each) { return unpack '(a' . $PACKED * $each . ')*', $word }
+sub pieces ($word, $each) { return unpack '(a' . $PACKED * $each . ')*', $word }
 
 # From ordinary bytes and numbers, and back. A word that is not known gives undef.
 sub known       ($string)         { return word(unpack 'C*', $string) }
-sub from_number ($number, $count) { return part(known(pack 'q<', $number), 0, $count) }
+sub from_number ($number, $count) { return excerpt(known(pack 'q<', $number), 0, $count) }
 
 sub plain ($word) {
     my @bytes = bytes_in($word);
@@ -58,7 +58,7 @@ sub unknown ($name, $count) {
     state %named;
     my $missing = $count - size($named{$name} //= q{});
     $named{$name} .= fresh($missing) if $missing > 0;
-    return part($named{$name}, 0, $count);
+    return excerpt($named{$name}, 0, $count);
 }
 
 # A result of which the proof knows only that equal inputs give it again. $compute, which takes and
@@ -169,10 +169,13 @@ sub shifted ($word, $bits, $is_signed = 0) {
     my @bytes = bytes_in($word);
     my $fill  = $is_signed ? linear_sum($sign, $bytes[-1]) : 0;
     my $at    = sub ($place) { $place < 0 ? 0 : $bytes[$place] // $fill };
-    my ($part, $whole) = ($bits % 8, ($bits - $bits % 8) / 8);
-    return word(map { $at->($_ - $whole) } keys @bytes) if !$part;
+    my ($odd_bits, $whole) = ($bits % 8, ($bits - $bits % 8) / 8);
+    return word(map { $at->($_ - $whole) } keys @bytes) if !$odd_bits;
     return word(
-        map { linear_sum($up->[$part], $at->($_ - $whole), $down->[$part], $at->($_ - $whole - 1)) }
+        map {
+            linear_sum($up->[$odd_bits], $at->($_ - $whole),
+                $down->[$odd_bits], $at->($_ - $whole - 1))
+            }
             keys @bytes
     );
 }
@@ -194,7 +197,7 @@ sub _plus_known ($word, $addend) {
     return $word if $addend eq zeros(size($addend));
     my ($low, $step) = map { unpack 'V', $_ } $word, $addend;
     if ($low < 256) {
-        my $rest = add_words(part($word, 1), part($addend, 1));
+        my $rest = add_words(excerpt($word, 1), excerpt($addend, 1));
         return word($low + $step & 0xff)
             . add_words($rest, from_number($low + $step >> 8, size($rest)));
     }

@@ -11,7 +11,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use cpu::ArmFamily   qw(grow_stack shrink_stack);
+use cpu::ArmCommon   qw(grow_stack shrink_stack);
 use cpu::Flow        qw(explain repeat_while);
 use Exporter         qw(import);
 use List::Util       qw(pairs);

@@ -8,7 +8,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use cpu::ArmFamily   qw(condition_code);
+use cpu::ArmCommon   qw(condition_code);
 use Exporter         qw(import);
 use Machine::Operand qw(access address_into instruction is_memory);
 use Perlasm::Scope   qw(allocate);

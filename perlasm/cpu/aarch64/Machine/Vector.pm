@@ -9,7 +9,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use cpu::ArmFamily   qw(in_registers);
+use cpu::ArmCommon   qw(in_registers);
 use Exporter         qw(import);
 use Machine::Effects qw(updates_result);
 use Machine::Operand qw(

@@ -9,7 +9,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use cpu::ArmFamily   qw(grow_stack shrink_stack);
+use cpu::ArmCommon   qw(grow_stack shrink_stack);
 use cpu::Flow        qw(explain repeat_while);
 use Exporter         qw(import);
 use List::Util       qw(any uniqnum);
@@ -34,17 +34,17 @@ sub _line ($mnemonic, @operands) { return instruction($mnemonic, \@operands) }
 sub _saving ($push, $pop, @names) {
     return ([], []) if !@names;
     my $list = register_list(map { named($_) } @names);
-    my ($bytes, @parts) = ($list->{bytes}, $list->{text} =~ /(\w+)/gxms);
+    my ($bytes, @saved) = ($list->{bytes}, $list->{text} =~ /(\w+)/gxms);
     return (
         [
             _line($push, $list, stacked(-$bytes)),
             directive('.cfi_adjust_cfa_offset', $bytes),
-            map { directive('.cfi_rel_offset', $parts[$_], $_ * $bytes / @parts) } keys @parts
+            map { directive('.cfi_rel_offset', $saved[$_], $_ * $bytes / @saved) } keys @saved
         ],
         [
             _line($pop, $list, stacked($bytes)),
             directive('.cfi_adjust_cfa_offset', -$bytes),
-            map { directive('.cfi_restore', $_) } @parts
+            map { directive('.cfi_restore', $_) } @saved
         ],
     );
 }

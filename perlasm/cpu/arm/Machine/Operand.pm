@@ -75,14 +75,14 @@ sub _operand ($operand) {
 
 # General registers, or the halves of vectors.
 sub register_list (@registers) {
-    my @parts =
+    my @halves =
         map { ref eq 'HASH' || $_->file eq 'gpr' ? _operand($_) : (half($_, 0), half($_, 1)) }
         @registers;
     return {
-        text   => '{' . join(', ', map { $_->{text} } @parts) . '}',
-        places => [map { $_->{places}->@* } @parts],
-        bytes  => sum0(map { $_->{bytes} } @parts),
-        shape  => @parts . $parts[0]{shape},
+        text   => '{' . join(', ', map { $_->{text} } @halves) . '}',
+        places => [map { $_->{places}->@* } @halves],
+        bytes  => sum0(map { $_->{bytes} } @halves),
+        shape  => @halves . $halves[0]{shape},
     };
 }
 

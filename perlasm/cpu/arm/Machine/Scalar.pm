@@ -9,7 +9,7 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Carp             qw(confess);
-use cpu::ArmFamily   qw(condition_code);
+use cpu::ArmCommon   qw(condition_code);
 use Exporter         qw(import);
 use Machine::Operand qw(access_word address_into at instruction is_immediate is_memory named);
 use Perlasm::Scope   qw(allocate);

@@ -9,7 +9,7 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use cpu::ArmFamily   qw(in_registers);
+use cpu::ArmCommon   qw(in_registers);
 use Exporter         qw(import);
 use Machine::Operand qw(access_vector aligned_at half instruction is_memory named register_list);
 use Perlasm::Scope   qw(scope vector);

@@ -12,7 +12,7 @@ no warnings qw(experimental::signatures);
 use parent                 qw(verify::Run);
 use List::Util             qw(first);
 use verify::Scalar         qw(from_word truncated);
-use verify::Symbolic::Word qw(bytes_in known part size unknown value_of zeros);
+use verify::Symbolic::Word qw(bytes_in known excerpt size unknown value_of zeros);
 
 # The $hidden places become unknown bytes, whose values are put in only at the end. That tests the algebra.
 sub new ($class, $observer, $isa, $state, @hidden) {
@@ -71,7 +71,7 @@ sub _offset ($self, $pointer) {
 }
 
 sub read_memory ($self, $pointer, $bytes, $) {
-    return part($self->{window}, $self->_offset($pointer), $bytes);
+    return excerpt($self->{window}, $self->_offset($pointer), $bytes);
 }
 
 sub past_alignment ($self, $pointer) { return $self->_number($pointer) % 16 }
@@ -93,7 +93,7 @@ sub first_difference ($self, $state, @places) {
     my $differs  = sub ($place) {
         if (my $word = $place eq 'memory' ? $self->{window} : $self->{vectors}{$place}) {
             my $real = $observer->bytes_at($state, $place, size($word));
-            return value_of(part($word, 0, length $real), $self->{truth}) ne $real;
+            return value_of(excerpt($word, 0, length $real), $self->{truth}) ne $real;
         }
         my $value = $self->{values}{$place} // return 0;
         return $self->_number($value) !=

@@ -1,4 +1,4 @@
-package cpu::ArmFamily;
+package cpu::ArmCommon;
 
 # What AArch64 and 32-bit Arm do in the same way.
 

@@ -75,8 +75,8 @@ sub check ($openssl, $label) {
         check_enc($openssl, $label, $bits, 'ctr', 'used');
         check_cms($openssl, $label, $bits);
     }
-    check_enc($openssl, $label, 128, $_,    'used') for qw(ecb cbc cfb);
-    check_enc($openssl, $label, 256, 'ofb', 'idle');
+    check_enc($openssl, $label, 128, $_,     'used') for qw(ecb cbc cfb);
+    check_enc($openssl, $label, 256, 'cfb8', 'idle');
     usage_is random_usage($openssl), 'idle', "$label: the random generator's keys are no use";
 
     my @enc = ($openssl, qw(enc -aes-256-ctr), -K => key_of(256), -iv => key_of(128));
@@ -85,13 +85,13 @@ sub check ($openssl, $label) {
     return;
 }
 
-# docs/programs.md lists the failures among these, under the limit of EVP_SKEY.
+# docs/compatibility.md lists the failures among these, under the limit of EVP_SKEY.
 sub check_opaque_keys ($openssl, $release) {
     my @raw   = (-skeyopt => 'hexraw-bytes:' . key_of(256));
     my @cases = (
-        ['works', '-aes-256-ctr', qw(-skeymgmt AES),            @raw],
-        ['fails', '-aes-256-ofb', qw(-skeymgmt AES),            @raw],
-        ['fails', '-aes-256-ctr', qw(-skeymgmt GENERIC-SECRET), @raw],
+        ['works', '-aes-256-ctr',  qw(-skeymgmt AES),            @raw],
+        ['fails', '-aes-256-cfb8', qw(-skeymgmt AES),            @raw],
+        ['fails', '-aes-256-ctr',  qw(-skeymgmt GENERIC-SECRET), @raw],
     );
     push @cases, ['fails', '-aes-256-ctr', -skeyuri => write_file("$folder/key", sample_bytes(32))]
         if $release >= 4;

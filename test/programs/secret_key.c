@@ -173,7 +173,7 @@ static void check_misuse(EVP_SKEY *key)
            "a cipher refuses a key of another size");
 }
 
-/* A key belongs to one provider. docs/programs.md gives these cases and their remedies. */
+/* A key belongs to one provider. docs/compatibility.md gives these cases and their remedies. */
 static void check_limit(EVP_SKEY *key)
 {
     EVP_SKEY *named = import("AES", 16, DEFAULT);
@@ -181,12 +181,12 @@ static void check_limit(EVP_SKEY *key)
     EVP_SKEY *moved = EVP_SKEY_to_provider(key, NULL, NULL, DEFAULT);
     EVP_SKEY *adopted = EVP_SKEY_to_provider(named, NULL, NULL, NULL);
 
-    tap_ok(refuses_as_foreign("AES-128-OFB", key), "default's other modes refuse our key");
+    tap_ok(refuses_as_foreign("AES-128-CFB8", key), "default's other modes refuse our key");
     tap_ok(!accepts("AES-128-GCM", DEFAULT, key) && failed_for(EVP_R_INITIALIZATION_ERROR),
            "so does any cipher fetched with " DEFAULT);
-    tap_ok(accepts("AES-128-OFB", NULL, named), "they take one imported with " DEFAULT);
+    tap_ok(accepts("AES-128-CFB8", NULL, named), "they take one imported with " DEFAULT);
     tap_ok(belongs_to(moved, "default") && holds_raw_key(moved, 16) &&
-               accepts("AES-128-OFB", NULL, moved),
+               accepts("AES-128-CFB8", NULL, moved),
            "or moved there");
     tap_ok(refuses_as_foreign("AES-128-GCM", named), "our ciphers refuse default's AES key");
     tap_ok(belongs_to(generic, "default") && refuses_as_foreign("AES-128-GCM", generic),

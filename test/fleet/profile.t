@@ -76,12 +76,40 @@ subtest 'a program with no OpenSSL' => sub {
     is $report->{status} >> 8, 7,                         'keeps its exit status';
     is $report->{output}, run(\@shell, @input)->{output}, 'its input, arguments and descriptors';
     is $report->{errors}, "complaint\n",                  'and its errors';
-    like $report->{verdict}, qr/\ANothing[ ]to[ ]gain.*shared[ ]libcrypto/x, 'the verdict';
+    like $report->{verdict}, qr/\ACannot[ ]tell.*built[ ]in.*fastaes[ ]run/x, 'the verdict';
     is_deeply [glob "$folder/*"], ["$folder/input"], 'no file is left behind';
     is profile_of([qw(sh -c), 'kill -USR1 $$'])->{status} >> 8, 128 + SIGUSR1,
         'death by a signal shows as in the shell';
     like profile_of([qw(sh -c), 'echo $LD_PRELOAD'], env => {LD_PRELOAD => 'libm.so.6'})->{output},
         qr/\Alibm[.]so[.]6:/x, 'an earlier LD_PRELOAD stays';
+};
+
+subtest 'a program that has OpenSSL and uses no cipher, as systemctl does' => sub {
+    like profile_of([compile('plain', '-Wl,--no-as-needed', '-lcrypto')])->{verdict},
+        qr/\ACannot[ ]tell.*no[ ]cipher.*service's[ ]own[ ]command/x, 'the verdict';
+};
+
+subtest 'the modes that enable turns on' => sub {
+    for my $case (['AES-128-CBC', 'cbc'], ['AES-256-WRAP-PAD', 'wrap']) {
+        my ($name, $mode) = @$case;
+        my $report = profile_of([$workload, $name]);
+        is_deeply [$report->{of}{$name}->@{qw(fastaes mode)}, $report->{warnings}->@*],
+            ['default', $mode], "$name is timed, and needs no setting";
+    }
+    my $chosen = profile_of([$workload, 'AES-128-CBC'], env => {FASTAES_MODES => 'gcm'});
+    is $chosen->{of}{'AES-128-CBC'}{fastaes}, 'optional', 'unless FASTAES_MODES leaves it out';
+};
+
+subtest 'no temporary folder can be written to' => sub {
+    my @private = qw(unshare --map-root-user --mount);
+    plan skip_all => 'this needs a mount namespace' if run([@private, 'true'])->{status} != 0;
+
+    # Perl tries TMPDIR, /tmp and the current folder.
+    my $script = 'mount --rbind /tmp /tmp && mount -o remount,bind,ro /tmp && cd /tmp && exec "$@"';
+    my $result = run([@private, qw(sh -c), $script, 'sh', command(profile => qw(echo ran))->@*],
+        env => {TMPDIR => '/tmp'});
+    like "$result->{output}$result->{errors}", qr/\Afastaes:[ ][^\n]*name[ ]one[ ]in[ ]TMPDIR\n\z/x,
+        'it says so in one line, and runs nothing';
 };
 
 subtest 'a program with AddressSanitizer' => sub {
@@ -192,7 +220,7 @@ subtest 'refusals' => sub {
     close $busy;
     refuses([q{--}],                                  2, 'needs a command');
     refuses([qw(--seconds 0 true)],                   2, 'above 0');
-    refuses([qw(--seconds soon true)],                2, 'invalid for option seconds');
+    refuses([qw(--seconds soon true)],                2, 'needs a number');
     refuses(["--output=$folder/a/b", qw(echo early)], 1, 'cannot write');
 };
 

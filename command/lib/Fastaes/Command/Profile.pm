@@ -55,10 +55,13 @@ sub _open_output ($path) {
     return $output;
 }
 
-# {modes, ciphers, report}: the modes that it offers as it is, and all the ciphers that it can.
+# {modes, ciphers, report}: the modes that `enable` would turn on, and all the ciphers that it can.
 sub _ask_module ($tree) {
-    my $usual = $tree->{probe}->load($tree->{module});
-    my $full  = do { local $ENV{FASTAES_MODES} = 'all'; $tree->{probe}->load($tree->{module}) };
+    my $load = sub ($modes) {
+        local $ENV{FASTAES_MODES} = $modes;
+        return $tree->{probe}->load($tree->{module});
+    };
+    my ($usual, $full) = map { $load->($_) } $ENV{FASTAES_MODES} || 'auto', 'all';
     my $error = $usual->{error} // $full->{error};
     die "cannot load $tree->{module}: $error\n" if $error;
     return {$usual->%{qw(modes report)}, ciphers => {map { uc($_) => 1 } $full->{ciphers}->@*}};
@@ -144,7 +147,7 @@ sub _summary ($cipher) {
 
 # What fastaes can do for a cipher. The man page explains the values of `fastaes`.
 sub _prospect ($tree, $offer, $cipher, $warnings) {
-    return {fastaes => 'active'}  if $cipher->{provider} =~ /fastaes/x;
+    return {fastaes => 'active'}  if $cipher->{provider} =~ /fastaes/ix;
     return {fastaes => 'lacking'} if !$offer->{ciphers}{$cipher->{cipher}};
     return {fastaes => 'foreign'} if $cipher->{provider} ne 'default';
 

@@ -36,9 +36,9 @@ my @SETTINGS = (
         cipher  => qr/\AAES-\d+-CBC\z/x,
         program => qr/\A(?:mariadbd|mysqld)\z/x,
         text    => 'MariaDB encrypts its files with CBC. With '
-            . '`file_key_management_encryption_algorithm = AES_CTR` it uses CTR, which is faster, '
-            . 'and which fastaes serves by default. Data written under one algorithm cannot be '
-            . 'read under the other: choose it for a new server, or dump and reload.',
+            . '`file_key_management_encryption_algorithm = AES_CTR` it uses CTR, which is faster. '
+            . 'Data written under one algorithm cannot be read under the other: choose it for a '
+            . 'new server, or dump and reload.',
     },
     {
         cipher  => qr/\A(?:CHACHA20-POLY1305|AES-\d+-CBC-HMAC-.*)\z/x,
@@ -84,8 +84,8 @@ sub _modes_setting ($report) {
     return if !_is_worthwhile($saving);
 
     my $modes = join q{,}, uniq $report->{modes}->@*, map { $_->{mode} } @ciphers;
-    return sprintf 'The module serves %2$s only when asked to, and that saves %1$s. '
-        . '`fastaes run` asks for every mode. To be sure with `fastaes enable`, add `--modes %3$s`.',
+    return sprintf 'fastaes serves %2$s only when asked to, and that saves %1$s. Read what '
+        . 'docs/compatibility.md says of the mode, and then add `--modes %3$s` to `fastaes enable`.',
         percent($saving), _names(@ciphers), $modes;
 }
 
@@ -104,21 +104,29 @@ sub verdict ($report) {
 
     my @untimed = grep { $_->{fastaes} eq 'unknown' } $report->{ciphers}->@*;
     return 'The saving on ' . _names(@untimed) . ' is unknown.' if @untimed;
-    return 'The saving is unknown, because the command did not load the profiling library, '
-        . 'as happens with file capabilities or another architecture.'
-        if !$report->{ciphers}->@* && !$report->{programs_followed};
+    return 'Cannot tell, because ' . _blindness($report)        if !$report->{ciphers}->@*;
     return 'Nothing to gain, because ' . _obstacle($report) . q{.};
+}
+
+# Why no cipher was seen, and what to do instead.
+sub _blindness ($report) {
+    return 'the command did not load the profiling library, as happens with file capabilities or '
+        . 'another architecture. Time it with and without fastaes enabled.'
+        if !$report->{programs_followed};
+    my $delegated =
+          'If it only asks a manager to start the work, as `systemctl restart` does, stop '
+        . q{the service and profile the service's own command.};
+    return 'the command asked OpenSSL for no cipher in this run. Give it its usual work. '
+        . $delegated
+        if $report->{programs_with_openssl};
+    return
+        'the command has no shared libcrypto of OpenSSL 3 or later. If it has OpenSSL built in, as '
+        . 'Node does, time it with and without `fastaes run`. '
+        . $delegated;
 }
 
 sub _obstacle ($report) {
     my @ciphers = $report->{ciphers}->@*;
-    if (!@ciphers) {
-        return 'the command made no cipher call through a shared libcrypto of OpenSSL 3 or later. '
-            . 'If it has OpenSSL built in, as Node does, it may still gain: time it under `fastaes run`'
-            if !$report->{programs_with_openssl};
-        return 'the command has OpenSSL, but asked it for no cipher in this run';
-    }
-
     my @weighty = grep { _matters($_, $report) } @ciphers;
     @weighty = @ciphers if !@weighty;
     my %by_state;

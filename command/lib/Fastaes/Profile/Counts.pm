@@ -24,8 +24,9 @@ my $SLOT_BYTES  = 8 + 4 * $NAME_BYTES + 8 * $STRIPES * $TALLY_WORDS;
 # A child may run as another user, so anyone who knows the file's name may write to it. The folder
 # cannot be listed, and the name is only in the command's environment.
 sub new ($class) {
-    my $folder = File::Temp->newdir('fastaes-XXXXXXXX', TMPDIR => 1);
-    my $file   = File::Temp->new('X' x 24, DIR => $folder, UNLINK => 0);
+    my $folder = eval            { File::Temp->newdir('fastaes-XXXXXXXX', TMPDIR => 1) };
+    my $file   = $folder && eval { File::Temp->new('X' x 24, DIR => $folder, UNLINK => 0) };
+    die "profile needs a temporary folder that it can write to: name one in TMPDIR\n" if !$file;
 
     # Written out in full, since a full disk would kill a program that stores into a hole.
     print {$file} "\0" x (8 * @HEADER + $SLOTS * $SLOT_BYTES) and $file->flush

@@ -62,12 +62,14 @@ sub _parts ($value, $bytes) { return ref $value ? $value->@* : (undef, 0, _signe
 # x + y or x - y, where neither is data.
 sub sum ($x, $y, $sign, $bytes) {
     use integer;
+    return [$x->@[0, 1], $x->[2] + $sign * $y, $x->[3]]
+        if ref $x && !ref $y && $y < 1 << 31;    # the usual case
     my ($region, $per_length, $constant, $slot) = _parts($x, $bytes);
     my @other = _parts($y, $bytes);
     if ($other[0]) {
         my $is_sound =
             $sign > 0 ? !$region : $region && $region == $other[0] && !$region->{is_multiple};
-        return undef if !$is_sound;    ## no critic (ProhibitExplicitReturnUndef)
+        return undef if !$is_sound;              ## no critic (ProhibitExplicitReturnUndef)
         ($region, $slot) = $sign > 0 ? @other[0, 3] : ();
     }
     return linear($region, $per_length + $sign * $other[1], $constant + $sign * $other[2], $slot);

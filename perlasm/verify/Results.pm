@@ -11,7 +11,7 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Exporter   qw(import);
-use List::Util qw(first max min);
+use List::Util qw(any max min);
 use verify::Case;
 use verify::Keys       qw(new_key_bytes);
 use verify::Situations qw(field_named public_situations);
@@ -19,6 +19,7 @@ use verify::Situations qw(field_named public_situations);
 our @EXPORT_OK = qw(prove_results variants_of);
 
 my @ROUNDS = (10, 12, 14);
+my ($BATCH_BYTES_PER_LANE, $WRAP_BYTES) = (128, 256 * 16);
 
 # Where a public counter's last byte steers: as GCM has it, at the start of a batch, and about to wrap.
 my @LAST_BYTES = (2, 0, 255);
@@ -77,42 +78,62 @@ sub _uncovered ($program, $routine, $way) {
         . $program->describe($block->{end} // $block->{steps}[-1]) . "\n";
 }
 
+# Proves a case unless that is done, and keeps the books. Returns whether it could.
+sub _try ($books, %numbers) {
+    return $books->{tried}{join q{ }, map { $_ // q{} } %numbers{sort keys %numbers}} //= do {
+        my ($run, $summary) =
+            (scalar _prove_case($books->@{qw(program routine)}, %numbers), $books->{summary});
+        $books->{is_covered}{$_} = 1 for $run ? keys $run->{ways}->%* : ();
+        $summary->{cases}++ if $run;
+        $summary->{shortest_steered} = min $numbers{length}, $summary->{shortest_steered} // ()
+            if !$run;
+        $run ? 1 : 0;
+    };
+}
+
+sub _cases_at ($routine, $length, $situation) {
+    return
+        map { +{$_->%*, length => $length, $situation->%{blocks_done}} }
+        variants_of($routine, $length);
+}
+
+# An example does not say for which last byte of the counter its way is taken. Some are tried, and then
+# a length at which that byte wraps just before the last batch.
+sub _with_counters ($batch_bytes, $first, @others) {
+    my $length    = $first->{length};
+    my $past_wrap = $length + -$length % $WRAP_BYTES + ($length - 1) % $batch_bytes + 1;
+    return (
+        (map { +{$_->%*,     last_byte => $LAST_BYTES[0]} } $first, @others),
+        (map { +{$first->%*, last_byte => $_} } @LAST_BYTES),
+        map { +{$first->%*, last_byte => $_, length => $past_wrap} } @LAST_BYTES
+    );
+}
+
+sub _cover ($books, $way, $example) {
+    my ($program, $routine) = $books->@{qw(program routine)};
+    my @cases = _cases_at($routine, $example->@*);
+    return if $books->{is_covered}{$way};
+    @cases = _with_counters($BATCH_BYTES_PER_LANE * $program->lanes, @cases)
+        if !_try($books, $cases[0]->%*);
+    return if any { _try($books, $_->%*) && $books->{is_covered}{$way} } @cases;
+    return _uncovered($program, $routine, $way);
+}
+
 # $examples come from verify::Bounds. Every length up to `every_length_to` is proven in all variants.
-# Returns the number of `cases`, the `longest`, and the `shortest_steered`: from there on, only some
-# values of the counter's last byte are proven.
+# Returns the number of `cases`, and the `shortest_steered`: from that length on, only some values of
+# the counter's last byte are proven.
 sub prove_results ($program, $routine, $examples, %option) {
-    my (%summary, %is_covered, %is_steered);
-    my $prove = sub (%numbers) {
-        return $is_steered{join q{ }, map { $_ // q{} } %numbers{sort keys %numbers}} //= do {
-            my $run = _prove_case($program, $routine, %numbers);
-            $is_covered{$_} = 1 for $run ? keys $run->{ways}->%* : ();
-            $summary{cases}++ if $run;
-            $summary{longest}          = max $numbers{length}, $summary{longest}          // 0;
-            $summary{shortest_steered} = min $numbers{length}, $summary{shortest_steered} // ()
-                if !$run;
-            $run ? 0 : 1;
-        };
-    };
-    my $prove_until = sub ($is_enough, $length, $situation) {
-        for my $variant (variants_of($routine, $length)) {
-            my %numbers = ($variant->%*, length => $length, $situation->%{blocks_done});
-            next if $is_enough->() || !$prove->(%numbers);
-            $is_enough->() or $prove->(%numbers, last_byte => $_) for @LAST_BYTES;
-        }
-    };
+    my %books = (program => $program, routine => $routine, summary => {});
     my ($plainest) = public_situations($routine);
 
     # The shortest length is proven in any case, unless that is already long enough for a counter cache.
     my $up_to = max $option{every_length_to},
         $routine->{entry}{signature}->public ? () : $plainest->{from};
-    $prove_until->(sub () { 0 }, $_, $plainest) for _every_length($plainest, $up_to);
-    for my $way (sort { $examples->{$a}[0] <=> $examples->{$b}[0] || $a cmp $b } keys $examples->%*)
-    {
-        $prove_until->(sub () { $is_covered{$way} }, $examples->{$way}->@*);
-    }
-    my $missed = first { !$is_covered{$_} } sort keys $examples->%*;
-    _uncovered($program, $routine, $missed) if $missed;
-    return \%summary;
+    _try(\%books, $_->%*)
+        for map { _cases_at($routine, $_, $plainest) } _every_length($plainest, $up_to);
+    _cover(\%books, $_, $examples->{$_})
+        for sort { $examples->{$a}[0] <=> $examples->{$b}[0] || $a cmp $b } keys $examples->%*;
+    return $books{summary};
 }
 
 1;

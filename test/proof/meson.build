@@ -1,3 +1,4 @@
+# `proof-quick` is a sample of the others, for tools/test --quick.
 # Name, script and arguments. `binary` and `kernels` are verbose, since they print what was proven.
 proof_tests = [['proof-quick', 'kernels', '--quick']]
 foreach name : ['binary', 'effects', 'meanings', 'specification', 'planted', 'faults']
@@ -19,7 +20,7 @@ foreach row : proof_tests
     perl,
     args: [files(row[1] + '.t'), row.length() > 2 ? row[2] : []],
     depends: module,
-    suite: 'proof',
+    suite: row[0] == 'proof-quick' ? 'quick' : 'proof',
     protocol: 'tap',
     env: test_environment,
     verbose: row[1] in ['binary', 'kernels'],

@@ -33,6 +33,7 @@ my %ROUTINES_OF = (
         tabulate => {
             summary   => 'Fills the 16 rows that multiply by `element`.',
             c_type    => 'ghash_tabulate_fn',
+            computes  => 'tabulate',
             body      => \&tabulate,
             arguments => [multiplier => 'multiplier', element => 'block'],
             writes    => ['multiplier'],
@@ -40,6 +41,7 @@ my %ROUTINES_OF = (
         multiply => {
             summary   => 'Absorbs the blocks at `data`, and then `last_block`.',
             c_type    => 'ghash_multiply_fn',
+            computes  => 'multiply_groups',
             body      => \&multiply_blocks,
             all_lanes => 1,
             arguments => [
@@ -69,6 +71,7 @@ my %ROUTINES_OF = (
         masked => {
             summary   => 'For each block: hash = hash H + block, by masked XORs.',
             c_type    => 'ghash_blocks_fn',
+            computes  => 'multiply_masked',
             body      => \&absorb_masked,
             arguments => [key => 'masked_key', @BLOCKS],
             %ABSORBS

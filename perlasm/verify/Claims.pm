@@ -18,6 +18,7 @@ no warnings qw(experimental::signatures);
 use Exporter               qw(import);
 use List::Util             qw(min);
 use Perlasm::Layout        qw(layout_constant);
+use verify::Keys           qw(multiplier);
 use verify::Specification  qw(:all);
 use verify::Symbolic::Word qw(:all);
 
@@ -160,7 +161,47 @@ sub _ghash_set_key ($case) {
     return ({h => $h}, {$case->hash_key(hash_key($h), 0)});
 }
 
+sub _tabulate ($case) {
+    my $element = $case->value(H => 16);
+    return ({element => $element}, {'multiplier.rows' => multiplier($element)});
+}
+
+# Groups of blocks, each block times its own element. The C makes those H, H^2, and so on.
+sub _multiply_groups ($case) {
+    my $count    = min $case->{length} + 1, layout_constant('SHUFFLE_POWERS');
+    my @elements = pieces($case->value(elements => 16 * $count), 16);
+    my @blocks   = pieces($case->value(in => 16 * $case->{length} + 16), 16);
+    my $hash     = $case->value(hash => 16);
+    my %given    = (
+        hash       => $hash,
+        powers     => join(q{}, map { multiplier($_) } @elements),
+        last_block => $blocks[-1],
+        data       => join q{},
+        @blocks[0 .. $#blocks - 1]
+    );
+    while (my @group = splice @blocks, 0, $count) {
+        my ($addend, @factors) = reverse $hash, @group;
+        $hash = xor_words($addend, map { product($factors[$_], $elements[$_]) } keys @factors);
+    }
+    return (\%given, {hash => $hash});
+}
+
+sub _multiply_masked ($case) {
+    my ($h, $hash) = map { $case->value($_ => 16) } qw(H hash);
+    my %given = (
+        'key.multiples' => join(q{}, multiples($h)),
+        hash            => $hash,
+        data            => $case->value(in => 16 * $case->{length})
+    );
+    $hash = xor_words(product($hash, $h), $_) for pieces($given{data}, 16);
+    return (\%given, {hash => $hash});
+}
+
 my %CLAIMS = (
+    tabulate        => \&_tabulate,
+    multiply_groups => \&_multiply_groups,
+    multiply_masked => \&_multiply_masked,
+
     expand_key   => \&_expand_key,
     invert_key   => \&_invert_key,
     gcm_set_keys => \&_gcm_set_keys,

@@ -204,22 +204,16 @@ sub check_access ($self, $pointer, $bytes, $is_store, $alignment) {
     for my $length ($self->{low}, $varies ? $self->{high} : ()) {
         my $start = $per_length * $length + $constant;
         my ($first, $end) = $self->_limits($pointer, $length);
+        my $misplaced =
+            ($region->{alignment} | $start | ($varies ? $per_length * $self->{step} : 0))
+            % $alignment;
         my $fault =
               $start < $first || $start + $bytes > $end                  ? "outside $first to $end"
             : $is_store && !_may_write($region, $start, $start + $bytes) ? 'which it may only read'
-            : $region->{alignment} % $alignment
-            || $start % $alignment
-            || $varies
-            && $per_length * $self->{step} % $alignment ? "which may not be aligned to $alignment"
-            : next;
-        $self->refuse(
-            sprintf(
-                'it %s %s from %d to %d, %s',
-                $is_store ? 'writes' : 'reads', $region->{name}, $start,
-                $start + $bytes, $fault
-            ),
-            $length
-        );
+            : $misplaced ? "which may not be aligned to $alignment"
+            :              next;
+        my ($verb, $stop) = ($is_store ? 'writes' : 'reads', $start + $bytes);
+        $self->refuse("it $verb $region->{name} from $start to $stop, $fault", $length);
     }
     return;
 }

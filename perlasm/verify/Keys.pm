@@ -12,11 +12,11 @@ no warnings qw(experimental::signatures);
 
 use Exporter                qw(import);
 use Perlasm::Layout         qw(layout_constant offset_of size_of);
-use verify::Specification   qw(inv_mix_columns);
+use verify::Specification   qw(inv_mix_columns product);
 use verify::Symbolic::Field qw(dot);
-use verify::Symbolic::Word  qw(from_number word);
+use verify::Symbolic::Word  qw(from_number pick word);
 
-our @EXPORT_OK = qw(aes_header hardware_aes_key carryless_key new_key_bytes within);
+our @EXPORT_OK = qw(aes_header hardware_aes_key carryless_key multiplier new_key_bytes within);
 
 sub within ($prefix, %fields) {
     return map { ("$prefix.$_" => $fields{$_}) } keys %fields;
@@ -67,6 +67,12 @@ sub carryless_key ($h, $lanes, $is_extended) {
             max_input_bytes => new_key_bytes()
         )
     );
+}
+
+# Row r of a struct multiplier holds byte r of the element's product with each low and high nibble.
+sub multiplier ($element) {
+    my @products = map { product(word($_, (0) x 15), $element) } 0 .. 15, map { 16 * $_ } 0 .. 15;
+    return pick(join(q{}, @products), map { 16 * ($_ % 32) + int($_ / 32) } 0 .. 16 * 32 - 1);
 }
 
 1;

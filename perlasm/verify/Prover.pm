@@ -43,17 +43,15 @@ sub generate (%unit) {
 sub prove_routine ($program, $routine, %option) {
     my $examples = verify::Bounds->prove($program, $routine);
     return {} if !$option{results};
-    my $summary = prove_results(
-        $program, $routine, $examples,
-        every_length_to => max $SHORT_BYTES,
-        $option{every_length_to} // ()
-    );
     my $lengths = $routine->{entry}{signature}->lengths;
-    my $to      = $lengths ? $lengths->{to} : 0;
-    return {$summary->%*, is_complete => 1} if defined $to && $to <= $SHORT_BYTES;
+    my ($to, $is_in_bytes) = $lengths ? ($lengths->{to}, $lengths->{of} eq 'bytes') : 0;
+    my $dense   = max $is_in_bytes ? $SHORT_BYTES : 0, $option{every_length_to} // ();
+    my $summary = prove_results($program, $routine, $examples, every_length_to => $dense);
+    return {$summary->%*, is_complete => 1} if defined $to && $to <= $dense;
     return $summary
         if defined $to
         || !$option{all_lengths}
+        || !$is_in_bytes
         || ($summary->{shortest_steered} // 0) == $lengths->{from};
 
     my $up_to = $summary->{shortest_steered} && $summary->{shortest_steered} - 1;

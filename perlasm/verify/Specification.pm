@@ -20,6 +20,7 @@ use verify::Symbolic::Word  qw(:all);
 our @EXPORT_OK = qw(
     sub_bytes shift_rows mix_columns inv_sub_bytes inv_shift_rows inv_mix_columns key_expansion cipher
     inv_cipher ecb cbc_encrypt cbc_decrypt cfb wrap_steps ctr xts ocb trailing_zeros hash_key ghash gcm_tag
+    multiples product
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
@@ -197,6 +198,28 @@ sub ocb ($aes, $state, $in, $encrypts) {
         $out .= $result;
     }
     return ($out, $offset, $checksum);
+}
+
+# ---- GHASH's product, bit by bit: SP 800-38D, algorithm 1 ----
+
+# V_0 to V_127. The first bit of a block is its lowest power.
+sub multiples ($y) {
+    state %known;
+    my $next = sub ($v) {
+        my $last_bit = (masks_of_bits(excerpt($v, 15)))[0];
+        return xor_words(reversed(shifted(reversed($v), -1)),
+            and_words($last_bit x 16, word(0xe1, (0) x 15)));
+    };
+    my $v = $known{$y} //= [$y];
+    push $v->@*, $next->($v->[-1]) while $v->@* < 128;
+    return $v->@*;
+}
+
+sub product ($x, $y) {
+    state %known;
+    my @x = map { reverse masks_of_bits($_) } pieces($x, 1);
+    my @v = multiples($y);
+    return $known{$x . $y} //= sum_of_words(map { and_words($x[$_] x 16, $v[$_]) } 0 .. 127);
 }
 
 # ---- GHASH (SP 800-38D), by way of POLYVAL's product: RFC 8452, appendix A ----

@@ -121,17 +121,18 @@ sub _transfer ($instruction, $program) {
     };
 }
 
-sub _operation ($name, $instruction, $bytes, $program) {
-    my $effects = $instruction->{effects};
-    return sub (@) { undef }
-        if !$name;
-    return sub ($, $address) { $address }
-        if $effects->{sum} && $effects->{sum}{symbol};
-    return sub (@) { 0 }
-        if $name eq 'xor' && !$effects->{sources}->@* && !$effects->{loads};
-    return sub ($cpu, $pointer, $mask) { $cpu->aligned_frame($pointer, -$mask) }
+sub _anything (@)                    { return }
+sub _zero (@)                        { return 0 }
+sub _aligned ($cpu, $pointer, $mask) { return $cpu->aligned_frame($pointer, -$mask) }
 
-        if $name eq 'and' && $effects->{results}[0] eq $program->stack_pointer;
+sub _operation ($name, $instruction, $bytes, $program) {
+    my $effects      = $instruction->{effects};
+    my $clears       = ($name // q{}) eq 'xor' && !$effects->{sources}->@* && !$effects->{loads};
+    my $aligns_stack = ($name // q{}) eq 'and' && $effects->{results}[0] eq $program->stack_pointer;
+    return \&_anything               if !$name;
+    return \&_zero                   if $clears;
+    return \&_aligned                if $aligns_stack;
+    return operation('copy', $bytes) if $effects->{sum} && $effects->{sum}{symbol};
     return operation($name, $bytes);
 }
 
@@ -140,17 +141,14 @@ sub _computation ($name, $instruction, $program) {
     my ($output) = $effects->{outputs}->@*;
     my ($sized) =
         grep { $_->{places} || $_->{terms} } map { $_->@* } $effects->@{qw(outputs inputs)};
-    my $bytes     = $sized && $sized->{bytes} // $program->{isa}{pointer_bytes};
-    my @readers   = map { scalar_reader($_, $instruction, $program) } $effects->{inputs}->@*;
-    my $operation = _operation($name, $instruction, $bytes, $program);
-    my $place     = $output && $output->{places} && !$output->{is_partial} && $output->{places}[0];
-    my $address   = $effects->{stores} && address_reader($effects->{address}, $program);
-    my @unknown   = grep { !$place || $_ ne $place } $effects->{results}->@*;
-    my $flags =
-           (grep { $_ eq 'flags' } @unknown)
-        && $name
-        && {subtract => 'compared', and => 'result'}->{$name};
-    my $may_guess = $instruction->{feeds_address} && ($name // q{}) =~ /\A(?:and|copy)\z/xms;
+    my $bytes      = $sized && $sized->{bytes} // $program->{isa}{pointer_bytes};
+    my @readers    = map { scalar_reader($_, $instruction, $program) } $effects->{inputs}->@*;
+    my $operation  = _operation($name, $instruction, $bytes, $program);
+    my $place      = $output && $output->{places} && !$output->{is_partial} && $output->{places}[0];
+    my $address    = $effects->{stores} && address_reader($effects->{address}, $program);
+    my @unknown    = grep { !$place || $_ ne $place } $effects->{results}->@*;
+    my $sets_flags = $name                         && any { $_ eq 'flags' } @unknown;
+    my $may_guess  = $instruction->{feeds_address} && ($name // q{}) =~ /\A(?:and|copy)\z/xms;
     return sub ($cpu) {
         my @inputs = map { $_->($cpu) } @readers;
         my $result = $cpu->narrowed(scalar $operation->($cpu, @inputs), $bytes);
@@ -158,15 +156,18 @@ sub _computation ($name, $instruction, $program) {
         $cpu->store($address->($cpu), $effects->{bytes}, $result, $instruction) if $address;
         my $values = $cpu->{values};
         delete $values->@{@unknown};
-        $values->{$place} = $result if $place;
-        $values->{flags} = {
-            bytes => $bytes,
-            $flags eq 'result'
-            ? (left => $result, right => 0, is_result => 1)
-            : (left => $inputs[0], right => $inputs[1])
-            }
-            if $flags;
+        $values->{$place} = $result                                 if $place;
+        $values->{flags}  = _flags($name, $bytes, $result, @inputs) if $sets_flags;
     };
+}
+
+# After any other operation the flags are not known.
+sub _flags ($name, $bytes, $result, @inputs) {
+    my %flags_of = (
+        subtract => {left => $inputs[0], right => $inputs[1], bytes => $bytes},
+        and      => {left => $result,    right => 0, bytes => $bytes, is_result => 1},
+    );
+    return $flags_of{$name};
 }
 
 sub _possible_bits ($name, $effects, @inputs) {

@@ -162,10 +162,11 @@ sub _zeroing_step ($effects, $isa) {
 sub vector_step ($instruction, $program) {
     my ($effects, $isa) = ($instruction->{effects}, $program->{isa});
     return _zeroing_step($effects, $isa) if !$effects->{results}->@* && !$effects->{address};
-    my @outputs = map { _located($_, $instruction, $isa) } $effects->{outputs}->@*;
-    my @inputs  = map { _located($_, $instruction, $isa) } $effects->{inputs}->@*;
-    my @sizes   = map { $_->{terms} ? $effects->{bytes} : $_->{bytes} } @outputs;
-    my $mask    = first { $_->{is_mask} } @inputs;
+    my @outputs = map { _located($_, $instruction, $isa) } $effects->{outputs}->@*,
+        $isa->{writes_both}{$instruction->mnemonic} ? $effects->{inputs}[1] : ();
+    my @inputs = map { _located($_, $instruction, $isa) } $effects->{inputs}->@*;
+    my @sizes  = map { $_->{terms} ? $effects->{bytes} : $_->{bytes} } @outputs;
+    my $mask   = first { $_->{is_mask} } @inputs;
     die "'@{[$instruction->mnemonic]}' has no meaning with a mask\n"
         if $mask && !$isa->{masks_bytes}{$instruction->mnemonic};
 

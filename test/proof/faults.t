@@ -65,6 +65,11 @@ my @FAULTS = (
         'gcm_tag', 'of tag is not what the specification gives'
     ],
     [
+        'a wrong bit in a table of software GHASH',
+        wrong_carries => [qw(x86_64/ghash_ssse3_shuffle arm/ghash_neon_shuffle)],
+        'multiply', 'of hash is not what the specification gives'
+    ],
+    [
         'a wrong bit after 2^20 turns, with no branch',
         late_wrong_bit => [@HARDWARE[0, 2]],
         '_ctr_little_endian|v8_ecb_encrypt', 'by induction): byte'

@@ -91,6 +91,7 @@ my %FAULTS = (
     },
     tenth_round_constant => sub () { flip_constant(round_constants => 9 * 16) },
     wrong_modulus        => sub () { flip_constant(top_of_p        => 7) },
+    wrong_carries        => sub () { flip_constant(byte_products   => 1) },
     late_wipe            => sub () {
         around 'Machine::Scalar::compare' => sub ($original, $value, $bound) {
             $original->($value, !ref $bound && $bound == 4096 ? 4095 : $bound);

@@ -158,6 +158,13 @@ subtest 'key wrap: RFC 3394, section 4.1' => sub () {
         '1fa68b0a8112b447aef34bd8fb5a7b829d3e862371d2cfe5', 'the wrapped key';
 };
 
+subtest "GHASH's two products agree" => sub () {
+    my @blocks = map { aes(zeros(16))->(word($_, (0) x 15)) } 0 .. 5;
+    is product(@blocks[$_, $_ + 1]), ghash(hash_key($blocks[$_ + 1]), $blocks[$_], zeros(16)),
+        "pair $_"
+        for 0 .. 4;
+};
+
 subtest 'counters wrap at 32 bits' => sub () {
     my $next = sub (@order) {
         unpack 'H*', plain((ctr(sub ($x) { $x }, hex_word('ff' x 16), zeros(17), @order))[1]);
@@ -182,9 +189,17 @@ my @OPERATIONS = (
     sub ($x, $,  $n) { add_words(excerpt($x, 0, 4), from_number($n, 4)) . excerpt($x,          4) },
     sub ($x, $,  $n) { multiply_words(excerpt($x, 0, 2), from_number($n % 9, 2)) . excerpt($x, 2) },
     sub ($x, $y, $) { add_words(excerpt($x, 0, 4), excerpt($y, 0, 4)) . excerpt($y,            4) },
+    sub ($x, $y, $n) { and_words((masks_of_bits($x))[$n % 128] x 16, $y) },
+    sub ($x, $y, $) { lookup(linear_table($x), and_words($y, word((15) x 16)), \&low_nibble) },
     sub ($x, $y, $) { carryless_product(excerpt($x, 0, 8), excerpt($y, 8, 8)) },
 );
 sub low_nibble ($index) { return $index & 15 }
+
+sub linear_table ($block) {
+    my $table = zeros(1);
+    $table .= xor_words($table, $_ x size($table)) for pieces(excerpt($block, 0, 4), 1);
+    return $table;
+}
 
 sub agrees_on_a_random_formula () {
     my @plain = map {

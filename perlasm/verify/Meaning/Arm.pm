@@ -48,7 +48,10 @@ my %WHOLE = (
     vshl => shifting(1),
     vshr => sub ($how, $x) { shifting(-1, undef, $how->{is_signed})->($how, $x) },
     vext => sub ($how, $low, $high) { excerpt($low . $high, $how->{numbers}[0] * $how->{element}) },
-    vtbl => sub ($,    $table, $indexes) { lookup($table, $indexes, \&_same) },
+    vzip => sub ($how, @words) {
+        join q{}, map { interleaved($_)->($how, @words) } 0, 1;
+    },
+    vtbl => sub ($, $table, $indexes) { lookup($table, $indexes, \&_same) },
 );
 
 # The mnemonic gives the type of the elements, as in vshr.s32.
@@ -74,6 +77,7 @@ sub isa_description ($class) {
         stack_alignment      => 8,
         return_address_bytes => 0,
         red_zone_bytes       => 0,
+        writes_both          => {'vzip.8' => 1},
         walking_register     => 'gpr12',
         has_one_pool         => 1,
         preserved => {(map { ("gpr$_" => 4) } 4 .. 11, 14), map { ("vector$_" => 8) } 8 .. 15},

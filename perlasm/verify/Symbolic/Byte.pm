@@ -23,7 +23,7 @@ use List::Util qw(first reduce uniq);
 
 our @EXPORT_OK = qw(
     variable terms_of tabulate xor_bytes linear_sum apply substitute possible_bits combine_on_one_atom
-    evaluate
+    with_other_atoms evaluate
 );
 
 my ($TABLE_BITS, $TABLE_MASK, $MAX_SUMS) = (24, 0xff_ffff, 1 << 24);
@@ -112,6 +112,13 @@ sub linear_sum (@pairs) {
         push @terms, _mapped_terms($f, $byte);
     }
     return _byte(_normalized(@terms), $constant);
+}
+
+# The byte less its constant, with each atom replaced by the variable that $replace gives for it.
+sub with_other_atoms ($byte, $replace) {
+    my @terms = map { $replace->(_atom_of($_) << 8) >> 8 << $TABLE_BITS | $_ & $TABLE_MASK }
+        terms_of($byte);
+    return _byte(_normalized(@terms), 0);
 }
 
 # All other bits of the byte are zero.

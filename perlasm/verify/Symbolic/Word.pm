@@ -13,11 +13,12 @@ no warnings qw(experimental::signatures);
 use Exporter   qw(import);
 use List::Util qw(first);
 use verify::Symbolic::Byte
-    qw(apply combine_on_one_atom evaluate linear_sum possible_bits tabulate variable xor_bytes);
+    qw(apply combine_on_one_atom evaluate linear_sum possible_bits tabulate variable with_other_atoms xor_bytes);
 
 our @EXPORT_OK = qw(
     word bytes_in size excerpt pieces zeros known plain from_number to_number fresh unknown opaque value_of
     reversed pick xor_words and_words or_words not_word bytewise shifted add_words multiply_words lookup
+    masks_of_bits sum_of_words
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
@@ -131,6 +132,44 @@ sub _bits_of ($byte) {
     return $known{$byte} //= [map { linear_sum($_, $byte) } $only->@*];
 }
 
+# All ones if this bit of the byte is set, and otherwise zero.
+sub _mask_of_bit ($byte, $bit) {
+    state $spread = [
+        map {
+            tabulate(sub ($x, $n) { $x >> $n & 1 ? 0xff : 0 }, $_)
+        } 0 .. 7
+    ];
+    return linear_sum($spread->[$bit], $byte);
+}
+
+sub masks_of_bits ($word) {
+    my @masks;
+    for my $byte (bytes_in($word)) {
+        push @masks, map { word(_mask_of_bit($byte, $_)) } 0 .. 7;
+    }
+    return @masks;
+}
+
+sub _is_mask ($byte) {
+    state %known;
+    return $known{$byte} //= possible_bits($byte) == 0xff && _mask_of_bit($byte, 0) == $byte;
+}
+
+# Since f(0) = 0, a mask can move inside each term, to its atom. Linear maps of the result then
+# give the same form as masking after them would, which software GHASH relies on.
+sub _masked ($mask, $byte) {
+    state %known;
+    return combine_on_one_atom($AND, $mask, $byte) if $mask < 256 || $byte < 256;
+    my $masked_atom = sub ($atom) { $known{$mask}{$atom} //= _opaque_byte($AND, $mask, $atom) };
+    return xor_bytes(with_other_atoms($byte, $masked_atom), _masked($mask, $byte & 0xff));
+}
+
+sub _and_of_strangers ($x, $y) {
+    return _masked($x, $y) if _is_mask($x);
+    return _masked($y, $x) if _is_mask($y);
+    return _opaque_byte($AND, sort { $a <=> $b } $x, $y);
+}
+
 # In a bitsliced byte, each bit belongs to another S-box.
 sub _and_bytes ($x, $y) {
     return $x                                if $x == $y;
@@ -139,8 +178,7 @@ sub _and_bytes ($x, $y) {
     my ($xs, $ys, @terms) = (_bits_of($x), _bits_of($y));
     for my $bit (0 .. 7) {
         push @terms, $IDENTITY,
-            combine_on_one_atom($AND, $xs->[$bit], $ys->[$bit])
-            // return _opaque_byte($AND, sort { $a <=> $b } $x, $y);
+            combine_on_one_atom($AND, $xs->[$bit], $ys->[$bit]) // return _and_of_strangers($x, $y);
     }
     return linear_sum(@terms);
 }
@@ -241,6 +279,38 @@ sub multiply_words ($x, $y) {
     return $product;
 }
 
+# XOR of many, in one go.
+sub sum_of_words (@words) {
+    my @lists = map { [bytes_in($_)] } @words;
+    my $sum   = sub ($place) {
+        linear_sum(map { ($IDENTITY, $_->[$place]) } @lists);
+    };
+    return word(map { $sum->($_) } keys $lists[0]->@*);
+}
+
+# The four entries for single bits, if all sixteen are sums of those.
+sub _basis_of ($table, $place_of) {
+    my @entries = bytes_in(pick($table, map { $place_of->($_) } 0 .. 15));
+    return []
+        if $entries[0]
+        || grep { $entries[$_] != xor_bytes(@entries[$_ & $_ - 1, $_ & ~($_ - 1)]) } 1 .. 15;
+    return [@entries[1, 2, 4, 8]];
+}
+
+# An unknown table that is linear, looked up by unknown nibbles. Otherwise nothing.
+sub _linear_lookup ($table, $indexes, $place_of) {
+    state(%basis_of, %masks);
+    my @basis = ($basis_of{$place_of}{$table} //= _basis_of($table, $place_of))->@* or return;
+    my @bytes;
+    for my $index (bytes_in($indexes)) {
+        my $masks = $masks{$index} //=
+            [possible_bits($index) > 15 ? () : map { _mask_of_bit($index, $_) } 0 .. 3];
+        return if !$masks->@*;
+        push @bytes, linear_sum(map { ($IDENTITY, _masked($masks->[$_], $basis[$_])) } 0 .. 3);
+    }
+    return word(@bytes);
+}
+
 # A byte shuffle. $place_of turns an index into a place of the table, or one beyond it for zero, and
 # must live as long as the program.
 sub lookup ($table, $indexes, $place_of) {
@@ -250,8 +320,8 @@ sub lookup ($table, $indexes, $place_of) {
     my $compute = sub ($entries, $string) {
         pack 'C*', map { vec $entries, $place_of->($_), 8 } unpack 'C*', $string;
     };
-    my $entries = plain($table)
-        // return opaque("$place_of", size($indexes), $compute, $table, $indexes);
+    my $entries = plain($table) // return _linear_lookup($table, $indexes, $place_of)
+        // opaque("$place_of", size($indexes), $compute, $table, $indexes);
     my $f = $function{$place_of}{$entries} //=
         tabulate(sub ($x) { ord $compute->($entries, chr $x) });
     return word(map { apply($f, $_) } @indexes);

@@ -49,9 +49,10 @@ sub address_reader ($address, $program, $more = 0) {
         my $total = $start;
         for my $term (@terms) {
             my $value = $term->($cpu);
-            return $value if !defined $value || ref $value eq 'SCALAR';
-            $total = sum($value, $total, 1, $bytes)
-                // return undef;    ## no critic (ProhibitExplicitReturnUndef)
+            $total =
+                   defined $total
+                && defined $value
+                && ref $value ne 'SCALAR' ? sum($value, $total, 1, $bytes) : undef;
         }
         return $total;
     };

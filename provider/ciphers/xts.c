@@ -43,7 +43,9 @@ ALWAYS_INLINE bool evp_init(struct xts_cipher *xts, enum direction direction, co
 
     if (cipher->has_key && cipher->iv_state != IV_NONE) {
         xts->number = xts->chained.chain.state.chain;
-        xts_make_tweak(&cipher->keys, &xts->number, &xts->tweak);
+        /* The caller's IV can be read sooner than the copy that was just stored. */
+        xts_make_tweak(&cipher->keys, succeeded && iv != NULL ? iv : xts->number.bytes,
+                       &xts->tweak);
     }
     return succeeded;
 }
@@ -61,7 +63,7 @@ OUT_OF_LINE void crypt_renumbered_unit(struct chained_cipher *chained, const uin
 {
     block tweak;
 
-    xts_make_tweak(&chained->base.keys, &chained->chain.state.chain, &tweak);
+    xts_make_tweak(&chained->base.keys, chained->chain.state.chain.bytes, &tweak);
     xts_crypt(&chained->base.keys, &tweak, in, out, bytes);
     secret_wipe(&tweak, sizeof tweak);
 }

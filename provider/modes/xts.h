@@ -11,10 +11,11 @@ void xts_set_key(struct keys *keys, const uint8_t *material, size_t key_bytes);
 bool xts_halves_are_equal(const uint8_t *material, size_t key_bytes);
 
 /* Makes a unit's first tweak from its number. */
-static inline void xts_make_tweak(struct keys *keys, const block *number, block *tweak)
+static inline void xts_make_tweak(struct keys *keys, const uint8_t *number, block *tweak)
 {
     DATA_INDEPENDENT_TIMING(); /* an init that brings only an IV comes here */
-    aes_encrypt_block(keys->kernel->aes, second_key(keys), number, tweak);
+    aes_run(keys->kernel->aes, AES_ECB_ENCRYPT, second_key(keys), NULL, number, tweak->bytes,
+            BLOCK_BYTES);
 }
 
 /* Takes one block or more, the way that the key is turned. Writes only to `out`. */

@@ -102,6 +102,9 @@ for (
     [qw(perlasm/aes/ perlasm/ghash/)],
     [qw(perlasm/cpu/ perlasm/modes/)],
     [qw(perlasm/verify/ perlasm/kernels/)],
+    [qw(command/lib/Fastaes/Switch/ command/lib/Fastaes/Command/)],
+    [qw(command/lib/Fastaes/Process/ command/lib/Fastaes/Switch/)],
+    [qw(command/lib/ command/lib/Fastaes/Process/)],
     )
 {
     my ($from, $to) = $_->@*;

@@ -1,7 +1,7 @@
 project(
   'fastaes',
   'c',
-  version: '0.2.0',
+  version: '0.3.0',
   meson_version: '>= 1.0',
   default_options: ['buildtype=debugoptimized', 'c_std=c11', 'warning_level=2'],
 )

@@ -16,7 +16,7 @@
 
 Name:           fastaes
 Version:        %{package_version}
-Release:        1
+Release:        1%{?dist}
 Summary:        Fast, constant-time AES for OpenSSL 3, with its command
 License:        None chosen yet
 Group:          System/Libraries
@@ -28,7 +28,7 @@ The command "fastaes" measures what a program would gain from the OpenSSL
 provider in fastaes-module, and switches the machine to it and back.
 
 Installing this package changes no configuration: run "fastaes enable".
-Removing it runs "fastaes disable".
+Removing it runs "fastaes disable --all".
 
 %package module
 Summary:        Fast, constant-time AES for OpenSSL 3, the provider alone
@@ -43,12 +43,18 @@ command that does.
 %install
 cp -a root/. %{buildroot}
 
-# An upgrade keeps the config as it is. A failure must not block the removal: OpenSSL skips a module
-# that is missing.
+# An upgrade rewrites what an earlier release has enabled. If that fails, the old lines go on working.
+%post
+if [ "$1" -gt 1 ]; then
+    unset OPENSSL_CONF
+    { fastaes migrate || echo "fastaes stays enabled as it was."; } 2>&1 | cat
+fi
+
+# A failure must not block the removal: OpenSSL skips a module that is missing.
 %preun
 if [ "$1" -eq 0 ]; then
     unset OPENSSL_CONF
-    fastaes disable || echo "Remove the fastaes lines from openssl.cnf by hand." >&2
+    fastaes disable --all || echo "Remove the fastaes lines from openssl.cnf by hand." >&2
 fi
 
 %files -f fastaes.list

@@ -19,7 +19,7 @@ use Harness::Process qw(must_run run);
 
 our @EXPORT_OK = qw(build_packages released_package version);
 
-my $RELEASE = '7b409d8';    # 0.1.0
+my %COMMIT_OF = ('0.1.0' => '7b409d8', '0.2.0' => '1e89428');
 
 sub version () {
     return must_run([build_folder() . '/command/fastaes', '--version']) =~ s/\Afastaes[ ]|\n//grx;
@@ -41,24 +41,29 @@ sub build_packages ($format, %option) {
     my $folder = $option{folder} // build_folder() . '/test/packages';
     my $copies = scratch_folder();
     my $build  = sub {
-        my @printed = split /\n/x,
-            must_run(
+        my $result = run(
             ["$source/tools/package", "--$format", $folder],
             env => {FASTAES_PACKAGE_VERSION => $option{version} // q{}}
-            );
-        my @files = (@printed, $format eq 'deb' ? _packages_in("$folder/module-only") : ());
+        );
+        die "tools/package --$format failed or warned:\n$result->{errors}\n"
+            if $result->{status} != 0 || $result->{errors} =~ /\bwarning\b/ix;
+        my @files = (
+            split(/\n/x, $result->{output}),
+            $format eq 'deb' ? _packages_in("$folder/module-only") : ()
+        );
         must_run(['cp', @files, $copies]);
         return @files;
     };
     return map { "$copies/" . basename($_) } _while_locked($folder, $build);
 }
 
-# The Debian package of the last release, built from history once. Returns nothing without that.
-sub released_package () {
-    my $cache = ($ENV{XDG_CACHE_HOME} || "$ENV{HOME}/.cache") . "/fastaes/package-$RELEASE";
-    my $build = sub {
+# The Debian package of an earlier release, built from history once. Returns nothing without that.
+sub released_package ($version) {
+    my $commit = $COMMIT_OF{$version};
+    my $cache  = ($ENV{XDG_CACHE_HOME} || "$ENV{HOME}/.cache") . "/fastaes/package-$commit";
+    my $build  = sub {
         my $folder = scratch_folder();
-        my @export = (qw(git -C), source_folder(), 'archive', "--output=$folder/tar", $RELEASE);
+        my @export = (qw(git -C), source_folder(), 'archive', "--output=$folder/tar", $commit);
         return if run(\@export)->{status} != 0;
         must_run([qw(tar -C), $folder, -xf => "$folder/tar"]);
         must_run(['mv', must_run(["$folder/tools/package"]) =~ /(.+)/x, $cache]);

@@ -24,7 +24,7 @@ config_tests = [
   'systemd',
 ]
 
-packaging_tests = ['completion', 'install', 'package', 'package-files', 'package-rpm']
+packaging_tests = ['completion', 'install', 'package', 'package-files', 'package-rpm', 'package-updates', 'readme']
 
 foreach name : config_tests + packaging_tests
   test(

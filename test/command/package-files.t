@@ -33,8 +33,14 @@ my @debs      = grep { /[.]deb\z/x } @files;
 my @rpms      = grep { /[.]rpm\z/x } @files;
 my ($archive) = grep { /[.]tar[.]gz\z/x } @files;
 
-is scalar(grep { basename($_) =~ /[-_]\Q${\ version()}\E[-_]/x } @files), 5,
+is scalar(grep { basename($_) =~ /[-_]\Q${\ version()}\E[-_+]/x } @files), 5,
     'two Debian packages, two RPMs and the archive have the one version';
+
+my ($system) =
+    must_run([qw(sh -c), '. /etc/os-release && echo "$ID${VERSION_ID:-$VERSION_CODENAME}"']) =~
+    /(.+)/x;
+like basename($_), qr/[+]\Q$system\E_/x, 'a Debian package names the system that it is for'
+    for @debs;
 
 subtest 'the packages hold all that is installed' => sub {
     my $stage = scratch_folder();
@@ -53,11 +59,12 @@ subtest 'the packages hold all that is installed' => sub {
 subtest 'the archive' => sub {
     my $folder = scratch_folder();
     is must_run([qw(tar -C), $folder, -xvf => $archive]),
-        "fastaes/\nfastaes/fastaes.so\nfastaes/openssl.cnf\n", 'has the module and a config';
+        join(q{}, map { "fastaes/$_\n" } q{}, qw(fastaes-preload.so fastaes.so openssl.cnf)),
+        'has the module, its preload library and a config';
     my %variables =
         (OPENSSL_CONF => "$folder/fastaes/openssl.cnf", OPENSSL_MODULES => "$folder/fastaes");
     like must_run([find_program('openssl'), qw(list -providers)], env => \%variables),
-        qr/^\s+fastaes\n .*\n \s+version:[ ]\Q${\ version()}\E$/mx, 'which load';
+        qr/^\s+fastaes\n .*\n \s+version:[ ]\Q${\ version()}\E$/imx, 'which load';
 };
 
 my %LINTERS = (

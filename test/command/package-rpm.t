@@ -39,7 +39,7 @@ sub configs () {
 }
 
 sub is_loaded () {
-    return scalar inside(qw(openssl list -providers)) =~ /^\s+fastaes$/mx;
+    return scalar inside(qw(openssl list -providers)) =~ /^\s+FastAES$/mx;
 }
 
 my ($command, $module) = $packages{$THIS}->@*;

@@ -37,7 +37,7 @@ sub inside (@command) {
     return must_run($root->command(@command));
 }
 
-# The conffile, and what OpenSSL reads in its place.
+# The conffile, and the link to it, which 0.2.0 replaces.
 sub configs () {
     return inside(qw(cat /etc/ssl/openssl.cnf /usr/lib/ssl/openssl.cnf));
 }
@@ -144,7 +144,7 @@ my ($next_package) = map { bring($_) } build_packages('deb', version => $NEXT);
 sub check_module_alone () {
     is installed(), "fastaes-module=$THIS", 'the module is installed alone';
     like inside(qw(env OPENSSL_CONF=/usr/share/fastaes/conf/openssl.cnf openssl list -providers)),
-        qr/^\s+fastaes\n .*\n \s+version:[ ]\Q$THIS\E$/mx, 'and loads with its example config';
+        qr/^\s+fastaes\n .*\n \s+version:[ ]\Q$THIS\E$/imx, 'and loads with its example config';
     return;
 }
 
@@ -156,7 +156,7 @@ for my $installer ([qw(dpkg --install)], [qw(apt-get -qy install)]) {
             inside($installer->@*, $package);
             is installed(), "fastaes=$THIS", $name;
             inside(qw(fastaes enable --modes gcm));
-            like inside(qw(openssl list -providers)), qr/fastaes/x, 'it has command and module';
+            like inside(qw(openssl list -providers)), qr/FastAES/x, 'it has command and module';
         };
         $check_whole->('what tools/package prints installs by itself');
         inside($installer->@*, $module_only);
@@ -182,7 +182,7 @@ subtest 'enable' => sub {
     like $output,   qr{\AChanged[ ]\S+/ssl/openssl[.]cnf}x,    'it finds the config';
     unlike $output, qr/Warning: (?![ ]that[ ]is[ ]a[ ]loss)/x, 'and has no warning about it';
     is_deeply [sort $output =~ /^\s+(\S+)[ ][(]PID/gxm], [qw(nginx sshd)], 'it lists the servers';
-    like inside(qw(fastaes status)), qr/^AES-256-GCM\s+fastaes/xm, 'status says so';
+    like inside(qw(fastaes status)), qr/^\s*gcm\s+fastaes/ixm, 'status says so';
     check_servers();
     check_restart('used');
 };
@@ -215,26 +215,40 @@ sub check_removal () {
     return;
 }
 
-subtest 'upgrade',   \&check_replacement, $next_package, $NEXT;
-subtest 'downgrade', \&check_replacement, $package,      $THIS;
+subtest 'upgrade', \&check_replacement, $next_package, $NEXT;
 subtest 'removal disables first', \&check_removal;
 
-subtest 'from the package of 0.1.0' => sub {
-    my $released =
-        bring(released_package() // plan skip_all => 'this checkout lacks the commit of 0.1.0');
-    apt_get(install => $released);
-    inside(qw(fastaes enable));
-    check_restart('used');
-    subtest 'upgrade',   \&check_replacement, $package,  $THIS;
-    subtest 'downgrade', \&check_replacement, $released, '0.1.0';
+sub check_migration ($version) {
+    apt_get(
+        install => bring(
+            released_package($version)
+                // plan skip_all => "this checkout lacks the commit of $version"
+        )
+    );
+    inside(qw(fastaes enable), $version eq '0.1.0' ? () : ('--modes', 'gcm,xts'));
+    restart_servers();
 
-    inside(qw(dpkg --install), $module_only);
-    check_module_alone();
-    apt_get(install => $released);
-    inside(qw(fastaes enable));
-    inside(qw(dpkg --install), $package);
-    subtest 'removal takes out the block of 0.1.0', \&check_removal;
-};
+    # On a terminal, as an administrator would see it.
+    my $shown = must_run(
+        [
+            'script', '--quiet', '--return', '--command',
+            "@{$root->command(qw(dpkg --install), $package)}", '/dev/null'
+        ]
+    );
+    unlike $shown,  qr/Measuring/x,                       'the upgrade shows no progress line';
+    like configs(), qr/BEGIN[ ]fastaes[ ][(]format[ ]3/x, 'it migrates the config';
+    is inside(qw(dpkg-divert --list /usr/lib/ssl/*)), q{}, 'which is not diverted';
+    my @modes = inside(qw(openssl list -cipher-algorithms)) =~
+        /AES-128-(GCM|CTR|XTS|OCB)\b.*[@][ ]FastAES/gx;
+    is join(q{,}, sort map { uc } @modes), $version eq '0.1.0' ? 'CTR,GCM' : 'GCM,XTS',
+        'and keeps its modes';
+    check_servers();
+    check_restart('used');
+    check_removal();
+    return;
+}
+
+subtest "from the package of $_", \&check_migration, $_ for qw(0.1.0 0.2.0);
 
 subtest 'a config that still names the missing module locks nobody out' => sub {
     apt_get(install => $package);

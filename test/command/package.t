@@ -239,7 +239,7 @@ sub check_migration ($version) {
     like configs(), qr/BEGIN[ ]fastaes[ ][(]format[ ]3/x, 'it migrates the config';
     is inside(qw(dpkg-divert --list /usr/lib/ssl/*)), q{}, 'which is not diverted';
     my @modes = inside(qw(openssl list -cipher-algorithms)) =~
-        /AES-128-(GCM|CTR|XTS|OCB)\b.*[@][ ]FastAES/gx;
+        /AES-128-(GCM|CTR|XTS|OCB)\b.*[@][ ]FastAES/gix;
     is join(q{,}, sort map { uc } @modes), $version eq '0.1.0' ? 'CTR,GCM' : 'GCM,XTS',
         'and keeps its modes';
     check_servers();

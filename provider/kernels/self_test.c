@@ -16,6 +16,7 @@ enum {
     BRIEF_BYTES = 256 + BLOCK_BYTES, /* a sliced batch, and one block */
 };
 
+/* A check that is not listed takes PARALLEL_BYTES. */
 static const uint16_t full_lengths[SELF_TEST_CHECKS] = {
     [AES_ECB_ENCRYPT] = BULK_BYTES,
     [AES_ECB_DECRYPT] = BULK_BYTES,
@@ -26,10 +27,6 @@ static const uint16_t full_lengths[SELF_TEST_CHECKS] = {
     [AES_CBC_DECRYPT] = BULK_BYTES,
     [AES_CFB_ENCRYPT] = SERIAL_BYTES,
     [AES_CFB_DECRYPT] = BULK_BYTES,
-    [AES_XTS_ENCRYPT] = PARALLEL_BYTES,
-    [AES_XTS_DECRYPT] = PARALLEL_BYTES,
-    [AES_OCB_ENCRYPT] = PARALLEL_BYTES,
-    [AES_OCB_DECRYPT] = PARALLEL_BYTES,
     [AES_WRAP_ENCRYPT] = SERIAL_BYTES,
     [AES_WRAP_DECRYPT] = SERIAL_BYTES,
     [CHECK_GHASH] = CACHING_BYTES + PARTIAL_BLOCK,
@@ -47,7 +44,7 @@ static const uint8_t key_lengths[SELF_TEST_RUNS] = {
 
 enum { LONGEST_KEY_BYTES = 32, STATE_BYTES = 3 * BLOCK_BYTES };
 
-struct bench {
+struct scratch {
     _Alignas(KEY_ALIGNMENT) union {
         block blocks[STATE_BYTES / BLOCK_BYTES]; /* those that are set and digested */
         struct gcm_state gcm;
@@ -78,28 +75,29 @@ static uint64_t add_to_digest(uint64_t digest, const void *memory, size_t bytes)
     return digest;
 }
 
-static void start(struct bench *bench, size_t check)
+static void start(struct scratch *scratch, size_t check)
 {
-    bench->text_bytes = full_lengths[check];
-    if (bench->is_brief)
-        bench->text_bytes = bench->text_bytes == SERIAL_BYTES ? BRIEF_SERIAL_BYTES : BRIEF_BYTES;
-    fill(bench->state.blocks, STATE_BYTES);
-    fill(bench->text, bench->text_bytes);
+    scratch->text_bytes = full_lengths[check] != 0 ? full_lengths[check] : PARALLEL_BYTES;
+    if (scratch->is_brief)
+        scratch->text_bytes =
+            scratch->text_bytes == SERIAL_BYTES ? BRIEF_SERIAL_BYTES : BRIEF_BYTES;
+    fill(scratch->state.blocks, STATE_BYTES);
+    fill(scratch->text, scratch->text_bytes);
 }
 
-static uint64_t digest(const struct bench *bench)
+static uint64_t digest(const struct scratch *scratch)
 {
-    return add_to_digest(add_to_digest(0, bench->state.blocks, STATE_BYTES), bench->text,
-                         bench->text_bytes);
+    return add_to_digest(add_to_digest(0, scratch->state.blocks, STATE_BYTES), scratch->text,
+                         scratch->text_bytes);
 }
 
-static void start_ocb(struct bench *bench)
+static void start_ocb(struct scratch *scratch)
 {
-    struct ocb_state *ocb = &bench->state.ocb;
+    struct ocb_state *ocb = &scratch->state.ocb;
     block_vector step = {0, 0};
 
     /* blocks_done is in the last of the digested blocks, and zero is alike in both byte orders. */
-    bench->state.blocks[2].whole = step;
+    scratch->state.blocks[2].whole = step;
     fill(ocb->doublings, sizeof ocb->doublings);
     for (unsigned i = 0; i < OCB_STEPS; i++) {
         step ^= ocb->doublings[__builtin_ctz(i + 1)].whole;
@@ -107,77 +105,79 @@ static void start_ocb(struct bench *bench)
     }
 }
 
-static void check_aes(struct bench *bench, const struct aes_part *part, operation_set operations)
+static void check_aes(struct scratch *scratch, const struct aes_part *part,
+                      operation_set operations)
 {
     for (enum aes_operation operation = 0; operation < AES_OPERATIONS; operation++) {
         if ((operations & OPERATION(operation)) == 0)
             continue;
-        if (bench->key->is_inverted != aes_needs_inverted_key(operation))
-            part->invert_key(bench->key);
-        start(bench, operation);
+        if (scratch->key->is_inverted != aes_needs_inverted_key(operation))
+            part->invert_key(scratch->key);
+        start(scratch, operation);
         if (operation == AES_OCB_ENCRYPT || operation == AES_OCB_DECRYPT)
-            start_ocb(bench);
-        aes_run(part, operation, bench->key, &bench->state, bench->text, bench->text,
-                bench->text_bytes);
-        bench->digests[operation] = digest(bench);
+            start_ocb(scratch);
+        aes_run(part, operation, scratch->key, &scratch->state, scratch->text, scratch->text,
+                scratch->text_bytes);
+        scratch->digests[operation] = digest(scratch);
     }
 }
 
-static void check_ghash(struct bench *bench, const struct kernel *kernel, bool with_polyval)
+static void check_ghash(struct scratch *scratch, const struct kernel *kernel, bool with_polyval)
 {
-    struct hash_key *key = hash_key_behind(kernel, bench->key);
-    block *hash = bench->state.blocks;
+    struct hash_key *key = hash_key_behind(kernel, scratch->key);
+    block *hash = scratch->state.blocks;
 
     fill(hash, BLOCK_BYTES);
     kernel->ghash->set_key(key, hash);
     ghash_prepare(kernel->ghash, key, MAX_TEXT_BYTES);
-    start(bench, CHECK_GHASH);
-    kernel->ghash->absorb(key, hash, bench->text, bench->text_bytes);
-    bench->digests[CHECK_GHASH] = digest(bench);
+    start(scratch, CHECK_GHASH);
+    kernel->ghash->absorb(key, hash, scratch->text, scratch->text_bytes);
+    scratch->digests[CHECK_GHASH] = digest(scratch);
     if (!with_polyval)
         return;
-    start(bench, CHECK_POLYVAL);
-    ghash_absorb_reversed(kernel->ghash, key, hash, bench->text, bench->text_bytes);
-    bench->digests[CHECK_POLYVAL] = digest(bench);
+    start(scratch, CHECK_POLYVAL);
+    ghash_absorb_reversed(kernel->ghash, key, hash, scratch->text, scratch->text_bytes);
+    scratch->digests[CHECK_POLYVAL] = digest(scratch);
 }
 
-static void set_gcm_keys(struct bench *bench, const struct kernel *kernel)
+static void set_gcm_keys(struct scratch *scratch, const struct kernel *kernel)
 {
     block h = {0};
 
     if (kernel->stitch->set_keys != NULL) {
-        kernel->stitch->set_keys(bench->key, bench->key_material, bench->key_bytes);
+        kernel->stitch->set_keys(scratch->key, scratch->key_material, scratch->key_bytes);
         return;
     }
-    kernel->aes->expand_key(bench->key, bench->key_material, bench->key_bytes);
-    aes_encrypt_block(kernel->aes, bench->key, &h, &h);
-    kernel->ghash->set_key(hash_key_behind(kernel, bench->key), &h);
+    kernel->aes->expand_key(scratch->key, scratch->key_material, scratch->key_bytes);
+    aes_encrypt_block(kernel->aes, scratch->key, &h, &h);
+    kernel->ghash->set_key(hash_key_behind(kernel, scratch->key), &h);
 }
 
-static void check_stitch(struct bench *bench, const struct kernel *kernel)
+static void check_stitch(struct scratch *scratch, const struct kernel *kernel)
 {
-    struct gcm_state *state = &bench->state.gcm;
+    struct gcm_state *state = &scratch->state.gcm;
 
-    set_gcm_keys(bench, kernel);
-    ghash_prepare(kernel->ghash, hash_key_behind(kernel, bench->key), MAX_TEXT_BYTES);
+    set_gcm_keys(scratch, kernel);
+    ghash_prepare(kernel->ghash, hash_key_behind(kernel, scratch->key), MAX_TEXT_BYTES);
     for (size_t i = 0; i < 4; i++) {
         block tag;
 
-        start(bench, CHECK_STITCH + i);
+        start(scratch, CHECK_STITCH + i);
         state->aad_bytes = PARTIAL_BLOCK;
-        state->text_bytes = bench->text_bytes;
-        kernel->stitch->crypt[i / 2][i % 2](bench->key, state, bench->text, bench->text,
-                                            bench->text_bytes);
-        kernel->stitch->tag(bench->key, state, &tag);
+        state->text_bytes = scratch->text_bytes;
+        kernel->stitch->crypt[i / 2][i % 2](scratch->key, state, scratch->text, scratch->text,
+                                            scratch->text_bytes);
+        kernel->stitch->tag(scratch->key, state, &tag);
         state->first_counter = tag; /* which brings it into the digest */
-        bench->digests[CHECK_STITCH + i] = digest(bench);
+        scratch->digests[CHECK_STITCH + i] = digest(scratch);
     }
 }
 
 const uint64_t *self_test_digests(const struct kernel *kernel, operation_set operations,
                                   enum self_test_run run, void *workspace)
 {
-    struct bench *bench = (void *)((uint8_t *)workspace + -(uintptr_t)workspace % KEY_ALIGNMENT);
+    struct scratch *scratch =
+        (void *)((uint8_t *)workspace + -(uintptr_t)workspace % KEY_ALIGNMENT);
     bool with_gcm = (operations & OPERATION(GCM_OPERATIONS)) != 0;
     bool with_polyval = (operations & OPERATION(POLYVAL_OPERATION)) != 0;
 
@@ -185,18 +185,18 @@ const uint64_t *self_test_digests(const struct kernel *kernel, operation_set ope
         operations |=
             OPERATION(AES_ECB_ENCRYPT) | OPERATION(AES_CTR32) | OPERATION(AES_CTR32_PUBLIC);
     for (size_t check = 0; check < SELF_TEST_CHECKS; check++)
-        bench->digests[check] = 0;
-    bench->key = (void *)(bench + 1);
-    bench->key_bytes = key_lengths[run];
-    bench->is_brief = run >= BRIEF_192;
-    fill(bench->key_material, bench->key_bytes);
-    kernel->aes->expand_key(bench->key, bench->key_material, bench->key_bytes);
-    check_aes(bench, kernel->aes, operations);
+        scratch->digests[check] = 0;
+    scratch->key = (void *)(scratch + 1);
+    scratch->key_bytes = key_lengths[run];
+    scratch->is_brief = run >= BRIEF_192;
+    fill(scratch->key_material, scratch->key_bytes);
+    kernel->aes->expand_key(scratch->key, scratch->key_material, scratch->key_bytes);
+    check_aes(scratch, kernel->aes, operations);
     if ((with_gcm || with_polyval) && run == FULL_256) /* it knows no size of AES key */
-        check_ghash(bench, kernel, with_polyval);
+        check_ghash(scratch, kernel, with_polyval);
     if (with_gcm && kernel->stitch != NULL)
-        check_stitch(bench, kernel);
-    return bench->digests;
+        check_stitch(scratch, kernel);
+    return scratch->digests;
 }
 
 static bool passes(const struct kernel *kernel, operation_set operations, enum self_test_run run,
@@ -215,7 +215,7 @@ bool kernel_self_test(const struct kernel *kernel, operation_set operations, voi
     /* Hardware routines have code for each key size. Software, which is slow, loops over rounds. */
     bool is_hardware = (kernel->aes->needs & CPU_AES) != 0;
 
-    return KEY_ALIGNMENT + sizeof(struct bench) + hash_key_offset(kernel) +
+    return KEY_ALIGNMENT + sizeof(struct scratch) + hash_key_offset(kernel) +
                    kernel->ghash->key_size <=
                SELF_TEST_BYTES &&
            passes(kernel, operations, FULL_256, workspace) &&

@@ -2,14 +2,27 @@
 #include "library.h"
 #include "tap.h"
 
+#include <ctype.h>
 #include <openssl/err.h>
 #include <openssl/provider.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define EVERY_MODE "gcm,ctr,ecb,cbc,cfb,xts,ocb,gcm-siv,wrap"
-
 enum { ALL = (1 << MODES) - 1 };
+
+/* The tests' own list, as the setting spells it. */
+static char every_mode[16 * MODES];
+
+static void list_every_mode(void)
+{
+    char *end = every_mode;
+
+    for (const struct mode *mode = modes; mode < modes + MODES; mode++)
+        if (!mode->wraps || mode == &modes[MODE_WRAP])
+            end += sprintf(end, mode == modes ? "%s" : ",%s", mode->name);
+    for (char *letter = every_mode; letter != end; letter++)
+        *letter = (char)tolower(*letter);
+}
 
 static unsigned int modes_fetched(const struct library *library)
 {
@@ -36,7 +49,7 @@ static void expect_offer(const char *setting, const char *names, unsigned int ex
 
     tap_ok(modes_fetched(&library) == expected &&
                strcmp(library_text(&library, "fastaes-modes"), names) == 0 &&
-               strcmp(library_text(&library, "fastaes-all-modes"), EVERY_MODE) == 0,
+               strcmp(library_text(&library, "fastaes-all-modes"), every_mode) == 0,
            "\"%s\" offers %s", setting, names);
     library_close(&library);
 }
@@ -52,7 +65,7 @@ static void expect_refusal(const char *setting, const char *quoted)
     bool is_refused = OSSL_PROVIDER_load(context, "fastaes") == NULL;
 
     ERR_peek_error_data(&detail, NULL);
-    if (!tap_ok(is_refused && strstr(detail, quoted) != NULL && strstr(detail, EVERY_MODE) != NULL,
+    if (!tap_ok(is_refused && strstr(detail, quoted) != NULL && strstr(detail, every_mode) != NULL,
                 "\"%s\" is refused, with the choices", setting))
         tap_note("%s", detail);
     OSSL_LIB_CTX_free(context);
@@ -67,8 +80,8 @@ static void test_settings(const struct library *library)
         return;
     is_done = true;
     expect_offer("", "gcm,ctr", 1 << MODE_GCM | 1 << MODE_CTR);
-    expect_offer("all", EVERY_MODE, ALL);
-    expect_offer(" ctr, ALL ", EVERY_MODE, ALL);
+    expect_offer("all", every_mode, ALL);
+    expect_offer(" ctr, ALL ", every_mode, ALL);
     expect_offer("GCM-SIV", "gcm-siv", 1 << MODE_GCM_SIV);
     expect_offer("Xts ,\tcbc,,cbc,", "cbc,xts", 1 << MODE_CBC | 1 << MODE_XTS);
     expect_offer("ocb ecb", "ecb,ocb", 1 << MODE_ECB | 1 << MODE_OCB);
@@ -82,6 +95,7 @@ static void test_settings(const struct library *library)
 
 int main(void)
 {
+    list_every_mode();
     for_each_library(test_settings);
     return tap_done();
 }

@@ -19,7 +19,8 @@ enum {
     IN_OCB = 1 << MODE_OCB,
     IN_GCM_SIV = 1 << MODE_GCM_SIV,
     IN_BLOCK_MODES = IN_ECB | IN_CBC,
-    IN_CHAINED = IN_CTR | IN_CFB | IN_BLOCK_MODES,
+    IN_FEEDBACK = IN_CFB, /* streams whose state is a block that goes back through AES */
+    IN_CHAINED = IN_CTR | IN_FEEDBACK | IN_BLOCK_MODES,
     IN_PADDED_WRAP = 1 << MODE_WRAP_PAD | 1 << MODE_WRAP_PAD_INV,
     IN_BARE_WRAP = 1 << MODE_WRAP | 1 << MODE_WRAP_INV,
     IN_WRAP = IN_PADDED_WRAP | IN_BARE_WRAP,

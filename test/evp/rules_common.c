@@ -6,39 +6,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* The formats take the bits of key, and the last number of NIST's OID. */
-static const struct {
-    const char *names;
-    size_t first_oid;
-    int evp_mode;
-} facts[MODES] = {
-    [MODE_GCM] = {"AES-%1$zu-GCM:id-aes%1$zu-GCM:2.16.840.1.101.3.4.1.%2$zu", 6, 6},
-    [MODE_CTR] = {"AES-%1$zu-CTR", 0, 5},
-    [MODE_ECB] = {"AES-%1$zu-ECB:2.16.840.1.101.3.4.1.%2$zu", 1, 1},
-    [MODE_CBC] = {"AES-%1$zu-CBC:AES%1$zu:2.16.840.1.101.3.4.1.%2$zu", 2, 2},
-    [MODE_CFB] = {"AES-%1$zu-CFB:2.16.840.1.101.3.4.1.%2$zu", 4, 3},
-    [MODE_XTS] = {"AES-%1$zu-XTS:1.3.111.2.1619.0.1.%2$zu", 1, 0x10001},
-    [MODE_OCB] = {"AES-%1$zu-OCB", 0, 0x10003},
-    [MODE_GCM_SIV] = {"AES-%1$zu-GCM-SIV", 0, 0x10005},
-    [MODE_WRAP] = {"AES-%1$zu-WRAP:id-aes%1$zu-wrap:AES%1$zu-WRAP:2.16.840.1.101.3.4.1.%2$zu", 5,
-                   0x10002},
-    [MODE_WRAP_PAD] =
-        {"AES-%1$zu-WRAP-PAD:id-aes%1$zu-wrap-pad:AES%1$zu-WRAP-PAD:2.16.840.1.101.3.4.1.%2$zu", 8,
-         0x10002},
-    [MODE_WRAP_INV] = {"AES-%1$zu-WRAP-INV:AES%1$zu-WRAP-INV", 0, 0x10002},
-    [MODE_WRAP_PAD_INV] = {"AES-%1$zu-WRAP-PAD-INV:AES%1$zu-WRAP-PAD-INV", 0, 0x10002},
-};
-
 static void names_and_oids_come_in_order(void)
 {
     size_t bits = 8 * the.aes_key_bytes;
     size_t oid_step = mode_is(MODE_XTS) ? bits / 256 : 20 * (bits - 128) / 64;
     char names[96];
 
-    if (facts[the.mode - modes].names == NULL)
-        tap_bail_out("%s has no facts about %s", __FILE__, the.mode->name);
-    (void)snprintf(names, sizeof names, facts[the.mode - modes].names, bits,
-                   facts[the.mode - modes].first_oid + oid_step);
+    (void)snprintf(names, sizeof names, the.mode->names, bits, the.mode->first_oid + oid_step);
     HOLDS(strcmp(the.algorithm->algorithm_names, names) == 0);
 }
 
@@ -53,7 +27,7 @@ static int64_t fact(const char *key)
 
 static void the_algorithm_states_its_constants(void)
 {
-    HOLDS(fact("mode") == facts[the.mode - modes].evp_mode);
+    HOLDS(fact("mode") == the.mode->evp_mode);
     HOLDS(fact("keylen") == (int64_t)the.key_bytes && number("keylen") == (int64_t)the.key_bytes);
     HOLDS(fact("ivlen") == (int64_t)the.iv_bytes);
     HOLDS(number("ivlen") == (mode_is(MODE_GCM_SIV) ? NO_NUMBER : (int64_t)the.iv_bytes));
@@ -327,17 +301,17 @@ const struct rule common_rules[] = {
     RULE(a_key_of_the_wrong_length_changes_nothing, IN_ANY_LENGTH),
     RULE(the_iv_of_an_init_with_a_wrong_key_is_taken,
          IN_PADDED_WRAP | IN_CHAINED | IN_GCM | IN_XTS | IN_OCB),
-    RULE(the_iv_has_one_length, IN_CTR | IN_CBC | IN_CFB | IN_XTS | IN_GCM_SIV),
+    RULE(the_iv_has_one_length, IN_CTR | IN_CBC | IN_FEEDBACK | IN_XTS | IN_GCM_SIV),
     RULE(older_releases_cut_or_extend_an_iv_whose_length_comes_later, IN_GCM | IN_OCB),
     RULE(with_no_iv_it_is_zero, IN_CHAINED),
-    RULE(an_init_with_no_iv_rewinds, IN_CBC | IN_CFB | IN_ECB | IN_XTS),
-    RULE(with_no_iv_to_rewind_to_the_chain_goes_on, IN_CBC | IN_CFB | IN_CTR),
+    RULE(an_init_with_no_iv_rewinds, IN_CBC | IN_FEEDBACK | IN_ECB | IN_XTS),
+    RULE(with_no_iv_to_rewind_to_the_chain_goes_on, IN_CBC | IN_FEEDBACK | IN_CTR),
     RULE(nothing_works_without_a_key, IN_CHAINED | IN_GCM_SIV | OURS_ONLY_IN(IN_GCM_SIV)),
     RULE(a_missing_buffer_changes_nothing, IN_CHAINED | OURS_ONLY),
     RULE(too_little_room_changes_nothing, IN_ANY_LENGTH | OURS_ONLY_IN(IN_XTS)),
     RULE(a_negative_length_changes_nothing, IN_CHAINED | IN_GCM | IN_OCB | OURS_ONLY),
-    RULE(output_may_start_at_or_before_the_input, IN_CTR | IN_CFB | IN_GCM),
-    RULE(nothing_beyond_a_buffer_is_touched, IN_CTR | IN_CFB | IN_GCM),
+    RULE(output_may_start_at_or_before_the_input, IN_CTR | IN_FEEDBACK | IN_GCM),
+    RULE(nothing_beyond_a_buffer_is_touched, IN_CTR | IN_FEEDBACK | IN_GCM),
     RULE(a_copy_goes_on_from_every_state, IN_ANY_LENGTH | OURS_ONLY_IN(IN_XTS | IN_WRAP)),
     {NULL, NULL, 0},
 };

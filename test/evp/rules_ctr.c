@@ -123,14 +123,14 @@ static void aead_parameters_do_nothing(void)
 
 const struct rule ctr_rules[] = {
     RULE(the_counter_carries_throughout_and_wraps, IN_CTR),
-    RULE(keystream_carries_over_calls_and_finals, IN_CTR | IN_CFB),
+    RULE(keystream_carries_over_calls_and_finals, IN_CTR | IN_FEEDBACK),
     RULE(every_init_skips_to_the_next_block, IN_CTR),
     RULE(the_position_can_be_read, IN_CTR),
     RULE(a_counter_written_in_place_counts_from_the_next_block, IN_CTR),
-    RULE(padding_and_use_bits_have_no_effect, IN_CTR | IN_CFB),
+    RULE(padding_and_use_bits_have_no_effect, IN_CTR | IN_FEEDBACK),
     RULE(older_releases_let_num_move_within_a_block, IN_CTR),
-    RULE(tls_decryption_sets_the_mac_aside, IN_CTR | IN_CFB),
-    RULE(a_record_shorter_than_its_mac_uses_up_keystream, IN_CTR | IN_CFB),
-    RULE(aead_parameters_do_nothing, IN_CTR | IN_CFB),
+    RULE(tls_decryption_sets_the_mac_aside, IN_CTR | IN_FEEDBACK),
+    RULE(a_record_shorter_than_its_mac_uses_up_keystream, IN_CTR | IN_FEEDBACK),
+    RULE(aead_parameters_do_nothing, IN_CTR | IN_FEEDBACK),
     {NULL, NULL, 0},
 };

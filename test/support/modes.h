@@ -33,8 +33,12 @@ struct mode {
     size_t iv_bytes;  /* the usual number */
     size_t tag_bytes; /* 0 if it has no tag, and so no AAD */
     size_t min_bytes; /* of a text */
+    /* A format for all its names, which takes the bits of key and the last number of the OID. */
+    const char *names;
+    size_t first_oid; /* that number for the shortest key */
+    int evp_mode;
     enum feeding feeding;
-    bool counts; /* it is built on CTR, so the kernels see its partial blocks */
+    bool is_ctr; /* it is built on CTR, so the kernels see its partial blocks */
     bool has_short_tags;
     bool has_variable_iv; /* its length is the parameter "ivlen" */
     bool has_two_keys;    /* and then no 192-bit size */

@@ -88,7 +88,7 @@ static bool is_worth_running(const struct mode *mode, size_t kind, size_t index)
     if (mode->wraps && bytes > LONGEST_WRAPPED)
         return false;
     return bytes >= mode->min_bytes &&
-           (index < SAMPLED_LENGTHS || bytes <= 80 || mode->counts || index % 13 == 0);
+           (index < SAMPLED_LENGTHS || bytes <= 80 || mode->is_ctr || index % 13 == 0);
 }
 
 static struct job plan_job(const struct host *host, const struct mode *mode, size_t kind,

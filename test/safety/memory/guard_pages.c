@@ -223,7 +223,7 @@ static void try_mode(struct sweep *sweep, const struct mode *mode)
 
     /* Where the kernels see only whole blocks, one length in 7 still meets every count and tail. */
     if (!is_tested_mode(mode) || bytes < mode->min_bytes ||
-        (!mode->counts && !is_light_run() && bytes > 80 && bytes % 7 != 0))
+        (!mode->is_ctr && !is_light_run() && bytes > 80 && bytes % 7 != 0))
         return;
     if (mode->wraps) {
         if (bytes < 600 && mode_text_bytes(mode, bytes) == bytes)

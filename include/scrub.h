@@ -1,6 +1,8 @@
 /*
  * C cannot say where the compiler keeps a secret, so C code cleans up afterwards: an entry point
- * calls one SCRUBBED function that does all the work, and then scrub().
+ * calls one SCRUBBED function that does all the work, and then scrub(). One scrub at each
+ * of OpenSSL's calls would be simpler, but most calls run only assembly, which wipes after itself,
+ * and it would nearly double the time of a short one.
  */
 #ifndef FASTAES_SCRUB_H
 #define FASTAES_SCRUB_H

@@ -14,6 +14,7 @@ use File::Basename qw(dirname);
 use JSON::PP       qw(decode_json);
 use Test::More;
 
+use Fastaes::File           qw(with_parents);
 use Fastaes::Process::Usage qw(process_usage);
 use Harness::Files          qw(read_file scratch_folder write_file);
 use Harness::OpenSSL        qw(build_folder built_preload source_folder);
@@ -74,10 +75,16 @@ sub succeeds ($arguments, %options) {
     return $result->{output};
 }
 
-# What the command prints with --json, and its `exit` status.
+# What the command prints with --json, and its `exit` status. It rightly warns if other users cannot
+# enter this checkout, or can write to it, but that is left out.
 sub json_of ($arguments, %options) {
     my $result = fastaes([$arguments->@*, '--json'], %options);
-    return {decode_json($result->{output})->%*, exit => $result->{exit}};
+    my $report = decode_json($result->{output});
+    my $places = join q{|}, map { quotemeta } with_parents(built_module());
+    $report->{warnings} &&=
+        [grep { !/\A(?:$places)[ ]is[ ]closed | write[ ]to[ ](?:$places),/x }
+        $report->{warnings}->@*];
+    return {$report->%*, exit => $result->{exit}};
 }
 
 # A new config with this text, after `enable`.

@@ -31,7 +31,7 @@ foreach name : config_tests + packaging_tests
     name,
     perl,
     args: files(name + '.t'),
-    depends: [module, fastaes_preload, probe_program, bench_program, completions],
+    depends: [module, fastaes_preload, probe_program, bench_program, reaper_program, preload_library, completions],
     env: test_environment + {'PERL5LIB': ':'.join(libraries)},
     protocol: 'tap',
     suite: ['command', 'tool'],

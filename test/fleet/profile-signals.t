@@ -51,7 +51,7 @@ subtest 'Ctrl-C' => sub {
 
     my $result = $profile->finish;
     is signals_in($result->{output}), 'INT', 'arrives once';
-    like $result->{errors}, qr/Nothing[ ]to[ ]gain/x, 'and is followed by the report';
+    like $result->{errors}, qr/Cannot[ ]tell/x, 'and is followed by the report';
 };
 
 subtest 'a signal to the group, and then to fastaes alone' => sub {

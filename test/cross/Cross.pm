@@ -173,11 +173,26 @@ sub environment ($self, %option) {
     return \%variables;
 }
 
-# Returns { status, output, errors }. Takes the options of environment(), and more for `qemu`.
+# The command of a qemu that loads plugins. Debian 13's is linked statically and cannot, so there
+# Debian 12's stands in.
+sub _qemu_for_plugins ($self) {
+    my $qemu = "qemu-$self->{name}";
+    return [$qemu] if run([$qemu, '-help'])->{output} =~ /^-plugin\b/xms;
+
+    my $native    = must_run([qw(dpkg --print-architecture)]) =~ s/\n\z//rxms;
+    my $root      = _sysroot($native, qw(bookworm qemu-user));
+    my $libraries = join q{:}, glob qq{"$root/{usr/,}lib/*-linux-*"};
+    return ["$root/usr/bin/ld.so", '--library-path', $libraries, "$root/usr/bin/$qemu"];
+}
+
+# Returns { status, output, errors }. Takes the options of environment(), and a `plugin` for qemu.
 sub emulate ($self, $command, %option) {
     my @without_core_files = qw(prlimit --core=0);
-    return run([@without_core_files, "qemu-$self->{name}", ($option{qemu} // [])->@*, $command->@*],
-        env => $self->environment(%option));
+    my @qemu =
+        $option{plugin}
+        ? (($self->{qemu_for_plugins} //= $self->_qemu_for_plugins)->@*, -plugin => $option{plugin})
+        : "qemu-$self->{name}";
+    return run([@without_core_files, @qemu, $command->@*], env => $self->environment(%option));
 }
 
 # The same under tracer.c. Dies unless it succeeds, and adds `traces`: for each stretch, its
@@ -185,7 +200,7 @@ sub emulate ($self, $command, %option) {
 sub trace ($self, $command, %option) {
     $self->{tracer} //= ($self->build('test/cross/tracer.so'))[0];
     my $plugin = $self->{tracer} . ($option{list} ? ',list=on' : q{});
-    my $result = $self->emulate($command, %option, qemu => ['-plugin', $plugin]);
+    my $result = $self->emulate($command, %option, plugin => $plugin);
     my ($code, @complaints) = ([]);
     for (split /\n/xms, $result->{errors}) {
         if (/\Acode[ ](\w+)\z/xms) {

@@ -19,6 +19,9 @@ use Load             qw(loads refuses);
 
 my $qemu = find_program('qemu-x86_64') or plan skip_all => 'qemu-user is not installed';
 
+# glibc 2.41 has a routine for AVX2 that also uses BMI2 unchecked, which one model below lacks.
+local $ENV{GLIBC_TUNABLES} = 'glibc.cpu.hwcaps=-AVX2';
+
 sub on ($model) { return (emulator => [$qemu, '-cpu', $model]) }
 
 my @AUTO = (

@@ -16,7 +16,9 @@ use CrossTest qw(cross_or_skip);
 
 my $cross = cross_or_skip();
 
-my %GREATEST_SHARE = (40 => $ARGV[0] eq 'aarch64' ? 2 / 3 : 1, 1500 => 1, 16_384 => 1);
+# OpenSSL 3.5 spends less on a call than 3.0 does.
+my $SHORT_SHARE    = $cross->openssl_release =~ /\A3[.]0[.]/xms ? 2 / 3 : 0.7;
+my %GREATEST_SHARE = (40 => $ARGV[0] eq 'aarch64' ? $SHORT_SHARE : 1, 1500 => 1, 16_384 => 1);
 my %CPUS =
     $ARGV[0] eq 'aarch64'
     ? (

@@ -32,9 +32,10 @@ is_deeply [@functions{grep { !$described{$_} } sort keys %functions}], [],
     'every function has unwind data';
 program_passes($cross->emulate([$unwinding]), 'the unwind data is right');
 
-my @with_dit = (features => [qw(asimd aes pmull sha3 dit)]);
-program_passes($cross->emulate([$dit], @with_dit), 'DIT');
-like $cross->emulate([$dit])->{output}, qr/^not[ ]ok[^\n]*runs[ ]with[ ]DIT/xms,
+my @others = qw(asimd aes pmull sha3);
+program_passes($cross->emulate([$dit], features => [@others, 'dit']), 'DIT');
+like $cross->emulate([$dit], features => \@others)->{output},
+    qr/^not[ ]ok[^\n]*runs[ ]with[ ]DIT/xms,
     'that test fails if DIT is not reported';
 
 done_testing;

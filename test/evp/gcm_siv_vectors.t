@@ -1,6 +1,6 @@
 #!/usr/bin/env perl
 
-# The examples of RFC 8452, and their like for 192 bits. Debian 12's vectors are too old for them.
+# The examples of RFC 8452, and their like for 192 bits. Debian has them since release 13.
 # usage: gcm_siv_vectors.t VECTORS-PROGRAM
 
 use v5.26;
@@ -16,8 +16,16 @@ use Test::More;
 use Harness::Build qw(passes);
 use Harness::Conda qw(conda_package);
 
-if (my $prefix = conda_package('cryptography-vectors', '46')) {
-    my ($folder) = glob "'$prefix'/lib/*/site-packages/cryptography_vectors/ciphers/AES/GCM-SIV";
+my $WITHIN = 'cryptography_vectors/ciphers/AES/GCM-SIV';
+
+sub find_vectors () {
+    my $debian = "/usr/lib/python3/dist-packages/$WITHIN";
+    return $debian if -d $debian;
+    my $prefix = conda_package('cryptography-vectors', '46') // return;
+    return (glob "'$prefix'/lib/*/site-packages/$WITHIN")[0] // die "$prefix lacks $WITHIN\n";
+}
+
+if (my $folder = find_vectors()) {
     passes($_, [$ARGV[0], "$folder/$_"]) for qw(openssl.txt aes-192-gcm-siv.txt);
 }
 

@@ -15,8 +15,8 @@ use Test::More;
 use Fastaes::Process qw(environment_value service_in);
 use Fleet            qw(command compile status_of);
 use Harness::Files   qw(read_file scratch_folder);
-use Harness::OpenSSL qw(build_folder with_fastaes without_fastaes);
-use Harness::Process qw(run start wait_until);
+use Harness::OpenSSL qw(build_folder source_folder with_fastaes without_fastaes);
+use Harness::Process qw(must_run run start wait_until);
 
 my $headless = compile('headless', '-lcrypto');
 
@@ -78,9 +78,14 @@ is service_in("$_\n"), $UNITS{$_}, 'a unit: ' . ($UNITS{$_} // 'none') for sort 
 
 SKIP: {
     skip 'changing user takes root', 1 if $> != 0;
+
+    # The checkout may be closed to that user, and Perl gives up at a folder that it cannot search.
+    my $copy = scratch_folder();
+    must_run([qw(cp -r), source_folder() . '/command/lib/Fastaes', $copy]);
     my $as_user = 'require Fastaes::Command; $) = "65534 65534"; $< = $> = 65534; '
         . 'exit Fastaes::Command::main({modules => ["/none"]}, qw(status --all))';
-    like run([$^X, -e => $as_user])->{output}, qr/no[ ]permission[ ]to[ ]look[ ]at[ ]\d+/x,
+    like run([$^X, -e => $as_user], env => {PERL5LIB => $copy})->{output},
+        qr/no[ ]permission[ ]to[ ]look[ ]at[ ]\d+/x,
         'another user is told what is missing';
 }
 

@@ -71,7 +71,7 @@ my @FAULTS = (
     ],
     [
         'key wrap takes any padding',
-        [qw(vectors contract)],
+        [qw(contract)],
         'modes/wrap.c',
         'i < SEMIBLOCK_BYTES - 1;',
         'i < 0;'

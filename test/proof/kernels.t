@@ -4,8 +4,8 @@
 # usage: kernels.t [--quick | --thorough] [FILES [ROUTINES]]
 #
 # FILES and ROUTINES are patterns: `kernels.t x86_64/vaes512 xts` takes a few seconds.
-# --thorough adds what takes too long for the suite: the results of the sliced routines, and of
-# the software kernels' counter cache.
+# --thorough adds results that take too long for the suite: those of the sliced routines, of vperm's
+# counter cache, and of little-endian POWER.
 
 use v5.26;
 use strict;
@@ -30,16 +30,17 @@ my ($files, $routines) = map { $_ // q{} } @ARGV[0, 1];
 # The sample has each kind of tail, and leaves out the long work of the counter cache.
 ($files, $routines) = ('x86_64/(vaes|aesni_sse)', '^(?!.*_public)') if $flag{quick};
 
-sub options_for ($unit, $program, $routine) {
-    my $name = $routine->{name};
-    return if !$routine->{entry}{signature}->computes || $unit->{name} =~ m{\Appc64/}xms;
-    return (results => $unit->{name} =~ /vaes512/xms ? 1 : 0) if $flag{quick};
-    return if !$flag{thorough} && "$unit->{name} $name" =~ /ppc|sliced|cached/xms;
-    return (
-        results         => 1,
-        all_lengths     => $name !~ /sliced/xms,
-        every_length_to => $name =~ /ocb/xms ? 1024 : 0
-    );
+# Of these only the bounds are proven: the tables describe no big-endian loads, and the longest
+# messages are too much for the slowest methods.
+my $OUT_OF_REACH = qr{\Appc64/|(?:sliced|altivec).*cached}xms;
+
+sub options_for ($unit, $routine) {
+    my $name    = "$unit->{name} $routine->{name}";
+    my $is_slow = $name =~ /ppc|sliced|cached/xms;
+    return if !$routine->{entry}{signature}->computes || $name =~ $OUT_OF_REACH;
+    return (results => scalar $name =~ /vaes512/xms) if $flag{quick};
+    return (results => $flag{thorough})              if $is_slow;
+    return (results => 1, all_lengths => 1, every_length_to => $name =~ /ocb/xms ? 1024 : 0);
 }
 
 sub verdict ($summary) {
@@ -57,7 +58,7 @@ sub prove_unit ($unit) {
     my (%names_by_verdict, @refusals, @summaries);
     for my $routine (@entries) {
         my $summary =
-            eval { prove_routine($program, $routine, options_for($unit, $program, $routine)) };
+            eval { prove_routine($program, $routine, options_for($unit, $routine)) };
         push @refusals, $@ if !$summary;
         push $names_by_verdict{verdict($summary // next)}->@*,
             $routine->{name} =~ s/\Afastaes_(?:${file}_)?//rxms;

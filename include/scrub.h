@@ -21,7 +21,14 @@
 #endif
 
 /* The least covers a small function, which a compiler may always make spill a word or two. */
-enum { SCRUB_MIN_BYTES = 160, SCRUB_MAX_BYTES = 3840 };
+enum { SCRUB_MIN_BYTES = 160 };
+
+/* On POWER, scrub() takes this much stack whatever it is asked for, so it is kept small. */
+#ifdef __OPTIMIZE__
+enum { SCRUB_MAX_BYTES = 3072 };
+#else
+enum { SCRUB_MAX_BYTES = 3840 };
+#endif
 
 /*
  * Zeros the registers that a call may change, and `stack_bytes` of the stack below the caller: at

@@ -16,17 +16,17 @@ struct software_aes_key {
 };
 
 /*
- * The state of bitsliced CTR with caching, for vectors of 16 and of 32 bytes. Its cache leaves no
- * room on a small stack for the sliced round keys, so it writes them here, anew in each call.
+ * The state of sliced CTR with caching, for vectors of 16 and of 32 bytes. Its cache fills a small
+ * stack, so the bitsliced round keys, or the byte-sliced batch, lie here during each call.
  */
 struct caching_state_16 {
     block chain;
-    block sliced_keys[MAX_INNER_ROUNDS][BITSLICED_VECTORS];
+    block scratch[MAX_INNER_ROUNDS][BITSLICED_VECTORS];
 };
 
 struct caching_state_32 {
     block chain;
-    _Alignas(32) block sliced_keys[MAX_INNER_ROUNDS][BITSLICED_VECTORS][2];
+    _Alignas(32) block scratch[MAX_INNER_ROUNDS][BITSLICED_VECTORS][2];
 };
 
 #endif

@@ -81,6 +81,9 @@ sub on_blocks ($method, $row, $classes = $CLASS_OF{$method}) {
     return with_spill_slots(sub { block_routine($row->{name}, %spec) });
 }
 
+# With the cache of counters, a small stack has no room for these, so they lie in the state.
+my %IN_SCRATCH = (bitsliced => 'sliced_keys', bytesliced => 'slices');
+
 # The options are those of modes::Batches, which rounds the last batch up to one of the `sizes`.
 sub ctr ($method, $operation, %option) {
     my $state_type = delete $option{state_type};
@@ -88,16 +91,17 @@ sub ctr ($method, $operation, %option) {
     if ($state_type) {
         $spec{arguments} =
             [map { $_ eq 'chain_state' ? $state_type : $_ } $spec{arguments}->@*];
-        $spec{writes} = [$spec{writes}->@*, 'state.sliced_keys'];
+        $spec{writes} = [$spec{writes}->@*, 'state.scratch'];
     }
     my $body = sub ($key, $state, $in, $out, $bytes) {
-        my @keys = $state_type ? (sliced_keys => field($state, "$state_type.sliced_keys")) : ();
+        my @room =
+            $state_type ? ($IN_SCRATCH{$method} => field($state, "$state_type.scratch")) : ();
         return modes::Batches->new(
             state  => $state,
             in     => $in,
             out    => $out,
             bytes  => $bytes,
-            method => $CLASS_OF{$method}{encrypt}->new(key => $key, direction => 'encrypt', @keys),
+            method => $CLASS_OF{$method}{encrypt}->new(key => $key, direction => 'encrypt', @room),
             mode   => 'modes::Ctr',
             sizes  => $SIZES_OF{$method},
             registers_are_scarce => 1,
@@ -109,8 +113,7 @@ sub ctr ($method, $operation, %option) {
     );
 }
 
-# Bitslicing's cache leaves a small stack no room for its sliced keys, so they lie in its state.
-sub caching_state ($method) { return $method eq 'bitsliced' && 'caching_state_' . $target->width }
+sub caching_state ($method) { return $IN_SCRATCH{$method} && 'caching_state_' . $target->width }
 
 sub cached_ctr ($method) {
     return ctr(

@@ -106,7 +106,8 @@ sub tag ($key, $state, $tag) {
         schoolbook_accumulate($sum, $value, power_of_h($hash_key, 2)),
         montgomery_reduce($sum),
         explain('Add the mask, and store the tag.', reverse_bytes($sum->{high}, $sum->{high})),
-        $aes->finish($mask, $sum->{high}),
+        $aes->finish($mask),
+        xor_bytes($mask, $mask, $sum->{high}),
         store(aligned_at($tag), $mask),
     );
 }

@@ -16,10 +16,11 @@ enum { BATCH_BLOCKS = 64, BATCH_BYTES = BATCH_BLOCKS * BLOCK_BYTES };
 /* The functions' own frames, and those in which a part's routine saves their registers. */
 enum { STACK_BYTES = 512 };
 
+/* It has no padding, since a copy of that would carry old secrets to where nothing wipes them. */
 struct batch {
     const struct aes_part *part;
     struct aes_key *key;
-    enum direction direction;
+    size_t direction; /* an enum direction, in a whole word */
     const uint8_t *in;
     uint8_t *out;
     size_t bytes, blocks; /* in CTR, the last block may be partial */

@@ -158,7 +158,7 @@ sub refused ($name, $result, $complaint) {
 }
 
 # The planted code gets a file and a line of its own, which the complaint must name. A CPU with no
-# hardware kernel gets it as a routine beside its GHASH.
+# hardware kernel gets it as a routine instead of its GHASH.
 sub build_with_added ($cpu, $code) {
     my $tag = <<~"END";
         use Machine qw(:all); use Machine::Operand qw(instruction);
@@ -181,14 +181,13 @@ sub build_with_added ($cpu, $code) {
         to   => "$tag sub unplanted ("
     ) if $GENERATORS{$cpu}{hardware};
 
-    my $printed = 'print_unit($architecture,';
     my $routine =
         q{routine('tag', body => \&tag, arguments => [key => 'hardware_gcm_key', state => 'gcm_state', tag => 'block']),};
     return build_with(
         $cpu,
         file => 'kernels/software_ghash.pl',
-        from => $printed,
-        to   => "$tag $printed $routine"
+        from => "\nprint_kernel(",
+        to   => "\n$tag Perlasm::Unit::print_unit(\$architecture, $routine) or print_kernel("
     );
 }
 

@@ -52,6 +52,7 @@ $ENV{SYSTEMD_UNIT_PATH} = scratch_folder();    ## no critic (RequireLocalizedPun
 # dpkg database behind empty ones, and puts this text in /etc/ssl/openssl.cnf, as Debian has it.
 sub private_machine ($text) {
     die "the test has no mounts of its own\n" if !$ENV{FASTAES_TEST_ISOLATED};
+    delete $ENV{OPENSSL_CONF};
     must_run([qw(mount -t tmpfs -o mode=755 none), $_])
         for grep { -d } qw(/etc/ssl /usr/lib/ssl /etc/systemd/system /var/lib/dpkg);
     mkdir '/var/lib/dpkg/updates';

@@ -31,7 +31,6 @@ my $STOCK    = read_file("$FIXTURES/wrapper.original");
 my $MODES    = [qw(gcm cbc gcm-siv)];
 
 local $ENV{SYSTEMD_UNIT_PATH} = $UNITS;
-delete local $ENV{OPENSSL_CONF};
 
 sub install ($name) {
     private_machine(q{});

@@ -3,7 +3,11 @@
 # Two builds of one commit are identical.
 %global _buildhost reproducible
 %global use_source_date_epoch_as_buildtime 1
+%if v"%{rpmversion}" >= v"4.20"
+%global build_mtime_policy clamp_to_source_date_epoch
+%else
 %global clamp_mtime_to_source_date_epoch 1
+%endif
 
 # The files are stripped and compressed already.
 %global __os_install_post %{nil}
@@ -22,6 +26,7 @@ License:        None chosen yet
 Group:          System/Libraries
 Requires:       fastaes-module%{?_isa} = %{version}
 Requires:       openssl
+Requires:       %{package_perl_modules}
 
 %description
 The command "fastaes" measures what a program would gain from the OpenSSL
@@ -35,13 +40,13 @@ Summary:        Fast, constant-time AES for OpenSSL 3, the provider alone
 Group:          System/Libraries
 
 %description module
-An OpenSSL provider with example configs, for images that have no Perl.
+An OpenSSL provider with examples, for images that have no Perl.
 
 Installing this package changes no configuration. The package fastaes has the
 command that does.
 
 %install
-cp -a root/. %{buildroot}
+cp -a %{_sourcedir}/root/. %{buildroot}
 
 # An upgrade rewrites what an earlier release has enabled. If that fails, the old lines go on working.
 %post
@@ -57,9 +62,9 @@ if [ "$1" -eq 0 ]; then
     fastaes disable --all || echo "Remove the fastaes lines from openssl.cnf by hand." >&2
 fi
 
-%files -f fastaes.list
+%files -f %{_sourcedir}/fastaes.list
 
-%files module -f fastaes-module.list
+%files module -f %{_sourcedir}/fastaes-module.list
 
 %changelog
 * %{package_date} %{packager} - %{version}-%{release}

@@ -181,7 +181,9 @@ subtest 'enable' => sub {
     my $output = inside(qw(fastaes enable));
     like $output,   qr{\AChanged[ ]\S+/ssl/openssl[.]cnf}x,    'it finds the config';
     unlike $output, qr/Warning: (?![ ]that[ ]is[ ]a[ ]loss)/x, 'and has no warning about it';
-    is_deeply [sort $output =~ /^\s+(\S+)[ ][(]PID/gxm], [qw(nginx sshd)], 'it lists the servers';
+    like join(q{ }, sort $output =~ /^\s+(\S+)[ ][(]PID/gxm),
+        qr/\Anginx[ ]sshd(?:[ ]sshd-session)?\z/x,    # a program of its own since OpenSSH 9.8
+        'it lists the servers';
     like inside(qw(fastaes status)), qr/^\s*gcm\s+fastaes/ixm, 'status says so';
     check_servers();
     check_restart('used');

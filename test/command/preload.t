@@ -13,7 +13,8 @@ use Test::More;
 use Harness::Files qw(fingerprint read_file sample_bytes scratch_folder write_file);
 use Harness::Conda qw(conda_package);
 use Harness::Nginx;
-use Harness::OpenSSL qw(build_folder built_preload for_each_release release_prefix);
+use Harness::OpenSSL
+    qw(build_folder built_preload for_each_release release_prefix suits_system_programs);
 use Harness::Process qw(find_program must_run run);
 use Harness::Proof   qw(needed_program run_inspected usage_is usage_of);
 use Observer         qw(observers);
@@ -120,7 +121,7 @@ subtest 'nginx and curl through run' => sub {
             my @enc = ("$prefix/bin/openssl", qw(enc -aes-256-ctr), -K => 1 x 64, -iv => 2 x 32);
             usage_is run_inspected([@RUN, @enc], input => write_file("$folder/a", $FILE))->{usage},
                 'used', "$release: openssl runs on fastaes";
-            return if $release >= 4;    # no packaged nginx or curl is built for its soname
+            return if !suits_system_programs($release);
 
             my $libraries = scratch_folder();
             symlink "$prefix/lib/$_", "$libraries/$_" for qw(libcrypto.so.3 libssl.so.3);

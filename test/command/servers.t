@@ -13,8 +13,8 @@ use Test::More;
 use Harness::Files    qw(fingerprint read_file sample_bytes scratch_folder write_file);
 use Harness::Loopback qw(accepts_connections free_port make_certificate);
 use Harness::Nginx;
-use Harness::OpenSSL qw(for_each_release);
-use Harness::Process qw(must_run start);
+use Harness::OpenSSL qw(for_each_release suits_system_programs);
+use Harness::Process qw(start);
 use Harness::Proof   qw(needed_program run_inspected usage_is usage_of);
 use Tool             qw(enabled isolate);
 
@@ -55,7 +55,7 @@ sub _libraries ($prefix) {
     return $folder;
 }
 
-# The system's nginx and curl run neither on a release older than its own, nor on OpenSSL 4.
+# For a release that the system's nginx and curl cannot run on.
 sub check_own_server ($name, $prefix) {
     my ($folder,      $port) = (scratch_folder(), free_port());
     my ($certificate, $key)  = make_certificate($folder);
@@ -83,13 +83,11 @@ sub check_own_server ($name, $prefix) {
     );
 }
 
-my ($oldest) = must_run([needed_program('openssl'), 'version']) =~ /(\d+[.]\d+)/x;
 check_nginx('the system');
 for_each_release(
     '3.0',
     sub ($prefix, $release) {
-        $release >= $oldest
-            && $release < 4 ? check_nginx($release, $prefix) : check_own_server($release, $prefix);
+        (suits_system_programs($release) ? \&check_nginx : \&check_own_server)->($release, $prefix);
     }
 );
 

@@ -131,7 +131,7 @@ subtest 'it works, or names the cause' => sub {
     like refusal('reset'), qr/override[.]conf[ ]resets[ ]Environment=/x, 'an override that resets';
     ok !-e $machine->path("$UNITS/reset.service.d/00-fastaes.conf"), 'which leaves no file';
 
-    like switch_on('sshd', '--dry-run'), qr/Ciphers/x, 'sshd needs a line of its own';
+    like switch_on('ssh', '--dry-run'), qr/Ciphers/x, 'sshd needs a line of its own';
 };
 
 subtest 'a service keeps its LD_PRELOAD' => sub {

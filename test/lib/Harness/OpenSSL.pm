@@ -12,11 +12,12 @@ use Cwd            qw(abs_path);
 use Exporter       qw(import);
 use File::Basename qw(dirname);
 
-use Harness::Conda qw(conda_package);
+use Harness::Conda   qw(conda_package);
+use Harness::Process qw(must_run);
 
 our @EXPORT_OK = qw(
     build_folder built_preload by_property for_each_release release_prefix releases
-    source_folder with_fastaes with_preload without_fastaes
+    source_folder suits_system_programs with_fastaes with_preload without_fastaes
 );
 
 my $SOURCE = abs_path(dirname(__FILE__) . '/../../..');
@@ -58,6 +59,12 @@ sub with_preload (%more) {
 
 sub releases () {
     return qw(3.0 3.2 3.5 3.6 4.0);
+}
+
+# They may need what only the system's release and later ones have, and OpenSSL 4 has another soname.
+sub suits_system_programs ($release) {
+    my ($system) = must_run([qw(pkg-config --modversion libcrypto)]) =~ /\A(\d+[.]\d+)/x;
+    return $release >= $system && $release < 4;
 }
 
 # Also takes '1.0.2' and '1.1.1'. Without micromamba, it reports a skip and returns nothing.

@@ -145,6 +145,12 @@ subtest 'migrate' => sub {
     my $before = our_files();
     is_deeply [fastaes(['migrate'])->{exit}, our_files()], [1, $before],
         'and leaves what it cannot migrate';
+
+    install('wrapper');
+    write_file('/etc/ssl/later.cnf', "# BEGIN fastaes (format 4)\n");
+    like fastaes(['migrate'])->{errors}, qr/later[.]cnf .* format[ ]4/x,
+        'it names a config that it cannot read';
+    unlike our_files(), qr/fastaes_enable|diverted/x, 'and migrates the others all the same';
 };
 
 subtest 'disable --all' => sub {

@@ -65,6 +65,14 @@ like Observer::differences(map { $observers[0]->sees($_) } $stock[0], '/dev/null
     qr/suites:[ ]7/x,
     'the comparison sees a lost policy';
 
+keeps_after(
+    'the config activates providers, and those lines are later commented out',
+    "$STOCK\[start]\nproviders = list\n[list]\ndefault = one\nlegacy = two\n"
+        . "[one]\nactivate = 1\n[two]\nactivate = 1\n",
+    sub { s/^(?=activate[ ]=[ ]1$)/#/gxmr },
+    \%ON
+);
+
 keeps('fips=yes, set before the config loads', @stock, \%FIPS, choices => ['properties=fips=yes']);
 keeps(
     q{a program's query for the generator},

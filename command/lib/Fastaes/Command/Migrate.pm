@@ -19,9 +19,13 @@ our @EXPORT_OK = qw(migrate);
 
 # Returns an outcome for Fastaes::Command::Report.
 sub migrate ($tree, $options) {
-    my $probe   = $tree->{probe};
-    my @configs = grep { Fastaes::Switch::Site->new($probe, $_)->read_files->has_old_format }
-        enabled_configs($probe);
+    my $probe = $tree->{probe};
+
+    # A config that cannot be examined is tried too: it then fails alone, and names the cause.
+    my @configs = grep {
+        eval { !!Fastaes::Switch::Site->new($probe, $_)->read_files->has_old_format }
+            // 1
+    } enabled_configs($probe);
     my @units = map { $_->{unit} } grep { $_->{is_on} } old_services($probe->system_config);
     return each_of(
         'nothing is left from an earlier release',

@@ -19,7 +19,8 @@ use Fastaes::Switch::Copy      qw(existing_copy new_copy);
 use Fastaes::Switch::Diagnosis qw(config_risks fips_config is_chosen unreadable);
 use Fastaes::Switch::Edits     qw(apply_edits effective);
 use Fastaes::Switch::Legacy    qw(old_default_modes);
-use Fastaes::Switch::Lines     qw(activation_of_default provider_lines setting_lines);
+use Fastaes::Switch::Lines
+    qw(activation_of_default activation_repeated provider_lines setting_lines);
 use Fastaes::Switch::Settings;
 use Fastaes::Switch::Site  qw(own_text_of);
 use Fastaes::Switch::Trial qw(displaced failure surprise);
@@ -71,9 +72,12 @@ sub plan ($self, $wish) {
     my %added    = $self->_added_settings($wish, $section, $by_hand);
     my %settings = ($own->section($section), %added);
 
-    my @activations = $by_hand ? () : $self->_activations($own);
+    my @activations = $by_hand ? () : $self->_activations($own, \&activation_of_default);
     my $holder      = $self->{copy} // $self->_holder($own, scalar @activations);
-    my @lines       = setting_lines($section, %added);
+    push @activations, $self->_activations($own, \&activation_repeated)
+        if !$by_hand && !$holder->{is_drop_in};
+
+    my @lines = setting_lines($section, %added);
     push @lines, $self->_provider_lines($own, $holder) if !$by_hand;
     return {
         $self->_edits($holder, \@lines, @activations),
@@ -115,10 +119,10 @@ sub _added_settings ($self, $wish, $section, $is_by_hand) {
 
 # One list of settings for each section that must now activate `default`. After an edit, the lines of
 # an earlier run may be all that still loads it.
-sub _activations ($self, $own) {
+sub _activations ($self, $own, $find) {
     my (@activations, %is_done);
     for my $entry (Fastaes::Switch::Settings::entries()) {
-        my @settings = activation_of_default($own, $entry) or next;
+        my @settings = $find->($own, $entry) or next;
         my $before   = $self->_trial(clean => $entry);
         $before = $self->_trial(present => $entry) if !$before->{random};
         next if !exists $before->{providers}{default};

@@ -30,7 +30,8 @@ use Fastaes::Switch::Legacy qw(old_sections);
 use Fastaes::Switch::Settings;
 use Fastaes::Switch::Syntax qw(assignment quoted);
 
-our @EXPORT_OK = qw(activation_of_default our_sections provider_lines setting_lines);
+our @EXPORT_OK =
+    qw(activation_of_default activation_repeated our_sections provider_lines setting_lines);
 
 # An administrator may take these for the config's own, and add to them.
 sub our_sections () {
@@ -94,6 +95,13 @@ sub activation_of_default ($settings, $entry) {
     return if grep { $_->{is_active} } @listed;
     return [$listed[0]{section}, activate => 1] if @listed;
     return ([$lists[-1], default => 'fastaes_default'], ['fastaes_default', activate => 1]);
+}
+
+# Where the config activates `default` itself, the same line again. Whoever later takes out all of
+# their own activations counts on the fall-back, which fastaes has ended.
+sub activation_repeated ($settings, $entry) {
+    my ($listed) = grep { $_->{name} eq 'default' && $_->{is_active} } $settings->providers($entry);
+    return $listed ? [$listed->{section}, activate => 1] : ();
 }
 
 1;

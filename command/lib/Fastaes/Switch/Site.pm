@@ -78,8 +78,10 @@ sub own_text_of ($text) {
 
 sub _removal ($path) {
     my $old = read_file($path);
+    my $new;
+    eval { $new = own_text_of($old); 1 } or die "$path: ", $@ =~ s/\n\z//xr, "\n";
     return (
-        {path => $path, model => $path, old => $old, new => own_text_of($old)},
+        {path => $path, model => $path, old => $old, new => $new},
         hidden_file_edits($path),
         old_file_removal($path)
     );

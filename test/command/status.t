@@ -125,8 +125,7 @@ subtest 'JSON' => sub {
 
 subtest 'a kernel that is a loss' => sub {
     my $report = report(['--config', $enabled], env => {MADE_UP_LEADS => 'gcm=0.5'});
-    like $report->{warnings}[0], qr/kernel[ ]\S+[ ]is[ ]a[ ]loss .* 0[.]50/x,
-        'brings a warning';
+    like $report->{warnings}[0], qr/kernel[ ]\S+[ ]is[ ]a[ ]loss .* 0[.]50/x, 'brings a warning';
     is $report->{exit}, 0, 'but is in use';
 };
 

@@ -62,7 +62,9 @@ ALWAYS_INLINE void ocb_update(struct ocb *ocb, struct keys *keys, const uint8_t 
     size_t whole = bytes - bytes % BLOCK_BYTES;
     struct aes_key *key = direction == ENCRYPT ? aes_key(keys) : second_key(keys);
 
-    if (out == NULL && ocb->aad.kept_bytes == 0 && whole == 0 && bytes != 0) {
+    if (out != NULL && ocb->text.kept_bytes + bytes < BLOCK_BYTES) {
+        keep_bytes(&ocb->text.kept, &ocb->text.kept_bytes, in, bytes);
+    } else if (out == NULL && ocb->aad.kept_bytes == 0 && whole == 0 && bytes != 0) {
         ocb->aad.kept.whole = block_from_bytes(in, bytes);
         ocb->aad.kept_bytes = (uint8_t)bytes;
     } else if (out != NULL && ocb->text.kept_bytes == 0 && whole != 0 &&
@@ -71,8 +73,6 @@ ALWAYS_INLINE void ocb_update(struct ocb *ocb, struct keys *keys, const uint8_t 
         ocb_count_blocks(ocb, whole);
         aes_run(keys->kernel->aes, direction == ENCRYPT ? AES_OCB_ENCRYPT : AES_OCB_DECRYPT, key,
                 &ocb->state, in, out, whole);
-    } else if (out != NULL && ocb->text.kept_bytes + bytes < BLOCK_BYTES) {
-        keep_bytes(&ocb->text.kept, &ocb->text.kept_bytes, in, bytes);
     } else {
         ocb_update_any(ocb, keys, in, out, bytes, direction);
     }

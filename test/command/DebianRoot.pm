@@ -13,7 +13,8 @@ use Fcntl      qw(LOCK_EX);
 use File::Path qw(make_path);
 
 use Harness::Files   qw(read_file scratch_folder);
-use Harness::Process qw(must_run run);
+use Harness::Process qw(find_program must_run run);
+use Tool             qw(isolate);
 
 # In no root is there a config or a module of the machine's own.
 my @CLEAN_ENVIRONMENT = qw(env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin);
@@ -27,6 +28,16 @@ sub mirror () {
     my @query    = (qw(apt-get indextargets --no-release-info --format), '$(REPO_URI)');
     my ($mirror) = split /\n/x, must_run([@query, 'Release: ' . release(), 'Component: main']);
     return $mirror;
+}
+
+# Why no root can be made here, if so. Otherwise the test now has its own mounts.
+sub obstacle () {
+    return 'a throwaway root takes root'           if $> != 0;
+    return 'this system is not Debian'             if !release();
+    return 'debootstrap is not installed'          if !find_program('debootstrap');
+    return 'apt has no mirror for this release'    if !mirror();
+    return 'mount namespaces are not allowed here' if !isolate();
+    return;
 }
 
 sub _bootstrap ($folder) {

@@ -14,13 +14,9 @@ use Test::More;
 use DebianRoot;
 use Harness::Process qw(find_program must_run);
 use Packages         qw(build_packages version);
-use Tool             qw(isolate);
 
-plan skip_all => 'a throwaway root takes root' if $> != 0;
-plan skip_all => 'this system is not Debian'   if !DebianRoot::release();
-plan skip_all => "$_ is not installed" for grep { !find_program($_) } qw(debootstrap rpmbuild);
-plan skip_all => 'apt has no mirror for this release'    if !DebianRoot::mirror();
-plan skip_all => 'mount namespaces are not allowed here' if !isolate();
+plan skip_all => 'rpmbuild is not installed' if !find_program('rpmbuild');
+plan skip_all => $_ for DebianRoot::obstacle();
 
 my $root = DebianRoot->new;
 my ($THIS, $NEXT) = (version(), version() . '.1');

@@ -14,15 +14,10 @@ use Test::More;
 
 use DebianRoot;
 use Harness::Files   qw(read_file scratch_folder write_file);
-use Harness::Process qw(find_program must_run run);
+use Harness::Process qw(must_run run);
 use Packages         qw(build_packages version);
-use Tool             qw(isolate);
 
-plan skip_all => 'a throwaway root takes root'           if $> != 0;
-plan skip_all => 'this system is not Debian'             if !DebianRoot::release();
-plan skip_all => 'debootstrap is not installed'          if !find_program('debootstrap');
-plan skip_all => 'apt has no mirror for this release'    if !DebianRoot::mirror();
-plan skip_all => 'mount namespaces are not allowed here' if !isolate();
+plan skip_all => $_ for DebianRoot::obstacle();
 
 my $root = DebianRoot->new;
 

@@ -17,15 +17,10 @@ use Test::More;
 use DebianRoot;
 use Harness::Files    qw(fingerprint read_file sample_bytes scratch_folder write_file);
 use Harness::Loopback qw(accepts_connections free_port make_certificate);
-use Harness::Process  qw(children_of find_program must_run run start);
+use Harness::Process  qw(children_of must_run run start);
 use Packages          qw(build_packages released_package version);
-use Tool              qw(isolate);
 
-plan skip_all => 'a throwaway root takes root'           if $> != 0;
-plan skip_all => 'this system is not Debian'             if !DebianRoot::release();
-plan skip_all => 'debootstrap is not installed'          if !find_program('debootstrap');
-plan skip_all => 'apt has no mirror for this release'    if !DebianRoot::mirror();
-plan skip_all => 'mount namespaces are not allowed here' if !isolate();
+plan skip_all => $_ for DebianRoot::obstacle();
 
 my $root = DebianRoot->new;
 my ($SITE, $FILE)         = ('/srv/site', sample_bytes(300_000));

@@ -14,14 +14,9 @@ use DebianRoot;
 use File::Path       qw(make_path);
 use Harness::Files   qw(read_file scratch_folder write_file);
 use Harness::OpenSSL qw(build_folder source_folder);
-use Harness::Process qw(find_program must_run);
-use Tool             qw(isolate);
+use Harness::Process qw(must_run);
 
-plan skip_all => 'a throwaway root takes root'           if $> != 0;
-plan skip_all => 'this system is not Debian'             if !DebianRoot::release();
-plan skip_all => 'debootstrap is not installed'          if !find_program('debootstrap');
-plan skip_all => 'apt has no mirror for this release'    if !DebianRoot::mirror();
-plan skip_all => 'mount namespaces are not allowed here' if !isolate();
+plan skip_all => $_ for DebianRoot::obstacle();
 
 my %printed = read_file(source_folder() . '/README.md') =~ /^```(\w+)\n (.*?) ^```$/gxms;
 my $POLICY  = <<~'END';

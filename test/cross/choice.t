@@ -76,7 +76,7 @@ sub check_arm () {
     chooses("$_, which has NEON", 'kernel=bitsliced-neon ghash=shuffle', cpu => $_)
         for qw(cortex-a8 cortex-a15);
     chooses('forced',       'kernel=vperm-neon ghash=shuffle', forcing('vperm-neon'));
-    chooses('without NEON', 'kernel=portable ghash=multiply',  cpu => 'cortex-a15,neon=off');
+    chooses('without NEON', 'kernel=portable ghash=multiply',  cpu => 'cortex-r5f');
     chooses(
         'AES hidden', 'kernel=bitsliced-neon ghash=shuffle',
         cpu => 'max',

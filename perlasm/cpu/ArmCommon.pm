@@ -15,7 +15,7 @@ use Perlasm::Memory  qw(is_memory);
 use Perlasm::Scope   qw(scope vector);
 use Perlasm::Unit    qw(directive);
 
-our @EXPORT_OK = qw(condition_code count_trailing_zeros in_registers grow_stack shrink_stack);
+our @EXPORT_OK = qw(condition_code in_registers grow_stack shrink_stack);
 
 my $PROBE_BYTES = 2048;
 my %CONDITION_CODE =
@@ -23,10 +23,6 @@ my %CONDITION_CODE =
 
 # Arm's name for a condition of cpu::Vocabulary.
 sub condition_code ($condition) { return $CONDITION_CODE{$condition} }
-
-sub count_trailing_zeros ($result, $value) {
-    return (instruction('rbit', [$result, $value]), instruction('clz', [$result, $result]));
-}
 
 # NEON computes only on registers. This calls $build with @sources, after $load has brought those in
 # memory into borrowed registers. $spare, if it is given and is no source, is taken first.

@@ -14,12 +14,9 @@ use Perlasm::Instruction;
 use Perlasm::Signature;
 use verify::Blocks qw(routines_of);
 
-my %TABLE_OF = (x86_64 => 'X86_64', aarch64 => 'AArch64', arm => 'Arm', ppc64 => 'Power');
-
 sub isa_of ($class, $architecture) {
-    my $name = $TABLE_OF{$architecture} // die "verify/Meaning has no table for $architecture\n";
-    require "verify/Meaning/$name.pm";    ## no critic (RequireBarewordIncludes)
-    return "verify::Meaning::$name"->isa_description;
+    require "cpu/$architecture/Instructions.pm";    ## no critic (RequireBarewordIncludes)
+    return "cpu::${architecture}::Instructions"->isa_description;
 }
 
 sub _regions_of_constants ($isa, @pool) {

@@ -2,8 +2,8 @@ package verify::Step;
 
 # Turns an instruction on general registers into a sub that runs it on a verify::Cpu.
 #
-# Perlasm::Effects says which operands are read and written, and the CPU's table in verify/Meaning
-# names the operation. Without a row, the results may be anything, which is sound.
+# Perlasm::Effects says which operands are read and written, and names the operation. Where it
+# names none, the results may be anything, which is sound.
 
 use v5.26;
 use strict;
@@ -128,12 +128,11 @@ sub _aligned ($cpu, $pointer, $mask) { return $cpu->aligned_frame($pointer, -$ma
 
 sub _operation ($name, $instruction, $bytes, $program) {
     my $effects      = $instruction->{effects};
-    my $clears       = ($name // q{}) eq 'xor' && !$effects->{sources}->@* && !$effects->{loads};
-    my $aligns_stack = ($name // q{}) eq 'and' && $effects->{results}[0] eq $program->stack_pointer;
-    return \&_anything               if !$name;
-    return \&_zero                   if $clears;
-    return \&_aligned                if $aligns_stack;
-    return operation('copy', $bytes) if $effects->{sum} && $effects->{sum}{symbol};
+    my $clears       = $name eq 'xor' && !$effects->{sources}->@* && !$effects->{loads};
+    my $aligns_stack = $name eq 'and' && $effects->{results}[0] eq $program->stack_pointer;
+    return \&_anything if !$name;
+    return \&_zero     if $clears;
+    return \&_aligned  if $aligns_stack;
     return operation($name, $bytes);
 }
 
@@ -142,14 +141,15 @@ sub _computation ($name, $instruction, $program) {
     my ($output) = $effects->{outputs}->@*;
     my ($sized) =
         grep { $_->{places} || $_->{terms} } map { $_->@* } $effects->@{qw(outputs inputs)};
-    my $bytes      = $sized && $sized->{bytes} // $program->{isa}{pointer_bytes};
+    my $bytes = $effects->{stores} ? $effects->{bytes} : $sized && $sized->{bytes}
+        // $program->{isa}{pointer_bytes};
     my @readers    = map { scalar_reader($_, $instruction, $program) } $effects->{inputs}->@*;
     my $operation  = _operation($name, $instruction, $bytes, $program);
     my $place      = $output && $output->{places} && !$output->{is_partial} && $output->{places}[0];
     my $address    = $effects->{stores} && address_reader($effects->{address}, $program);
     my @unknown    = grep { !$place || $_ ne $place } $effects->{results}->@*;
     my $sets_flags = $name                         && any { $_ eq 'flags' } @unknown;
-    my $may_guess  = $instruction->{feeds_address} && ($name // q{}) =~ /\A(?:and|copy)\z/xms;
+    my $may_guess  = $instruction->{feeds_address} && $name =~ /\A(?:and|copy)\z/xms;
     return sub ($cpu) {
         my @inputs = map { $_->($cpu) } @readers;
         my $result = $cpu->narrowed(scalar $operation->($cpu, @inputs), $bytes);
@@ -178,18 +178,17 @@ sub _possible_bits ($name, $effects, @inputs) {
 
 sub scalar_step ($instruction, $program) {
     my $effects = $instruction->{effects};
-    my $name    = $program->{isa}{scalar}{$instruction->mnemonic};
-    my $is_list = ($name // q{}) eq 'transfer';
+    my $name    = $effects->{operation};
+    my $is_list = $name eq 'transfer';
     return with_pointer_step($effects,
         $is_list ? _transfer($instruction, $program) : _computation($name, $instruction, $program));
 }
 
 # A branch's condition, and a sub that gives the comparison that it tests. That is undefined if unknown.
 sub condition_of ($instruction, $program) {
-    my $condition = $program->{isa}{conditions}{$instruction->mnemonic}
-        // return ('e', sub ($) { undef });
-    my ($tested) = grep { $_->{places} } $instruction->{effects}{inputs}->@*;
-    my $reader = $tested && scalar_reader($tested, $instruction, $program);
+    my $condition = $instruction->{effects}{condition} // return ('e', sub ($) { undef });
+    my ($tested)  = grep { $_->{places} } $instruction->{effects}{inputs}->@*;
+    my $reader    = $tested && scalar_reader($tested, $instruction, $program);
     return (
         $condition,
         sub ($cpu) {

@@ -1,6 +1,6 @@
 package verify::VectorStep;
 
-# Turns a vector instruction into a sub that runs it on a verify::Run, by its row in verify/Meaning.
+# Turns a vector instruction into a sub that runs it on a verify::Run, by the verify::Meaning of its row.
 
 use v5.26;
 use strict;
@@ -10,6 +10,7 @@ no warnings qw(experimental::signatures);
 
 use Exporter               qw(import);
 use List::Util             qw(all first sum0 uniq);
+use verify::Meaning        qw(meaning_of);
 use verify::Scalar         qw(as_word from_word sum);
 use verify::Step           qw(address_reader scalar_reader with_pointer_step);
 use verify::Symbolic::Word qw(pieces size word zeros);
@@ -121,37 +122,31 @@ sub _writer ($operand, $instruction, $program, $mask) {
 }
 
 # The row as a sub of the inputs alone. Most lanes recur from length to length, so results are kept.
-sub _function ($instruction, $how, $isa) {
+sub _function ($instruction, $bytes, %numbers) {
     state %results;
-    my $name    = $isa->{row_name}->($instruction->mnemonic);
-    my $in_lane = $isa->{in_lanes}{$name};
-    my $row     = $in_lane // $isa->{whole}{$name}
-        // die "'@{[$instruction->mnemonic]}' has no meaning: add one to perlasm/verify/Meaning\n";
-    my $known = $results{
-        join q{ }, $row,
-        $how->{numbers}->@*,
-        map { $_ // q{} } $how->@{qw(element is_signed)}
-    } //= {};
-    if ($in_lane && $how->{bytes} > 16) {
-        my ($length, @starts) = map { _packed(16 * $_) } 1, 0 .. $how->{bytes} / 16 - 1;
+    my $text = $instruction->{effects}{row};
+    my ($row, $in_lane) = meaning_of($text, %numbers);
+    my $known = $results{join q{ }, $text, map { $_ // q{} } @numbers{qw(n element)}} //= {};
+    if ($in_lane && $bytes > 16) {
+        my ($length, @starts) = map { _packed(16 * $_) } 1, 0 .. $bytes / 16 - 1;
         return sub (@words) {
             my $result = q{};
             for my $start (@starts) {
                 my @lanes = map { substr $_, $start, $length } @words;
-                $result .= $known->{join q{}, @lanes} //= $row->($how, @lanes);
+                $result .= $known->{join q{}, @lanes} //= $row->(@lanes);
             }
             return $result;
         };
     }
-    my ($padding, $length) = (zeros($how->{bytes}), _packed($how->{bytes}));
-    return sub (@words) { substr $row->($how, @words) . $padding, 0, $length }
+    my ($padding, $length) = (zeros($bytes), _packed($bytes));
+    return sub (@words) { substr $row->(@words) . $padding, 0, $length }
         if !$in_lane && $instruction->{effects}{address};
     return sub (@words) {
-        substr +($known->{join q{,}, @words} //= $row->($how, @words)) . $padding, 0, $length;
+        substr +($known->{join q{,}, @words} //= $row->(@words)) . $padding, 0, $length;
     };
 }
 
-# vzeroupper has no operands. Its row of effects says all.
+# vzeroupper has no operands. Its effects say all.
 sub _zeroing_step ($effects, $isa) {
     my @registers = map { s/upper/vector/rxms } $effects->{zeroed}->@*;
     my ($start, $zeros) = (_packed(16), zeros($isa->{vector_bytes} - 16));
@@ -162,22 +157,19 @@ sub _zeroing_step ($effects, $isa) {
 sub vector_step ($instruction, $program) {
     my ($effects, $isa) = ($instruction->{effects}, $program->{isa});
     return _zeroing_step($effects, $isa) if !$effects->{results}->@* && !$effects->{address};
-    my @outputs = map { _located($_, $instruction, $isa) } $effects->{outputs}->@*,
-        $isa->{writes_both}{$instruction->mnemonic} ? $effects->{inputs}[1] : ();
-    my @inputs = map { _located($_, $instruction, $isa) } $effects->{inputs}->@*;
-    my @sizes  = map { $_->{terms} ? $effects->{bytes} : $_->{bytes} } @outputs;
-    my $mask   = first { $_->{is_mask} } @inputs;
+    my @outputs = map { _located($_, $instruction, $isa) } $effects->{outputs}->@*;
+    my @inputs  = map { _located($_, $instruction, $isa) } $effects->{inputs}->@*;
+    my @sizes   = map { $_->{terms} ? $effects->{bytes} : $_->{bytes} } @outputs;
+    my $mask    = first { $_->{is_mask} } @inputs;
     die "'@{[$instruction->mnemonic]}' has no meaning with a mask\n"
         if $mask && !$isa->{masks_bytes}{$instruction->mnemonic};
 
-    my $typed = first { $_->{element} } @outputs, @inputs;
-    my %how   = (
-        bytes   => sum0(@sizes),
-        numbers => [map { $_->{number} // () } @inputs],
-        $typed ? $typed->%{qw(element is_signed)} : ()
+    my $function = _function(
+        $instruction, sum0(@sizes),
+        n       => (first { defined } map { $_->{number} } @inputs),
+        element => (first { defined } map { $_->{element} } @outputs, @inputs),
     );
-    my $function = _function($instruction, \%how, $isa);
-    my @readers  = map { _reader($_, $instruction, $program, $mask) }
+    my @readers = map { _reader($_, $instruction, $program, $mask) }
         grep { ($_->{places} || $_->{terms}) && !$_->{is_mask} } @inputs;
     my @writers = map { _writer($_, $instruction, $program, $mask) } @outputs;
     my $one     = sub ($cpu) {

@@ -125,9 +125,9 @@ sub outcome ($name, $operation, @spellings) {
 
 # Of the 25 pairs of sources, only those that would need a spare register may be refused.
 my @sources  = qw(xmm0 xmm1 xmm2 [rax] [rax+16]);
-my %refusals = (sse2 => {paddd => 3, psubd => 9}, avx => {paddd => 0, psubd => 2});
+my %refusals = (sse2 => {paddd => 3, pandn => 9}, avx => {paddd => 0, pandn => 2});
 for my $name (sort keys %refusals) {
-    for my $operation (qw(paddd psubd)) {
+    for my $operation (qw(paddd pandn)) {
         my %count = (refused => 0);
         for my $one (@sources) {
             $count{outcome($name, $operation, $one, $_)}++ for @sources;
@@ -153,8 +153,8 @@ refuses_on avx2  => 'pxor mixes registers',       sub { pxor($x, $y, $z->as(16))
 refuses_on avx2  => 'copy mixes registers',       sub { copy($x->as(16), $y) };
 refuses_on avx2  => 'psllq mixes registers',      sub { psllq($x->as(16), $y, 1) };
 refuses_on avx2  => 'no vector register is left', sub { high_vector() };
-refuses_on sse2  => 'psubd would overwrite its second source', sub { psubd($x, $y, $x) };
-refuses_on sse2  => q{SSE's psubd needs aligned memory},       sub { psubd($x, $x, at($pointer)) };
+refuses_on sse2  => 'pandn would overwrite its second source', sub { pandn($x, $y, $x) };
+refuses_on sse2  => q{SSE's pandn needs aligned memory},       sub { pandn($x, $x, at($pointer)) };
 refuses_on sse2  => q{SSE's pshufd needs aligned memory}, sub { pshufd($x, at($pointer), 0 .. 3) };
 refuses_on sse2  => q{constant 'short' is not 16 bytes},  sub { lane_constant('short', 'abc') };
 refuses_on sse2  => 'an address cannot be the sum',       sub { load($x, at(($pointer) x 3)) };

@@ -63,11 +63,8 @@ my @ADDED = (
         complaint => 'a branch depends on a secret',
     },
     {
-        leak => 'a division',
-        code => {
-            x86_64 => 'mov("eax", 1), mov("edx", 0), instruction("div", [$word])',
-            map { $_ => 'instruction("udiv", [$spare, $length, $word])' } qw(aarch64 arm)
-        },
+        leak      => 'an instruction of variable time',
+        code      => {x86_64 => 'count_trailing_zeros($spare, $word)'},
         complaint => 'the time of an instruction depends on a secret',
     },
     {
@@ -209,7 +206,7 @@ for my $cpu (@ARGV ? @ARGV : sort keys %GENERATORS) {
     refused(
         "$cpu: an instruction that the table lacks",
         build_with_added($cpu, 'instruction("crc32", [$word, $length])'),
-        qr{'crc32'[ ]has[ ]no[ ]row.*cpu/$cpu/Machine/Effects[.]pm}xms
+        qr{'crc32'[ ]has[ ]no[ ]row.*cpu/$cpu/Instructions[.]pm}xms
     );
 }
 

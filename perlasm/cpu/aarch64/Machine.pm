@@ -8,7 +8,6 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use cpu::ArmCommon    qw(count_trailing_zeros);
 use cpu::Flow         qw(:all);
 use cpu::Neon         qw(:all);
 use cpu::OneLane      qw(:all !load_all !store_all);
@@ -68,6 +67,10 @@ sub compare ($value, $bound) {
 sub test_bits ($value, $mask) {
     return Machine::Scalar::test_bits($value, $mask) if !is_memory($value);
     return (mov(named('x16'), $value), Machine::Scalar::test_bits(named('x16'), $mask));
+}
+
+sub count_trailing_zeros ($result, $value) {
+    return (instruction('rbit', [$result, $value]), instruction('clz', [$result, $result]));
 }
 
 sub multiply ($value, $number) {

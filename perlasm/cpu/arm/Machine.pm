@@ -8,7 +8,6 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use cpu::ArmCommon qw(count_trailing_zeros);
 use cpu::BytewiseTail;
 use cpu::Flow         qw(:all);
 use cpu::Neon         qw(:all);

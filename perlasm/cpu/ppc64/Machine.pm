@@ -31,7 +31,6 @@ my %INSTRUCTION_FOR = (
     xor                  => 'vxor',
     and                  => 'vand',
     or                   => 'vor',
-    and_not              => 'vandc',
     shift_each_right     => 'vsrb',
     shuffle_pair         => 'vperm',
     add_saturated        => 'vaddubs',
@@ -65,9 +64,8 @@ sub machine () {
 sub handy    ($constant)  { return $constant }
 sub new_tail (@arguments) { return cpu::BytewiseTail->new(@arguments) }
 
-sub xor_bytes (@operands)    { return altivec('vxor',    @operands) }
-sub and_bytes (@operands)    { return altivec('vand',    @operands) }
-sub add_bytes (@operands)    { return altivec('vaddubm', @operands) }
+sub xor_bytes (@operands)    { return altivec('vxor', @operands) }
+sub and_bytes (@operands)    { return altivec('vand', @operands) }
 sub xor3      ($sum, $x, $y) { return (xor_bytes($sum, $sum, $x), xor_bytes($sum, $sum, $y)) }
 
 sub add_words ($result, @terms) { return on_numbers(4, 'vadduwm', $result, \@terms) }
@@ -81,7 +79,6 @@ sub spread_word_signs ($result, $x) { return shift_numbers(4, 'vsraw', $result, 
 
 sub shift_shorts_right (@operands) { return shift_numbers(2, 'vsrh', @operands) }
 sub shift_words_left   (@operands) { return shift_numbers(4, 'vslw', @operands) }
-sub shift_words_right  (@operands) { return shift_numbers(4, 'vsrw', @operands) }
 
 # One register always holds zeros, so these need not clear another.
 sub shift_bytes_up ($result, $x, $bytes) { return shift_bytes_in($result, $x, zeros(), $bytes) }

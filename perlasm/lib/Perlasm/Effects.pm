@@ -1,29 +1,6 @@
 package Perlasm::Effects;
 
-# Works out what one instruction does, from its operands and its row in Machine::Effects.
-#
-# A row is a list of phrases. The first says what becomes of the first operand, while the others
-# are only read:
-#
-#     writes, updates     it gets the result. One that is updated is an input too
-#     merges              a register is updated, but memory is only written
-#     reads               it is only read
-#     loads, stores       all the registers are filled from the memory operand, or written to it
-#     jumps, branches     always, or on a condition, to the operand that is a label
-#     returns
-#
-# Any of these may follow:
-#
-#     sets flags          to values that do not depend on the old ones. Otherwise: updates flags
-#     reads flags
-#     if zero, unless zero            the branch tests just the zero flag
-#     also reads PLACE..., also writes PLACE..., zeroes PLACE...
-#     N bytes             the size of the memory operand, where the CPU's default is wrong
-#     takes address       the memory operand is not touched: its address is the input
-#     masked by operand N             which bytes of memory are touched depends on that operand
-#     variable time       the inputs may change how long it takes
-#     cancels             given one register twice, the result does not depend on it
-#     copies, adds, subtracts, rounds down        lets the secrecy check follow pointers
+# Derives what one instruction reads and writes, from its operands and its row (Perlasm::Formula).
 #
 # A place is the id of a register, such as 'gpr3', or 'flags'. Each CPU's Machine::Operand hands in
 # its operands as hashes of these types:
@@ -39,42 +16,38 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Carp       qw(confess);
-use Exporter   qw(import);
-use List::Util qw(all any first sum0 uniq);
+use Carp             qw(confess);
+use Exporter         qw(import);
+use List::Util       qw(all any first sum0 uniq);
+use Perlasm::Formula qw(parsed);
 
-our @EXPORT_OK = qw(same_row row_of effects_from_row);
+our @EXPORT_OK = qw(effects_from_row);
 
-my %IS_ACTION = map { $_ => 1 } qw(writes updates merges reads loads stores jumps branches returns);
-my %IS_TRAIT  = map { $_ => 1 } qw(cancels copies adds subtracts), 'sets flags', 'updates flags',
-    'reads flags', 'if zero', 'unless zero', 'takes address', 'variable time', 'rounds down';
-
-# Entries for a CPU's table, which maps each mnemonic to its row.
-sub same_row ($row, @mnemonics) {
-    return map { $_ => $row } @mnemonics;
+# The name of what a row does, if that is one function of its operands in their order.
+sub _operation ($row) {
+    my $value = $row->{value};
+    return $value =~ /\A(?:registers|memory)/xms ? 'transfer' : $value =~ /\Ax/xms ? 'copy' : q{}
+        if !ref $value;
+    my ($name, @arguments) = $value->@*;
+    my $is_direct = "@arguments" eq "@{$row->{operands}}" || "@arguments" =~ /\Aregisters\S*\z/xms;
+    return q{} if $name eq 'unknown' || !$is_direct;
+    return $name eq 'address' ? 'copy' : $name;
 }
 
-sub row_of ($table, $mnemonic) {
-    my (undef, $file) = caller;
-    return $table->{$mnemonic} // confess "'$mnemonic' has no row: add one to $file";
+sub _applies ($term, $function) {
+    return ref $term && ($term->[0] eq $function || any { _applies($_, $function) } $term->@*);
 }
 
-sub _parse ($text) {
-    my ($action, @phrases) = split /,\s*/xms, $text;
-    confess "a row cannot start with '$action'" if !$IS_ACTION{$action};
-    my %row = (action => $action, map { $_ => [] } 'also reads', 'also writes', 'zeroes');
-    for (@phrases) {
-        if (/\A(also[ ]reads|also[ ]writes|zeroes)[ ](.+)/xms) {
-            $row{$1} = [split q{ }, $2];
-        }
-        elsif (/\A(?:(\d+)[ ]bytes?|masked[ ]by[ ]operand[ ](\d))\z/xms) {
-            $row{defined $1 ? 'bytes' : 'mask'} = $1 // $2;
-        }
-        else {
-            $row{$_} = $IS_TRAIT{$_} // confess "a row cannot say '$_'";
-        }
-    }
-    return \%row;
+# The parsed row, and what follows from it for any operands.
+sub _studied ($text) {
+    my $row = parsed($text);
+    return {
+        $row->%*,
+        gives         => {map { $_ => 1 } $row->{results}->@*},
+        gives_places  => [grep { !/\A(?:[rxy]|registers|memory)\z/xms } $row->{results}->@*],
+        operation     => _operation($row),
+        takes_address => _applies($row->{value}, 'address'),
+    };
 }
 
 sub _places (@operands) {
@@ -82,16 +55,18 @@ sub _places (@operands) {
 }
 
 # The operands that are written, and those that are read.
-sub _outputs_and_inputs ($action, @operands) {
-    my @memory = grep { $_->{terms} } @operands;
-    my @others = grep { !$_->{terms} } @operands;
-    return (\@others, \@memory)   if $action eq 'loads';
-    return (\@memory, \@others)   if $action eq 'stores';
-    return ([],       \@operands) if $action !~ /writes|updates|merges/xms;
+sub _outputs_and_inputs ($row, @operands) {
+    my $gives = $row->{gives};
+    if ($gives->{registers} || $gives->{memory}) {
+        my @memory = grep { $_->{terms} } @operands;
+        my @others = grep { !$_->{terms} } @operands;
+        return $gives->{memory} ? (\@memory, \@others) : (\@others, \@memory);
+    }
+    return ([$gives->{x} ? @operands[keys $row->{results}->@*] : ()], \@operands) if !$gives->{r};
 
-    my ($result, @rest) = @operands;
-    my $is_input = $action eq 'updates' || $action eq 'merges' && !$result->{terms};
-    return ([$result], [$is_input ? $result : (), @rest]);
+    my $spare = (grep { !$_->{is_mask} } @operands) - $row->{operands}->@*;
+    confess 'these operands do not fit the row' if $spare != 0 && $spare != 1;
+    return ([$operands[0]], [@operands[$spare .. $#operands]]);
 }
 
 # A sum is {plus => [registers], minus => [registers], constant, symbol}.
@@ -106,12 +81,12 @@ sub _address ($memory) {
 
 sub _sum ($row, $outputs, $inputs) {
     return                        if !all { $_->{is_whole} } $outputs->@*;
-    return _address($inputs->[0]) if $row->{'takes address'};
-    return                        if !any { $row->{$_} } qw(copies adds subtracts);
-    return                        if !all { $_->{is_whole} || defined $_->{number} } $inputs->@*;
+    return _address($inputs->[0]) if $row->{takes_address};
+    return if $row->{operation} !~ /\A(?:copy|add|subtract)\z/xms || $row->{bytes};
+    return if !all { $_->{is_whole} || defined $_->{number} } $inputs->@*;
 
     my @plus  = $inputs->@*;
-    my @minus = $row->{subtracts} ? splice @plus, 1 : ();
+    my @minus = $row->{operation} eq 'subtract' ? splice @plus, 1 : ();
     return {
         plus     => [grep { $_->{places} } @plus],
         minus    => [grep { $_->{places} } @minus],
@@ -119,59 +94,84 @@ sub _sum ($row, $outputs, $inputs) {
     };
 }
 
+# Given one register twice, the result does not depend on it.
 sub _cancels ($row, $inputs) {
     return
-           $row->{cancels}
+           $row->{operation} eq 'xor'
         && $inputs->@* == 2
         && (all { $_->{places} } $inputs->@*)
         && join(q{ }, _places($inputs->[0])) eq join q{ }, _places($inputs->[1]);
 }
 
+# A shift by no bits leaves the flags alone.
+sub _keeps_flags ($row, $inputs) {
+    return $row->{'keeps flags'}
+        || $row->{gives}{flags}
+        && $row->{operation} =~ /\Ashift/xms
+        && ($inputs->[-1]{number} // 0) % 32 == 0;
+}
+
 sub _data_effects ($row, $outputs, $inputs) {
     my @registers = grep { $_->{places} } $outputs->@*;
     my @read =
-        _cancels($row, $inputs) ? () : grep { $_->{places} || $row->{'takes address'} } $inputs->@*;
-    my $changes_flags = $row->{'sets flags'} || $row->{'updates flags'};
+        _cancels($row, $inputs) ? () : grep { $_->{places} || $row->{takes_address} } $inputs->@*;
+    my $gives_zero = $row->{value} eq '0';
     return (
         sources => [
             uniq _places(@read, grep { $_->{is_partial} } @registers),
-            $row->{'also reads'}->@*,
-            $row->{'reads flags'} || $row->{'updates flags'} ? 'flags' : ()
+            $row->{places}->@*,
+            _keeps_flags($row, $inputs) ? 'flags' : ()
         ],
-        results => [_places(@registers), $row->{'also writes'}->@*, $changes_flags ? 'flags' : ()],
-        zeroed  => [$row->{zeroes}->@*,  map { ($_->{zeroes} // [])->@* } @registers],
+        results => [_places(@registers), $gives_zero ? () : $row->{gives_places}->@*],
+        zeroed  => [
+            map { $_->@* } $gives_zero ? $row->{gives_places} : (),
+            map { $_->{zeroes} // () } @registers
+        ],
         sum         => scalar _sum($row, $outputs, $inputs),
-        rounds_down => $row->{'rounds down'},
+        rounds_down => $row->{operation} eq 'and'
+            && @registers
+            && $registers[0]{is_whole}
+            && $registers[0] == $inputs->[0],
     );
+}
+
+# Whether it moves one whole register to or from memory.
+sub _is_copy ($row, $bytes, @others) {
+    return
+           ($row->{operation} eq 'copy' || $row->{operation} eq 'transfer')
+        && @others == 1
+        && $others[0]{is_whole}
+        && $bytes == ($others[0]{bytes} // 8);
 }
 
 sub _memory_effects ($row, $outputs, $inputs, @operands) {
     my $memory = first { $_->{terms} } @operands;
-    return if !$memory || $row->{'takes address'};
-    my @masks =
-        ((grep { $_->{is_mask} } @operands), $row->{mask} ? $operands[$row->{mask} - 1] : ());
+    return if !$memory || $row->{takes_address};
+    my $bytes = $row->{bytes} // $memory->{bytes} // confess 'the size of memory is not known';
     return (
         address => _address($memory),
-        bytes   => $row->{bytes} // $memory->{bytes} // confess('the size of memory is not known'),
+        bytes   => $bytes,
         loads   => (any { $_ == $memory } $inputs->@*),
         stores  => (any { $_ == $memory } $outputs->@*),
-        masks   => [_places(@masks)],
+        masks   => [_places(grep { $_->{is_mask} } @operands)],
         step    => $memory->{step},
-        is_copy => $row->{copies} && (all { $_->{is_whole} || $_ == $memory } @operands),
+        is_copy => _is_copy($row, $bytes, grep { $_ != $memory } @operands),
     );
 }
 
 sub _control_effects ($row, @operands) {
-    my $action = $row->{action};
+    my $control = $row->{control} // q{};
     my ($label) = map { $_->{label} // () } @operands;
-    return (ends_block => 1, returns => 1) if $action eq 'returns';
-    if ($action eq 'jumps' || $action eq 'branches') {
+    return (ends_block => 1, returns => 1) if $control eq 'return';
+    if ($control =~ /\Ajump/xms) {
+        my $condition = $row->{value}[0];
         return (
             ends_block     => 1,
             label          => $label // confess('a branch must name its label'),
-            is_conditional => $action eq 'branches',
+            is_conditional => $control eq 'jump if',
+            condition      => $condition eq 'unknown' ? undef : $condition,
             steers         => 'a branch',
-            if_zero        => $row->{'if zero'} ? 1 : $row->{'unless zero'} ? 0 : undef,
+            if_zero        => $row->{places}->@* ? {e => 1, ne => 0}->{$condition} : undef,
         );
     }
     confess "'$label' is not a register, a number or memory" if defined $label;
@@ -200,15 +200,17 @@ sub _form (@operands) {
 # Every place of the `results`, and memory if it `stores`, may depend on every place of the
 # `sources`, and on memory if it `loads`. `reads` and `writes` list all the places involved. One
 # that `is_plain` does nothing but compute registers from registers. `outputs` and `inputs` are the
-# operands themselves, in their order.
+# operands themselves, in their order. `rounds_down` is for an AND in place, such as aligns the stack.
 sub effects_from_row ($text, @operands) {
-    state %parsed;
-    my $row     = $parsed{$text} //= _parse($text);
-    my @flow    = _outputs_and_inputs($row->{action}, @operands);
+    state %studied;
+    my $row     = $studied{$text} //= _studied($text);
+    my @flow    = _outputs_and_inputs($row, @operands);
     my %effects = (
-        form    => _form(@operands),
-        outputs => $flow[0],
-        inputs  => $flow[1],
+        row       => $text,
+        operation => $row->{operation},
+        form      => _form(@operands),
+        outputs   => $flow[0],
+        inputs    => $flow[1],
         _data_effects($row, @flow),
         _memory_effects($row, @flow, @operands),
         _control_effects($row, @operands),

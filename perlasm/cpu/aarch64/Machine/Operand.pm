@@ -9,10 +9,11 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Carp             qw(confess);
-use Exporter         qw(import);
-use List::Util       qw(sum0);
-use Machine::Effects qw(effects_of);
+use Carp                       qw(confess);
+use cpu::aarch64::Instructions qw(row_for);
+use Exporter                   qw(import);
+use List::Util                 qw(sum0);
+use Perlasm::Effects           qw(effects_from_row);
 use Perlasm::Instruction;
 use Perlasm::Memory qw(at aligned_at at_symbol is_memory);
 use Perlasm::Register;
@@ -121,7 +122,7 @@ sub _effects ($mnemonic, @operands) {
     my @typed = map      { _typed($_) } @operands;
     my $bytes = sum0 map { $_->{bytes} // () } @typed;
     $_->{bytes} = $bytes for grep { $_->{terms} } @typed;
-    return effects_of($mnemonic, @typed);
+    return effects_from_row(row_for($mnemonic, @typed), @typed);
 }
 
 sub instruction ($mnemonic, $operands) {

@@ -9,10 +9,11 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use cpu::ArmCommon   qw(in_registers);
-use Exporter         qw(import);
-use Machine::Effects qw(updates_result);
-use Machine::Operand qw(
+use cpu::ArmCommon             qw(in_registers);
+use cpu::aarch64::Instructions qw(row_for);
+use Exporter                   qw(import);
+use Perlasm::Formula           qw(parsed);
+use Machine::Operand           qw(
     access access_pair arranged at_symbol instruction is_memory register_list
 );
 use Machine::Target qw(target);
@@ -41,7 +42,8 @@ sub neon ($name, $result, @sources) {
         my @spelled = map { ref ? arranged($_, $arrangement) : $_ } $result, @operands;
         return instruction($mnemonic, \@spelled);
     };
-    return in_registers(\&load, updates_result($mnemonic) ? undef : $result, $build, @sources);
+    my $reads_result = parsed(row_for($mnemonic))->{operands}->@* > @sources;
+    return in_registers(\&load, $reads_result ? undef : $result, $build, @sources);
 }
 
 my %ARRANGEMENT_OF = (8 => '16b', 16 => '8h', 32 => '4s', 64 => '2d');

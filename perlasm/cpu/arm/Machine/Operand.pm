@@ -9,10 +9,11 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Carp             qw(confess);
-use Exporter         qw(import);
-use List::Util       qw(sum0);
-use Machine::Effects qw(effects_of);
+use Carp                   qw(confess);
+use cpu::arm::Instructions qw(row_for);
+use Exporter               qw(import);
+use List::Util             qw(sum0);
+use Perlasm::Effects       qw(effects_from_row);
 use Perlasm::Instruction;
 use Perlasm::Memory qw(at aligned_at is_memory);
 use Perlasm::Register;
@@ -105,7 +106,8 @@ sub stepping ($pointer, $bytes) {
 
 sub _effects ($mnemonic, @operands) {
     my $bytes = sum0 map { $_->{bytes} // () } @operands;
-    return effects_of($mnemonic, map { $_->{terms} ? {$_->%*, bytes => $bytes} : $_ } @operands);
+    my @typed = map      { $_->{terms} ? {$_->%*, bytes => $bytes} : $_ } @operands;
+    return effects_from_row(row_for($mnemonic, @typed), @typed);
 }
 
 sub instruction ($mnemonic, $operands) {

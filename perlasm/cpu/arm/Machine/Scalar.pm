@@ -15,7 +15,7 @@ use Machine::Operand qw(access_word address_into at instruction is_immediate is_
 use Perlasm::Scope   qw(allocate);
 
 our @EXPORT_OK = qw(
-    gpr mov lea load_byte store_byte load_word store_word add subtract multiply and_bits
+    gpr mov lea load_byte store_byte load_word store_word add subtract and_bits
     shift_left shift_right compare test_bits jump branch jump_if_zero
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
@@ -62,10 +62,6 @@ sub shift_right ($value, $bits) { return instruction('lsr', [$value, $value, $bi
 sub and_bits ($value, $mask) {
     return _with_number(
         $mask < 0 ? ('bic', $value, $value, -$mask - 1) : ('and', $value, $value, $mask));
-}
-
-sub multiply ($value, $number) {
-    return _in_register($number, sub ($factor) { instruction('mul', [$value, $value, $factor]) });
 }
 
 sub compare ($value, $bound) {

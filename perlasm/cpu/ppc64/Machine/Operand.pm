@@ -9,9 +9,10 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Carp             qw(confess);
-use Exporter         qw(import);
-use Machine::Effects qw(effects_of);
+use Carp                     qw(confess);
+use cpu::ppc64::Instructions qw(row_for);
+use Exporter                 qw(import);
+use Perlasm::Effects         qw(effects_from_row);
 use Perlasm::Instruction;
 use Perlasm::Memory qw(at is_memory);
 use Perlasm::Register;
@@ -48,7 +49,7 @@ sub instruction ($mnemonic, $operands) {
     my @operands = map { _operand($_) } $operands->@*;
     my $text     = Perlasm::Instruction->spell($mnemonic, map { $_->{text} } @operands);
     return Perlasm::Instruction->cached($mnemonic, $text, qr/%r1\b/xms,
-        sub () { effects_of($mnemonic, @operands) });
+        sub () { effects_from_row(row_for($mnemonic, @operands), @operands) });
 }
 
 sub line ($mnemonic, @operands) { return instruction($mnemonic, \@operands) }

@@ -15,8 +15,8 @@ use Perlasm::Memory  qw(at is_memory);
 use Perlasm::Scope   qw(allocate);
 
 our @EXPORT_OK = qw(
-    gpr mov lea load_byte store_byte load_word store_word add subtract multiply and_bits shift_left
-    shift_right count_trailing_zeros compare test_bits jump branch jump_if_zero
+    gpr mov lea load_byte store_byte load_word store_word add subtract and_bits shift_left
+    shift_right compare test_bits jump branch jump_if_zero
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
@@ -69,21 +69,10 @@ sub subtract ($value, $term) {
         ref $term ? line('sub', $value, $value, $term) : add($value, -$term));
 }
 
-sub add         ($value, $term)   { return address_into($value, at($value, $term)) }
-sub multiply    ($value, $number) { return line('mulli', $value,   $value, $number) }
-sub test_bits   ($value, $mask)   { return line('andi.', $SCRATCH, $value, $mask) }
-sub shift_left  ($value, $bits)   { return line('sldi',  $value,   $value, $bits) }
-sub shift_right ($value, $bits)   { return line('srdi',  $value,   $value, $bits) }
-
-# The lowest bit that is set is the only one that the value shares with its negative.
-sub count_trailing_zeros ($result, $value) {
-    return (
-        line('neg',    $SCRATCH, $value),
-        line('and',    $SCRATCH, $SCRATCH, $value),
-        line('cntlzd', $result,  $SCRATCH),
-        line('xori',   $result,  $result, 63),
-    );
-}
+sub add         ($value, $term) { return address_into($value, at($value, $term)) }
+sub test_bits   ($value, $mask) { return line('andi.', $SCRATCH, $value, $mask) }
+sub shift_left  ($value, $bits) { return line('sldi',  $value,   $value, $bits) }
+sub shift_right ($value, $bits) { return line('srdi',  $value,   $value, $bits) }
 
 sub jump   ($label)             { return instruction('b',                    [$label]) }
 sub branch ($condition, $label) { return instruction($BRANCH_ON{$condition}, [$label]) }

@@ -8,10 +8,11 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Carp             qw(confess);
-use Exporter         qw(import);
-use List::Util       qw(max);
-use Machine::Effects qw(effects_of);
+use Carp                      qw(confess);
+use cpu::x86_64::Instructions qw(row_for);
+use Exporter                  qw(import);
+use List::Util                qw(max);
+use Perlasm::Effects          qw(effects_from_row);
 use Perlasm::Instruction;
 use Perlasm::Memory qw(at aligned_at at_symbol is_memory);
 use Perlasm::Register;
@@ -105,10 +106,10 @@ sub _effects ($mnemonic, $operands, %option) {
     my @typed = _typed_operands($mnemonic, $operands->@*);
     if ($option{mask}) {
         $typed[0]{is_partial} = !$option{zeroing};
-        push @typed, {_typed_register($option{mask})->%*, is_mask => 1},
-            $option{zeroing} ? {word => 'zeroing'} : ();
+        push @typed, {_typed_register($option{mask})->%*, is_mask => 1};
+        $typed[-1]{shape} .= 'zeroing' if $option{zeroing};
     }
-    return effects_of($mnemonic, @typed);
+    return effects_from_row(row_for($mnemonic, @typed), @typed);
 }
 
 # The options are an AVX-512 `mask`, and whether it is `zeroing`.

@@ -21,15 +21,15 @@ use Machine::Target  qw(target);
 # takes on more. In their EVEX form, some mnemonics get a `suffix`.
 my %BINARY = (
     (map { $_ => {commutes => 1, suffix => 'd'} } qw(pxor pand por)),
-    (map { $_ => {commutes => 1} } qw(paddb paddd paddq pmullw pmuludq pcmpeqb pcmpeqd)),
-    (map { $_ => {} } qw(psubb psubd psubq pcmpgtb pinsrw)),
-    (map { ("punpckl$_" => {}, "punpckh$_" => {}) } qw(bw wd dq qdq)),
+    (map { $_ => {commutes => 1} } qw(paddb paddd paddq pmullw pcmpeqb)),
+    (map { ("punpckl$_" => {}, "punpckh$_" => {}) } qw(bw qdq)),
     (map { $_ => {needs => 'ssse3'} } qw(pshufb palignr)),
     (map { $_ => {needs => 'aes', wide => 'vaes'} } qw(aesenc aesenclast aesdec aesdeclast)),
+    pinsrw    => {},
     pandn     => {suffix => 'd'},
     pclmulqdq => {needs  => 'pclmul', wide => 'vpclmul'},
 );
-my @SHIFTS = qw(psllw pslld psllq pslldq psrlw psrld psrlq psrldq psrad);
+my @SHIFTS = qw(pslld psllq pslldq psrlw psrld psrlq psrldq psrad);
 
 our @EXPORT_OK = (
     keys %BINARY, @SHIFTS, qw(

@@ -25,27 +25,27 @@ use List::Util       qw(min pairs pairvalues reduce sum0);
 my ($MARGIN_BYTES, $WIDEST_ACCESS) = (64, 64);
 
 # run_forms.c knows the first two places.
-sub new ($class, $build) {
+sub new ($class, $build, $cpu = $build->cpu) {
     my @places = (
         form   => 8,
         signal => 8,
         flags  => 8,
         taken  => 40,                                   # so that what follows is aligned
         memory => 2 * $MARGIN_BYTES + $WIDEST_ACCESS,
-        $build->cpu->places,
+        $cpu->places,
     );
-    my %self = (build => $build, bytes => 0, folder => scratch_folder());
+    my %self = (build => $build, cpu => $cpu, bytes => 0, folder => scratch_folder());
     for my $place (pairs @places) {
         $self{offset}{$place->key} = $self{bytes};
         $self{size}{$place->key}   = $place->value;
         $self{bytes} += $place->value;
     }
-    $self{registers} = ['flags', map { $_->key } grep { $_->value } pairs $build->cpu->places];
-    $self{flag_bits} = sum0 pairvalues $build->cpu->flag_bits;
+    $self{registers} = ['flags', map { $_->key } grep { $_->value } pairs $cpu->places];
+    $self{flag_bits} = sum0 pairvalues $cpu->flag_bits;
     return bless \%self, $class;
 }
 
-sub cpu       ($self)         { return $self->{build}->cpu }
+sub cpu       ($self)         { return $self->{cpu} }
 sub bytes     ($self)         { return $self->{bytes} }
 sub registers ($self)         { return $self->{registers}->@* }
 sub has       ($self, $place) { return exists $self->{offset}{$place} }
@@ -78,12 +78,12 @@ sub mask ($self, $place) {
         : $self->span($self->{offset}{$place}, $self->{size}{$place});
 }
 
-# These handle numbers that are as wide as a pointer. `wrapped` cuts a number down to that width.
-sub _format   ($self)                  { return $self->cpu->pointer_bytes == 4 ? 'l<' : 'q<' }
-sub number_at ($self, $state, $offset) { return unpack $self->_format, substr $state, $offset, 8 }
-sub wrapped   ($self, $number)         { return unpack $self->_format, pack 'q<', $number }
+# These handle numbers that are as wide as a pointer.
+sub _format ($self) { return $self->cpu->pointer_bytes == 4 ? 'l<' : 'q<' }
 
-sub value ($self, $state, $place) { return $self->number_at($state, $self->{offset}{$place}) }
+sub value ($self, $state, $place) {
+    return unpack $self->_format, substr $state, $self->{offset}{$place}, 8;
+}
 
 sub with ($self, $state, $place, $value) {
     substr $state, $self->{offset}{$place}, $self->cpu->pointer_bytes, pack $self->_format, $value;
@@ -107,7 +107,7 @@ sub total ($self, $sum, $state) {
     my $total = $sum->{symbol} ? $self->accessed_address($sum) : $sum->{constant};
     $total += $self->value($state, $_) for _places($sum->{plus}->@*);
     $total -= $self->value($state, $_) for _places($sum->{minus}->@*);
-    return $self->wrapped($total);
+    return unpack $self->_format, pack 'q<', $total;
 }
 
 # Changes the first register of a sum so that the total is as wanted.
@@ -128,14 +128,19 @@ sub _code ($self, $number, $form) {
         @definition = sprintf '.set constant_%d, machine_state%+d', $number,
             $self->accessed_offset($sum) - $sum->{constant};
     }
-    return (@definition, "form_$number:", $text, $self->{build}->cpu->jump . ' finished');
+    return (@definition, "form_$number:", $text, $self->cpu->jump . ' finished');
+}
+
+sub build_program ($self, $source, $program) {
+    return $self->{build}->tool(qw(gcc -O1 -no-pie -o),
+        $program, source_folder() . '/test/proof/run_forms.c', $source);
 }
 
 # Builds the program that runs these forms, each of which has its `text` and its `effects`.
 sub prepare ($self, @forms) {
-    my ($build, $folder) = $self->@{qw(build folder)};
+    my ($build, $cpu, $folder) = $self->@{qw(build cpu folder)};
     my @lines = (
-        $build->cpu->preamble,
+        $cpu->preamble,
         '.globl run_form, forms, machine_state, machine_state_bytes',
         '.data',
         '.balign 64',
@@ -146,16 +151,12 @@ sub prepare ($self, @forms) {
         'forms:',
         (map { ".dc.a form_$_" } keys @forms),
         '.text',
-        $build->cpu->harness($self->{offset}),
+        $cpu->harness($self->{offset}),
         (map { $self->_code($_, $forms[$_]) } keys @forms),
         '.section .note.GNU-stack, "", %progbits',
     );
-    $build->tool(
-        qw(gcc -O1 -no-pie -o),
-        "$folder/run-forms",
-        source_folder() . '/test/proof/run_forms.c',
-        write_file("$folder/forms.s", join "\n", @lines, q{})
-    );
+    $self->build_program(write_file("$folder/forms.s", join "\n", @lines, q{}),
+        "$folder/run-forms");
     ($self->{address}) =
         map { hex } $build->tool('nm', "$folder/run-forms") =~ /^(\w+)[ ]D[ ]machine_state$/xms;
     return;

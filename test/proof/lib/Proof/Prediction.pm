@@ -1,7 +1,7 @@
 package Proof::Prediction;
 
-# A verify::Run on a state of Proof::Observer, with real addresses: what the table of meanings says
-# that the CPU will make of that state.
+# A verify::Run on a state of Proof::Observer, with real addresses: what the rows of some instructions
+# say that the CPU will make of that state.
 
 use v5.26;
 use strict;
@@ -10,16 +10,21 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use parent                 qw(verify::Run);
-use List::Util             qw(first);
+use List::Util             qw(first uniq);
 use verify::Scalar         qw(from_word truncated);
 use verify::Symbolic::Word qw(bytes_in known excerpt size unknown value_of zeros);
 
+sub _named ($instruction) {
+    return map { ($_->{places} // [])->@* } $instruction->{effects}{inputs}->@*;
+}
+
 # The $hidden places become unknown bytes, whose values are put in only at the end. That tests the algebra.
-sub new ($class, $observer, $isa, $state, @hidden) {
+sub new ($class, $observer, $isa, $state, $instructions, @hidden) {
     my %is_hidden = map { $_ => 1 } @hidden;
     my $self      = bless {
         observer => $observer,
         isa      => $isa,
+        program  => bless({isa => $isa}, $class),
         low      => 0,
         high     => 0,
         step     => 1,
@@ -32,7 +37,9 @@ sub new ($class, $observer, $isa, $state, @hidden) {
         $self->{truth}->@{bytes_in(unknown($place, $bytes))} = unpack 'C*', $plain;
         return $place =~ /\Agpr/xms ? \unknown($place, $bytes) : unknown($place, $bytes);
     };
-    for my $place (grep { !/\A(?:upper|flags)/xms } $observer->registers) {
+    my @places =
+        map { s/\Aupper/vector/rxms } map { ($_->reads, $_->writes, _named($_)) } $instructions->@*;
+    for my $place (grep { $_ ne 'flags' } uniq @places) {
         $place =~ /\Avector/xms
             ? ($self->{vectors}{$place} = $word->($place, $isa->{vector_bytes} // 16))
             : (
@@ -46,7 +53,7 @@ sub new ($class, $observer, $isa, $state, @hidden) {
 }
 
 # These stand in for verify::Program.
-sub program ($self)     { return $self->{program} //= bless {isa => $self->{isa}}, ref $self }
+sub program ($self)     { return $self->{program} }
 sub stack_pointer ($)   { return 'none' }
 sub constant ($, $name) { return {name => $name, alignment => 1} }
 
@@ -86,6 +93,12 @@ sub write_memory ($self, $pointer, $word, @) {
 }
 
 sub load ($self, $pointer, $bytes) { return from_word($self->read_memory($pointer, $bytes, 1)) }
+
+# Undefined where the proofs would not know.
+sub branches ($self, $branch) {
+    my $is_taken = eval { $self->is_taken(bless {$branch->%*}, ref $branch) };
+    return $is_taken // (ref $@ ? undef : die $@);    ## no critic (RequireCarping)
+}
 
 # The first of these places in which the CPU's state is not as predicted. A register may be left open.
 sub first_difference ($self, $state, @places) {

@@ -15,10 +15,18 @@ my @KEPT = qw(rbx rbp r12 r13 r14 r15);
 
 my %HAS = map { $_ => 1 } split q{ },
     (read_file('/proc/cpuinfo') =~ /^flags[^:]*:([^\n]*)/xms)[0] // q{};
-my ($VECTORS, $MASKS, $WIDTH, $PREFIX, $MOVE) =
-      $HAS{avx512bw} ? (32, 8, 64, 'zmm', 'vmovdqu64')
-    : $HAS{avx}      ? (16, 0, 32, 'ymm', 'vmovdqu')
-    :                  (16, 0, 16, 'xmm', 'movdqu');
+
+# The class is this machine's CPU, and this object an emulated one.
+sub with_avx512 ($class) { return bless {avx512bw => 1}, $class }
+
+# The numbers of vectors and of masks, the bytes of a vector, its name and how it is moved.
+sub _registers ($class) {
+    my $has = ref $class ? $class : \%HAS;
+    return
+          $has->{avx512bw} ? (32, 8, 64, 'zmm', 'vmovdqu64')
+        : $has->{avx}      ? (16, 0, 32, 'ymm', 'vmovdqu')
+        :                    (16, 0, 16, 'xmm', 'movdqu');
+}
 
 sub preamble      ($class) { return '.intel_syntax noprefix' }
 sub pointer_bytes ($class) { return 8 }
@@ -30,18 +38,20 @@ sub cannot_run ($class) {
 }
 
 sub places ($class) {
+    my ($vectors, $masks, $width) = $class->_registers;
     return (
-        (map { ("vector$_" => 16, "upper$_" => $WIDTH - 16) } 0 .. $VECTORS - 1),
-        (map { ("mask$_"   => 8) } 0 .. $MASKS - 1),
+        (map { ("vector$_" => 16, "upper$_" => $width - 16) } 0 .. $vectors - 1),
+        (map { ("mask$_"   => 8) } 0 .. $masks - 1),
         (map { ("gpr$_"    => 8) } keys @GPRS),
     );
 }
 
 sub harness ($class, $offset) {
+    my ($vectors, $masks, undef, $prefix, $move) = $class->_registers;
     my $at    = sub ($place) { "[rip+machine_state+$offset->{$place}]" };
     my @moves = (
-        (map { [$MOVE,   "$PREFIX$_", $at->("vector$_")] } 0 .. $VECTORS - 1),
-        (map { ['kmovq', "k$_",       $at->("mask$_")] } 0 .. $MASKS - 1),
+        (map { [$move,   "$prefix$_", $at->("vector$_")] } 0 .. $vectors - 1),
+        (map { ['kmovq', "k$_",       $at->("mask$_")] } 0 .. $masks - 1),
         (map { ['mov',   $GPRS[$_],   $at->("gpr$_")] } keys @GPRS),
     );
     return (

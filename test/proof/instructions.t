@@ -24,7 +24,9 @@ use Proof::Bochs;
 use Proof::Build qw(for_each_build);
 use Proof::Observer;
 use Proof::Trial;
+use Proof::Units qw(all_units);
 use verify::Program;
+use verify::Prover qw(generate);
 
 # Each replaces a part of a row, and must be found out. Only some CPUs have the rare ones' rows.
 my @LIES = (
@@ -65,19 +67,16 @@ sub falsified ($sequence, $, $truth, $lie, %only) {
     ];
 }
 
+sub has_flags (@places) {
+    return scalar grep { $_ eq 'flags' } @places;
+}
+
 # Each is one instruction, or one that sets flags and a branch.
 sub sequences_of (@instructions) {
     my %is_seen;
-    my @branches = grep { $_->{effects}{is_conditional} && !$is_seen{$_->mnemonic}++ }
-        grep {
-        any { $_ eq 'flags' }
-            $_->reads
-        } @instructions;
-    my @setters = grep { !$is_seen{$_->mnemonic . $_->{effects}{form}}++ }
-        grep {
-        any { $_ eq 'flags' }
-            $_->writes
-        } @instructions;
+    my @forms    = grep { !$is_seen{$_->mnemonic . $_->{effects}{form}}++ } @instructions;
+    my @branches = grep { $_->{effects}{is_conditional} && has_flags($_->reads) } @forms;
+    my @setters  = grep { has_flags($_->writes) } @forms;
     my @sequences;
     for my $setter (@setters) {
         push @sequences, map { [$setter, $_] } @branches;
@@ -90,8 +89,16 @@ sub skip_aloud ($reason, @instructions) {
     return Test::More->builder->skip(@instructions . " forms, since $reason: @mnemonics");
 }
 
+# POWER's table has one row for both byte orders, so these run on the little-endian CPU too.
+sub big_endian_forms () {
+    my @programs = map { generate($_->%*) } grep { $_->{name} =~ m{\Appc64/}xms } all_units();
+    my @lines    = map { $_->{lines}->@* } map   { $_->{routines}->@* } @programs;
+    return map { $_->{effects}{form_and_numbers} => $_ } grep { $_->{effects} } @lines;
+}
+
 sub runnable_forms ($build) {
-    my %by_form  = map { $_->{checked}{forms}->%* } $build->units;
+    my %by_form = map { $_->{checked}{forms}->%* } $build->units;
+    %by_form = (big_endian_forms(), %by_form) if $build->name eq 'ppc64le';
     my @forms    = map { as_instruction($_) } @by_form{sort keys %by_form};
     my %obstacle = (ret => 'a return would leave the harness', $build->cpu->cannot_run);
     for my $start (sort keys %obstacle) {

@@ -30,7 +30,7 @@ my %STAND_INS = (
         $root/usr/sbin/policy-rc.d || echo \$? >$root/policy
         echo /usr/lib/systemd/system/server.service >$root/files/server
         echo /usr/lib/systemd/system/remote-fs.target >$root/files/systemd
-        for unit in old.service server.service remote-fs.target; do ln -s /dev/null $wants/\$unit; done
+        for unit in old.service server.service remote-fs.target; do ln -sf /dev/null $wants/\$unit; done
         END
     'dpkg-query' => <<~"END",
         cd $root/files
@@ -56,5 +56,10 @@ is read_file("$root/policy"), "101\n", 'no server may start meanwhile';
 ok !-e "$root/usr/sbin/policy-rc.d", 'and afterwards they may again';
 is read_file("$root/systemctl"), "disable server.service\n",
     'only the new server is kept from starting at boot';
+
+must_run(["$FindBin::RealBin/../../tools/setup"],
+    env => {PATH => "$root/bin:$ENV{PATH}", DPKG_ROOT => $root});
+like read_file("$root/installed"), qr/\A(?!.*bochs).*nginx/xms,
+    'with no topic it installs all but those on request';
 
 done_testing;

@@ -151,8 +151,8 @@ sub _wrong_claim ($self, $effects, $before, $after) {
     return;
 }
 
-# Nothing, one input, or all of them. The proofs always know addresses, and what steers a shift or a permutation.
-sub _ways_to_hide ($effects, $turn) {
+# The inputs that may be data. The proofs always know addresses, and what steers a shift or a permutation.
+sub _hideable ($effects) {
     my @steering = map { $effects->{inputs}[$_ eq 'x' ? 0 : 1] }
         $effects->{row} =~ /(?:address|distance\w*|permute)[(]([xy])/xms;
     my %is_known = map { $_ => 1 } _pointers($effects), map {
@@ -160,16 +160,14 @@ sub _ways_to_hide ($effects, $turn) {
             ? ('memory', map { $_->{places}[0] } $_->{terms}->@*)
             : $_->{places}->@*
     } @steering;
-    my @inputs = grep { /\A(?:vector|gpr|memory)/xms && !$is_known{$_} } $effects->{sources}->@*,
+    return grep { /\A(?:vector|gpr|memory)/xms && !$is_known{$_} } $effects->{sources}->@*,
         $effects->{loads} ? 'memory' : ();
-    return $turn % 4 == 2 || !@inputs ? () : $turn % 4 == 3 ? @inputs : $inputs[rand @inputs];
 }
 
-sub _wrong_value ($self, $turn) {
+sub _wrong_value ($self, $turn, @hidden) {
     my ($observer, $before, $after) =
         ($self->{observer}, map { $self->{$_}[$turn] } qw(before after));
     my ($first, $final) = $self->{instructions}->@[0, -1];
-    my @hidden = $final->{effects}{ends_block} ? () : _ways_to_hide($first->{effects}, $turn);
     my $cpu =
         Proof::Prediction->new($observer, $self->{isa}, $before, $self->{instructions}, @hidden);
     $cpu->step_of($first, $cpu->program)->($cpu) if !$first->{effects}{ends_block};
@@ -189,11 +187,15 @@ sub _faults ($self) {
     return "it raises signal $signal"                       if $signal;
     return map { $self->_wrong_value($_) } keys $before->@* if $branch;
 
+    # The last states are tried again with unknown inputs: each alone, and then all.
     my ($effects, @turns) = ($first->{effects}, 0 .. $STATES_PER_FORM - 1);
+    my @inputs = _hideable($effects);
+    my @hidden = ((map { [$_] } @inputs), (\@inputs) x 2);
     return (
         $self->_wrong_places($effects),
         (map { $self->_wrong_claim($effects, $before->[$_], $after->[$_]) } @turns),
-        map { $self->_wrong_value($_) } @turns
+        (map { $self->_wrong_value($_) } @turns),
+        map { $self->_wrong_value($turns[-1 - $_ % @turns], $hidden[$_]->@*) } keys @hidden
     );
 }
 

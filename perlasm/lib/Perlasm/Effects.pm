@@ -80,7 +80,7 @@ sub _address ($memory) {
 }
 
 sub _sum ($row, $outputs, $inputs) {
-    return                        if !all { $_->{is_whole} } $outputs->@*;
+    return                        if grep { !$_->{is_whole} } $outputs->@*;
     return _address($inputs->[0]) if $row->{takes_address};
     return if $row->{operation} !~ /\A(?:copy|add|subtract)\z/xms || $row->{bytes};
     return if !all { $_->{is_whole} || defined $_->{number} } $inputs->@*;
@@ -151,8 +151,8 @@ sub _memory_effects ($row, $outputs, $inputs, @operands) {
     return (
         address => _address($memory),
         bytes   => $bytes,
-        loads   => (any { $_ == $memory } $inputs->@*),
-        stores  => (any { $_ == $memory } $outputs->@*),
+        loads   => scalar(grep { $_ == $memory } $inputs->@*),
+        stores  => scalar(grep { $_ == $memory } $outputs->@*),
         masks   => [_places(grep { $_->{is_mask} } @operands)],
         step    => $memory->{step},
         is_copy => _is_copy($row, $bytes, grep { $_ != $memory } @operands),
@@ -178,20 +178,17 @@ sub _control_effects ($row, @operands) {
     return $row->{'variable time'} ? (steers => 'the time of an instruction') : ();
 }
 
+sub _memory_form ($ordinal, $memory) {
+    return join q{ }, '[', _form($ordinal, $memory->{terms}->@*), $memory->{symbol} ? 'symbol' : (),
+        $memory->{bytes} // (), $memory->{offset} <=> 0, $memory->{step} ? 'step' : (), ']';
+}
+
 # Instructions of one form differ only in their numbers, and in the names of their registers.
-sub _form (@operands) {
-    my (%ordinal, $count);
-    my $register = sub ($operand) {
-        $operand->{shape} . q{#} . ($ordinal{$operand->{places}[0]} //= ++$count);
-    };
-    my $memory = sub ($operand) {
-        join q{ }, '[', (map { $register->($_) } $operand->{terms}->@*),
-            $operand->{symbol} ? 'symbol' : (), $operand->{bytes} // (), $operand->{offset} <=> 0,
-            $operand->{step} ? 'step' : (), ']';
-    };
+# $ordinal numbers those as they come.
+sub _form ($ordinal, @operands) {
     return join q{,}, map {
-              $_->{places}         ? $register->($_)
-            : $_->{terms}          ? $memory->($_)
+              $_->{places} ? "$_->{shape}#" . ($ordinal->{$_->{places}[0]} //= keys $ordinal->%*)
+            : $_->{terms}  ? _memory_form($ordinal, $_)
             : defined $_->{number} ? $_->{number} <=> 0
             : $_->{word} // 'label'
     } @operands;
@@ -208,7 +205,7 @@ sub effects_from_row ($text, @operands) {
     my %effects = (
         row       => $text,
         operation => $row->{operation},
-        form      => _form(@operands),
+        form      => _form({}, @operands),
         outputs   => $flow[0],
         inputs    => $flow[1],
         _data_effects($row, @flow),
@@ -219,8 +216,8 @@ sub effects_from_row ($text, @operands) {
     $effects{reads} = [uniq $effects{sources}->@*, @pointers];
     $effects{writes} =
         [$effects{results}->@*, $effects{zeroed}->@*, $effects{step} ? $pointers[0] : ()];
-    $effects{is_plain} = !(any { $effects{$_} } qw(address sum rounds_down steers returns))
-        && !any { $_ eq 'flags' } $effects{results}->@*;
+    $effects{is_plain} =
+        !$row->{gives}{flags} && !grep { $_ } @effects{qw(address sum rounds_down steers returns)};
     return \%effects;
 }
 

@@ -2,8 +2,8 @@
  * fastaes-preload.so: in LD_PRELOAD, it adds fastaes to whatever config a program reads.
  *
  * libcrypto asks for the variable OPENSSL_CONF just before it reads its config. This library
- * answers as the C library would, but first loads the module into that libcrypto. No config is
- * touched, so whatever fails here costs only the speed-up.
+ * passes the question on, but first loads the module into that libcrypto. No config is touched, so
+ * whatever fails here costs only the speed-up.
  *
  * Every child process inherits the library. So it links nothing and imports only weak symbols, and
  * where one is missing, as backtrace is on musl, it only answers.
@@ -31,13 +31,13 @@
 /* This name sorts before OpenSSL's providers, and the module knows by it that it was added. */
 #define PROVIDER_NAME "FastAES"
 
-/* Enough to reach OPENSSL_init_crypto from its own question, but not from a provider's within it.
- */
+/* Enough to reach OPENSSL_init_crypto from its own question, but not from a provider's. */
 enum { SEARCHED_FRAMES = 16 };
 
 typedef int add_builtin_fn(OSSL_LIB_CTX *context, const char *name, OSSL_provider_init_fn *init);
 typedef OSSL_PROVIDER *try_load_fn(OSSL_LIB_CTX *context, const char *name, int keeps_fall_back);
 typedef int error_mark_fn(void);
+typedef char *getenv_fn(const char *name);
 
 /* It stays loaded until exit. This tells leak checkers so. */
 static OSSL_PROVIDER *volatile loaded;
@@ -58,6 +58,7 @@ static bool is_named(const char *name, const char *text)
     return rest != NULL && *rest == '\0';
 }
 
+/* Answers until the constructor has run, as when another library's malloc starts up. */
 static char *value_of(const char *name)
 {
     if (&environ == NULL || environ == NULL || name[0] == '\0')
@@ -74,6 +75,25 @@ static char *value_of(const char *name)
 static bool is_privileged(void)
 {
     return getauxval == NULL || getauxval(AT_SECURE) != 0;
+}
+
+static char *secure_value_of(const char *name)
+{
+    return is_privileged() ? NULL : value_of(name);
+}
+
+/* Those that the program would call without us. A library of its own may have replaced libc's. */
+static getenv_fn *next_getenv = value_of, *next_secure_getenv = secure_value_of;
+
+__attribute__((constructor)) static void find_next(void)
+{
+    getenv_fn *plain = dlsym != NULL ? (getenv_fn *)dlsym(RTLD_NEXT, "getenv") : NULL;
+    getenv_fn *secure = dlsym != NULL ? (getenv_fn *)dlsym(RTLD_NEXT, "secure_getenv") : NULL;
+
+    if (plain != NULL && secure != NULL) {
+        next_getenv = plain;
+        next_secure_getenv = secure;
+    }
 }
 
 /*
@@ -123,7 +143,7 @@ static void add_provider(void *libcrypto)
     (void)pop_to_mark();
 }
 
-static char *answer(const char *name)
+static void notice(const char *name)
 {
     if (is_named("OPENSSL_CONF", name) && backtrace != NULL && dladdr1 != NULL &&
         !is_privileged()) {
@@ -135,18 +155,19 @@ static char *answer(const char *name)
             (void)dlerror(); /* the program must not find our failures there */
         }
     }
-    return value_of(name);
 }
 
 EXPORTED char *secure_getenv(const char *name)
 {
-    return is_privileged() ? NULL : answer(name);
+    notice(name);
+    return next_secure_getenv(name);
 }
 
 /* A libcrypto that was built for a glibc older than 2.17 asks this way. */
 EXPORTED char *getenv(const char *name)
 {
-    return answer(name);
+    notice(name);
+    return next_getenv(name);
 }
 
 /* A program built with AddressSanitizer would exit on finding a library before its own. */

@@ -116,8 +116,8 @@ subtest 'after a new list of providers' => sub {
 
 subtest 'a list that activates nothing' => sub {
     like read_file(enabled($CONFIGS{'default, not activated'})),
-        qr/^\[off\]\nactivate[ ]=[ ]1[ ][#]/xm,
-        'activates default where an administrator will see it';
+        qr/^\[off\]\n[#][ ]fastaes[ ]keeps[ ].*[ ]active/xm,
+        'says that default is active where an administrator will see it';
 };
 
 subtest 'the probe' => sub {

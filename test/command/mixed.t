@@ -23,6 +23,7 @@ my @observers = observers();
 my $SECTIONS = accelerator_section() . <<'END';
 [on]
 activate = 1
+[empty]
 [ssl]
 system_default = policy
 [policy]
@@ -53,22 +54,27 @@ my %FORMS = (
     'dollarid'         => sub { ".pragma dollarid:on\n$_\[prices]\na = 5\$each\n" },
 );
 
-my %EDITS = (
+my %CHANGES = (
     nothing             => sub { $_ },
     'a stricter policy' => sub { s/ECDHE[+]/ECDHE+AES128+/xr },
-    'fips=yes'          =>
-        sub { "$_\n[start]\nalg_section = query\n[query]\ndefault_properties = fips=yes\n" },
-    '?provider=default' => sub {
-        "$_\n[start]\nalg_section = query\n[query]\ndefault_properties = ?provider=default\n";
-    },
-    'a generator' =>
-        sub { "$_\n[start]\nrandom = dice\n[dice]\nrandom = HASH-DRBG\ndigest = SHA2-256\n" },
-    'legacy'       => sub { "$_\n[start]\nproviders = list\n[list]\nlegacy = on\ndefault = on\n" },
-    'base alone'   => sub { "$_\n[start]\nproviders = few\n[few]\nbase = on\n" },
-    'no list'      => sub { s/^providers[ ]=.*//gxmr },
-    'an idle list' => sub { "$_\n[start]\nproviders = rest\n[rest]\ndefault = off\n[off]\n" },
-    'no comments'  => sub { s/^[#].*\n//gxmr },
-    'CRLF'         => sub { s/\r?\n/\r\n/gxr },
+    'no list'           => sub { s/^providers[ ]=.*//gxmr },
+    'another list'      => sub { s/^providers[ ]=[ ]list/providers = empty/gxmr },
+    'no activations'    => sub { s/^activate.*\n//gxmr },
+    'no default'        => sub { s/^default[ ]=.*\n//gxmr },
+    'base too'          => sub { s/^\[list\].*\n\K/base = on\n/xmr },
+    'no comments'       => sub { s/^[#].*\n//gxmr },
+    'CRLF'              => sub { s/\r?\n/\r\n/gxr },
+);
+my $UP        = "[up]\nactivate = 1\n";
+my %ADDITIONS = (
+    nothing             => q{},
+    'fips=yes'          => "[start]\nalg_section = query\n[query]\ndefault_properties = fips=yes\n",
+    '?provider=default' =>
+        "[start]\nalg_section = query\n[query]\ndefault_properties = ?provider=default\n",
+    'a generator'  => "[start]\nrandom = dice\n[dice]\nrandom = HASH-DRBG\ndigest = SHA2-256\n",
+    'legacy'       => "[start]\nproviders = list\n[list]\nlegacy = up\ndefault = up\n$UP",
+    'base alone'   => "[start]\nproviders = few\n[few]\nbase = up\n$UP",
+    'an idle list' => "[start]\nproviders = rest\n[rest]\ndefault = off\n[off]\n",
 );
 my %READERS = (
     directly                 => undef,
@@ -83,11 +89,13 @@ my %READERS = (
     'included, with dollarid on' => ".pragma dollarid:on\nINCLUDE\n[prices]\nb = 6\$each",
 );
 my %LOSSES = (
-    nothing        => qr/(?!)/x,
-    'the module'   => qr/[.]so\z/x,
-    'the settings' => qr/_cnf\z/x,
-    'the drop-in'  => qr/fastaes[.]cnf\z/x,
-    'every file'   => qr/fastaes[^\/]*\z/x
+    nothing           => qr/(?!)/x,
+    'the module'      => qr/[.]so\z/x,
+    'the settings'    => qr/_cnf\z/x,
+    'the guard'       => qr/[.]guard\z/x,
+    'the activations' => qr/[.]if[+]/x,
+    'the drop-in'     => qr/fastaes[.]cnf\z/x,
+    'every file'      => qr/fastaes[^\/]*\z/x
 );
 
 sub pick ($table) {
@@ -116,7 +124,7 @@ sub make ($case, $is_enabled) {
         die "enable failed: $result->{errors}\n" if $result->{exit} != 0;
     }
     local $_ = read_file($config);
-    for my $edit ($case->{edits}->@*) { $_ = $EDITS{$edit}->() }
+    $_ = $CHANGES{$case->{change}}->() . "\n$ADDITIONS{$case->{addition}}";
     write_file($config, $case->{reader} =~ /byte-order/x ? "\xef\xbb\xbf$_" : $_);
     unlink grep { $_ =~ $LOSSES{$case->{loss}} } glob "$folder/* $folder/conf.d/*";
 
@@ -128,18 +136,19 @@ srand $seed;
 my @cases;
 while (@cases < $rounds) {
     my %case = (
-        list   => pick(\%LISTS),
-        query  => pick(\%QUERIES),
-        form   => pick(\%FORMS),
-        edits  => [pick(\%EDITS), pick(\%EDITS)],
-        reader => pick(\%READERS),
-        loss   => rand() < 0.5 ? 'nothing' : pick(\%LOSSES),
+        list     => pick(\%LISTS),
+        query    => pick(\%QUERIES),
+        form     => pick(\%FORMS),
+        change   => pick(\%CHANGES),
+        addition => pick(\%ADDITIONS),
+        reader   => pick(\%READERS),
+        loss     => rand() < 0.5 ? 'nothing' : pick(\%LOSSES),
     );
 
     # Two limits that the man page names: only a file can restore an includer's pragma, and a drop-in
     # stays active beside a list that replaces the config's.
     next if $case{reader} =~ /dollarid/x && $case{loss} eq 'every file';
-    next if $case{form}   =~ /folder/x   && grep { /idle/x } $case{edits}->@*;
+    next if $case{form} =~ /folder/x && $case{addition} =~ /idle/x;
     push @cases, \%case;
 }
 
@@ -154,7 +163,7 @@ for my $case (@cases) {
         $count{$with->{'AES-256-GCM'}}++;
     }
     is "@faults", q{}, join '; ', $case->@{qw(list query form)},
-        "then $case->{edits}[0], $case->{edits}[1]",
+        "then $case->{change}, and $case->{addition} added",
         "read $case->{reader}", "$case->{loss} missing";
 }
 cmp_ok $count{$_} // 0, '>', 0, "in some mixtures AES comes from $_" for qw(FastAES default none);

@@ -14,7 +14,7 @@ use Test::More;
 use Harness::Files qw(read_file scratch_folder write_file);
 use Observer       qw(accelerator_section observers);
 use Tool
-    qw(built_module config_with enabled hidden_files isolate new_config private_machine script succeeds);
+    qw(built_module config_with enabled fastaes hidden_files isolate new_config private_machine script succeeds);
 
 my $is_isolated = isolate();
 my @observers   = observers();
@@ -65,13 +65,57 @@ like Observer::differences(map { $observers[0]->sees($_) } $stock[0], '/dev/null
     qr/suites:[ ]7/x,
     'the comparison sees a lost policy';
 
-keeps_after(
-    'the config activates providers, and those lines are later commented out',
-    "$STOCK\[start]\nproviders = list\n[list]\ndefault = one\nlegacy = two\n"
-        . "[one]\nactivate = 1\n[two]\nactivate = 1\n",
-    sub { s/^(?=activate[ ]=[ ]1$)/#/gxmr },
-    \%ON
+# In place, an edit of the list has the effect that it would have without fastaes.
+my $ACTIVE = "$STOCK\[start]\nproviders = list\n[list]\ndefault = one\nlegacy = two\n"
+    . "[one]\nactivate = 1\n[two]\nactivate = 1\n[idle]\n";
+my %IN_PLACE = (
+    'every `activate` goes'         => [sub { s/^.*activate.*\n//gxmr },           \%OFF],
+    'only `default` is deactivated' => [sub { s/^\[one\]\n\K/#/xmr },              {MD5 => 'none'}],
+    'the list is emptied'           => [sub { s/^(?:default|legacy)[ ]=.*//gxmr }, \%OFF],
+    'the list is renamed, and idle' => [sub { s/^providers[ ]=\K.*/ idle/xmr },    \%OFF],
+    'no list is named'              => [sub { s/^providers[ ]=.*//xmr },           \%OFF],
+    'a provider is added'           => [sub { s/^\[list\]\n\K/base = two\n/xmr },  \%ON],
 );
+for my $name (sort keys %IN_PLACE) {
+    my ($edit, $expected) = $IN_PLACE{$name}->@*;
+    keeps_after($name, $ACTIVE, $edit, $expected);
+
+    my $text = "$ACTIVE.include " . scratch_folder() . "\n";
+    my $with = enabled($text);
+    is read_file($with), $text, 'a drop-in leaves the config as it is';
+    keeps("$name, with a drop-in",
+        (map { edited($_, $edit) } new_config($ACTIVE), $with), $expected);
+}
+keeps_after('an idle `default` is activated', $IDLE, sub { s/^[#][ ](?=activate)//xmr }, \%ON);
+keeps_after(
+    'an idle `default` stays idle beside a new `base`',
+    $IDLE,
+    sub { s/^\[list\]\n\K/base = up\n/xmr =~ s/^(?=\[idle\])/[up]\nactivate = 1\n/xmr },
+    {MD5 => 'none'}
+);
+
+keeps(
+    q{Node's list, which is fastaes's own, once the guard has turned it off},
+    new_config("openssl_conf = none\nconfig_diagnostics = 1\n[none]\n"),
+    edited(
+        enabled($ACTIVE), sub { s/^activate.*\n//gxmr . "default::openssl_conf = fastaes_init\n" }
+    ),
+    {random => 1, 'AES-256-GCM' => 'default'}
+);
+keeps_after(
+    'the section with the settings is deleted, and `default` deactivated',
+    "$ACTIVE\[fastaes_provider]\nmodes = gcm\nmodule = ${\ built_module()}\n",
+    sub { s/^(?:activate|modes|module|\[fastaes_provider).*\n//gxmr },
+    \%OFF
+);
+
+subtest 'after such an edit, status says to enable again, and that works' => sub {
+    my $config = edited(enabled($ACTIVE), sub { s/^\[one\]\n.*\n//xmr . "[one]\nactivate = 1\n" });
+    like fastaes([status => '--config', $config])->{output}, qr/changed[ ]since[ ]`enable`/x,
+        'status';
+    succeeds([enable => '--config', $config]);
+    keeps('enabled', new_config($ACTIVE), $config, \%ON);
+};
 
 keeps('fips=yes, set before the config loads', @stock, \%FIPS, choices => ['properties=fips=yes']);
 keeps(
@@ -128,6 +172,15 @@ for my $list (sort keys %LISTS) {
     for my $text ($STOCK, $IDLE) {
         keeps_around("an include, then the list [$list]", $text, "INCLUDE\n$lines", $LISTS{$list});
         keeps_after("the list [$list], named later", $text, sub { $_ . $lines }, $LISTS{$list});
+
+        my $copy = scratch_folder() . '/copy.cnf';
+        succeeds([enable => '--config', new_config($text), '--output', $copy]);
+        keeps(
+            "the list [$list], named later in a copy",
+            new_config($text . $lines),
+            edited($copy, sub { $_ . $lines }),
+            $LISTS{$list}
+        );
     }
 }
 

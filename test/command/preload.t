@@ -160,6 +160,12 @@ subtest 'other children notice nothing' => sub {
     notices_nothing('on glibc',              $built->(plain   => 'cc'));
     notices_nothing('on musl',               $built->(musl    => 'musl-gcc'));
     notices_nothing('with AddressSanitizer', $built->(checked => qw(cc -fsanitize=address)));
+    my $own = write_file("$folder/own.c",
+        qq{char *getenv(const char *name) { return name ? "own" : 0; }\n});
+    must_run([qw(cc -shared -fPIC -o), "$folder/own.so", $own]);
+    like run([@PRELOADED, $built->(replaced => 'cc', '-Wl,--no-as-needed', "$folder/own.so")])
+        ->{output},
+        qr/\Aown[ ]/x, q{a library's own getenv still answers};
     like run([@RUN, "$folder/musl"])->{errors}, qr/without[ ]fastaes.*musl/x,
         'run says that musl is left out';
 

@@ -18,10 +18,9 @@ use Harness::Loopback qw(make_certificate);
 use Harness::OpenSSL  qw(for_each_release source_folder);
 use Harness::Process  qw(must_run run);
 use Systemd;
-use Tool qw(compiled isolate);
+use Tool qw(compiled);
 
-plan skip_all => 'this is not Debian'                    if !DebianRoot::release();
-plan skip_all => 'mount namespaces are not allowed here' if !isolate();
+plan skip_all => $_ for DebianRoot::obstacle();
 
 my $machine = Systemd->new;
 
@@ -202,11 +201,16 @@ subtest 'servers' => sub {
         map { "$_->{with_fastaes} of $_->{running}" }
             grep { $_->{unit} eq 'nginx.service' } services()->@*;
     };
+    my $status =
+        sub ($unit) { run($machine->command(qw(fastaes status --service), $unit))->{status} >> 8 };
     $machine->must(qw(systemctl start nginx));
+    is $status->('nginx'),  1, 'status --service says no';
+    is $status->('absent'), 3, 'or that it cannot tell';
     like switch_on('nginx', qw(--modes gcm)), qr/env[ ]LD_PRELOAD;/x, 'nginx gets advice';
     is_deeply [$counts->()], ['0 of 2'], 'status sees that it has yet to restart';
     check_server('nginx', 'nginx', '/usr/lib/');
     is_deeply [$counts->()], ['2 of 2'], 'and then that it has';
+    is $status->('nginx'), 0, 'as does status --service';
 
     for_each_release(
         '3.0',

@@ -107,17 +107,22 @@ END
         reports => 1,
     },
     status => {
-        usage   => ['[--config FILE] [--json]', 'PID [--json]', '--all [--json]', '--prometheus'],
+        usage => [
+            '[--config FILE | --service UNIT] [--json]',
+            'PID [--json]', '--all [--json]',
+            '--prometheus'
+        ],
         summary => 'tell which provider programs get, or whether a process has used fastaes',
         options => <<'END',
   --config FILE    the OpenSSL config; default: the one that OpenSSL would read
+  --service UNIT   tell whether this systemd service's processes have fastaes
   --all            list every process that has libcrypto
   --prometheus     print the processes' states and counters for node_exporter
   --json           print JSON
 END
         exits     => '0 in use, 1 not in use, 2 bad usage, 3 cannot tell',
         operands  => 'pid',
-        exclusive => [[qw(config all prometheus PID)], [qw(prometheus json)]],
+        exclusive => [[qw(config service all prometheus PID)], [qw(prometheus json)]],
         run       => \&status,
         failure   => $CANNOT_TELL,
     },

@@ -95,7 +95,8 @@ sub _print_text ($outcome, $is_dry_run) {
         say 'Nothing changed: this is a dry run.';
     }
     else {
-        say "Changed $_->{config}: $_->{summary}." for ($outcome->{changed} // [$outcome])->@*;
+        say -e $_->{config} ? 'Changed' : 'Removed', " $_->{config}: $_->{summary}."
+            for ($outcome->{changed} // [$outcome])->@*;
     }
     say 'Modes: ', join q{,}, $outcome->{modes}->@* if $outcome->{modes}->@*;
     _print_gains($outcome);

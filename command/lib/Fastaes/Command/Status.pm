@@ -20,7 +20,8 @@ use Fastaes::Switch::Diagnosis
 use Fastaes::Switch::Gain    qw(measure_gains);
 use Fastaes::Switch::Legacy  qw(old_format old_wrapper);
 use Fastaes::Switch::Machine qw(enabled_services);
-use List::Util               qw(uniq);
+use Fastaes::Switch::Service;
+use List::Util qw(first uniq);
 
 our @EXPORT_OK = qw(status);
 
@@ -29,6 +30,7 @@ sub status ($tree, $options, $pid = undef) {
     return prometheus_status()                    if $options->{prometheus};
     return machine_status($options->{json})       if $options->{all};
     return process_status($pid, $options->{json}) if defined $pid;
+    return _service_status($tree, $options)       if defined $options->{service};
 
     my $report =
         _examine($tree, $options->{config} // $ENV{OPENSSL_CONF} // $tree->{probe}->system_config);
@@ -40,6 +42,29 @@ sub status ($tree, $options, $pid = undef) {
 
     $options->{json}         ? print_json($report) : _print_report($report);
     return $report->{in_use} ? 0                   : 1;
+}
+
+# It may have fastaes from its drop-in, or from the config.
+sub _service_status ($tree, $options) {
+    my $unit    = Fastaes::Switch::Service->inspect($tree, $options->{service})->name;
+    my $enabled = first { $_->{unit} eq $unit } enabled_services($tree);
+    my $service = $enabled // {unit => $unit, Fastaes::Switch::Service::process_counts($unit)};
+    my $loaded  = $service->{with_fastaes} // die "no permission to look into $unit\n";
+    my $state =
+          $enabled || $loaded ? _service_state($service)
+        : $service->{running} ? 'not enabled, and its processes do not have fastaes'
+        :                       'not enabled, and not running';
+    my $report = {
+        in_use   => boolean($loaded),
+        reason   => $loaded ? undef : $state,
+        services => [+{$service->%{qw(unit running with_fastaes)}}],
+        warnings => [$service->{warning} // ()],
+    };
+    if ($options->{json}) { print_json($report) }
+    else {
+        say for "$unit: $state.", map { "Warning: $_." } $report->{warnings}->@*;
+    }
+    return $loaded ? 0 : 1;
 }
 
 sub _examine ($tree, $config) {
@@ -169,7 +194,8 @@ sub _print_report ($report) {
     say "Warning: $_." for $report->{warnings}->@*;
     say $report->{in_use} ? 'fastaes is in use by programs that start now.'
         : $report->{services}->@*
-        ? "Outside those services, fastaes is not in use: $report->{reason}."
+        ? 'fastaes is enabled for those services, and not in use elsewhere: '
+        . $report->{reason} =~ s/;[ ]run[ ].*//xr . q{.}
         : "fastaes is not in use: $report->{reason}.";
     return;
 }

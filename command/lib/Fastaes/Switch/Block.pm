@@ -25,8 +25,16 @@ package Fastaes::Switch::Block;
 #   turns it on again. Otherwise it is /dev/null.
 # - The names start with a digit, so that an unquoted `rm /etc/ssl/$0fastaes*` is not `rm /etc/ssl/*`.
 #
+# A config with a list of providers also gets two lines at its end, where the whole list has been read.
+# They include Fastaes::Switch::Guard's file if the settings have named one, and otherwise /dev/null.
+#
 # Tools strip comments, so each line can be told without the marks: it assigns to [0fastaes], or ends
 # in $TAG. Any other line between the marks is someone's edit, and stays.
+#
+# The subs take the block's $content, which has:
+#   settings      lines that come before the config's own
+#   last          lines that must come after them, such as the activations
+#   guard         optional: what the last lines depend on
 
 use v5.26;
 use strict;
@@ -36,33 +44,33 @@ no warnings qw(experimental::signatures);
 
 use Exporter                qw(import);
 use Fastaes::File           qw(read_file);
-use Fastaes::Switch::Syntax qw(assigned_value assignment quoted);
+use Fastaes::Switch::Syntax qw(assigned_value quoted);
 use File::Basename          qw(basename dirname);
+use File::Glob              qw(bsd_glob);
+use List::Util              qw(uniq);
 
 our @EXPORT_OK = qw(
-    as_read block_lines hidden_file_edits noted notes_of with_block with_inline_block
-    with_visible_lines without_block
+    as_read block_lines hidden_file_edits noted with_block with_inline_block
+    with_reminder without_block
 );
 
 my $FORMAT = 3;
 my $TAG    = '# added by fastaes';
 my ($CREATED, $NEWLINE) = (', created the file', ', added a newline');
-my $COMMENT =
-    '# Written by `fastaes enable`. Run `fastaes disable` before you change the providers.';
+my $COMMENT  = '# Written by `fastaes enable`. Run `fastaes disable`';
+my $REMINDER = '# fastaes keeps the provider "default" active, until `fastaes disable`.';
 
 my $BEGIN    = qr/[#][ ]BEGIN[ ]fastaes[ ][(]format[ ]/x;
 my $MARK     = qr/[#][ ](?:BEGIN|END)[ ]fastaes[ ][(]format[ ]$FORMAT\b/x;
-my $OUR_LINE = qr/^ \h* (?: $MARK | \Q$COMMENT\E | 0fastaes:: | [^#\s] .* \Q$TAG\E ) .* \n?/xm;
+my $REMARK   = qr/\Q$COMMENT\E | \Q$REMINDER\E/x;
+my $OUR_LINE = qr/^ \h* (?: $MARK | $REMARK | 0fastaes:: | [^#\s] .* \Q$TAG\E ) .* \n?/xm;
 
 # $text is undef for a file that does not exist, here and below.
-sub with_block ($text, $path) {
+sub with_block ($text, $path, $content) {
     my ($folder, $name) = _hidden_name($path);
     my $null = '../' x (($folder =~ tr{/}{}) - 1) . 'dev/null';
-    my ($mark, $body) = _split_byte_order_mark($text);
-    return $mark
-        . _marked(
-        $body,
-        defined $text ? q{} : $CREATED,
+    my $new  = _starting_with(
+        $text,
         "$name = $null",
         "${name}_pragma = $null",
         '0fastaes::restore = ' . quoted($folder) . "\$${name}_pragma",
@@ -71,54 +79,67 @@ sub with_block ($text, $path) {
         '0fastaes::.pragma = dollarid:off',
         '0fastaes::.include = ${0fastaes::restore}',
         '0fastaes::.include = ${0fastaes::settings}',
-        ) . $body;
+    );
+    return $new if !$content->{guard};
+    return _ending_with(
+        $new,
+        'default::fastaes_guard = /dev/null',
+        '0fastaes::.include = ${0fastaes::fastaes_guard}'
+    );
 }
 
-# The edits that put these lines in the files that a block includes, or with none remove the files.
-sub hidden_file_edits ($path, @lines) {
+# The edits that write the files that a block includes, or with no $content remove them.
+sub hidden_file_edits ($path, $content = undef) {
     my ($folder, $name) = _hidden_name($path);
+    my $file  = "$folder\$$name";
+    my %lines = $content ? _hidden_lines($file, $content) : ();
     my $head =
         "# Written by `fastaes enable`, which replaces it. Only OpenSSL 3 and later read it.\n";
-    my %lines = ("$folder\$$name" => \@lines, "$folder\$${name}_pragma" => ['.pragma dollarid:on']);
+
+    my @present =
+        grep { /\A\Q$file\E(?:_pragma|[.]guard|[.]if[+].*)?\z/x } bsd_glob(quotemeta($file) . q{*});
     return map {
         {
             path => $_,
             old  => scalar read_file($_),
-            new  => @lines ? $head . _joined(q{}, $lines{$_}->@*) : undef
+            new  => $lines{$_} && $head . _joined(q{}, $lines{$_}->@*)
         }
-    } sort keys %lines;
+    } uniq sort @present, keys %lines;
+}
+
+sub _hidden_lines ($file, $content) {
+    my ($settings, $last_lines, $guard) = $content->@{qw(settings last guard)};
+    my @pragma = ("${file}_pragma" => ['.pragma dollarid:on']);
+    return (@pragma, $file => [$settings->@*, $last_lines->@*]) if !$guard;
+
+    my $link = '0fastaes::fastaes_guard = ' . quoted("$file.guard");
+    return (
+        @pragma,
+        $file                      => [$settings->@*, $link],
+        "$file.guard"              => ['.include = ' . quoted("$file.if") . $guard->{variables}],
+        "$file.if$guard->{values}" => $last_lines,
+    );
 }
 
 # What the text will mean to OpenSSL 3 once those files are written.
-sub as_read ($text, @lines) {
-    return $text =~ s/^\h*0fastaes::[.]include\N*settings\N*/join "\n", @lines/exmr;
+sub as_read ($text, $content) {
+    my ($settings, $last_lines) = map { join "\n", $_->@* } $content->@{qw(settings last)};
+    my $include = qr/^\h*0fastaes::[.]include/xm;
+    $text =~ s/$include\N*guard\N*/$last_lines/x or $settings .= "\n$last_lines";
+    return $text =~ s/$include\N*settings\N*/$settings/xr;
 }
 
-# For a copy, which must be one file. The lines come last, since OpenSSL 1.x stops at them.
-sub with_inline_block ($text, @lines) {
-    my $is_open = (_split_byte_order_mark($text))[1] =~ /[^\n]\z/x;
-    return
-          $text
-        . _joined($text, $is_open ? q{}      : ())
-        . _marked($text, $is_open ? $NEWLINE : q{}, _tagged(@lines));
+# For a copy, which must be one file. The %notes are for later runs.
+sub with_inline_block ($text, $content, %notes) {
+    my @notes = map { "0fastaes::$_ = " . quoted($notes{$_}) } sort keys %notes;
+    $text = _starting_with($text, $content->{settings}->@*) if $content->{settings}->@*;
+    return _ending_with($text, @notes, $content->{last}->@*);
 }
 
-# Adds settings, each [section, name, value], where whoever edits the first one's section will see
-# them: below its header. If another file has that, they go in the block.
-sub with_visible_lines ($text, @settings) {
-    my $section = $settings[0][0];
-    my $header  = qr/^ (?:\xef\xbb\xbf)? \h* \[ \h* \Q$section\E \h* \] .* \n/xm;
-    my @lines   = map { assignment($_->@*) } @settings;
-    my $place   = qr/^ (?=[#][ ]END[ ]fastaes)/xm;
-    if ($text =~ $header) {
-        @lines = (
-            "$settings[0][1] = $settings[0][2]",
-            map { assignment($_->@*) } @settings[1 .. $#settings]
-        );
-        $place = $header;
-    }
-    my $lines = _joined($text, map { "$_, and needed until `fastaes disable`" } _tagged(@lines));
-    return $text =~ s/$place\K/$lines/xr;
+# Tells whoever edits this section what they cannot see there.
+sub with_reminder ($text, $section) {
+    my $header = qr/^ (?:\xef\xbb\xbf)? \h* \[ \h* \Q$section\E \h* \] .* \n/xm;
+    return $text =~ s/$header\K/_joined($text, $REMINDER)/exr;
 }
 
 # The inverse of all the above. Dies if a later release wrote the block.
@@ -139,18 +160,30 @@ sub block_lines ($text) {
     return join q{}, (_split_byte_order_mark($text))[1] =~ /($OUR_LINE)/gx;
 }
 
-# A block can hold notes for later runs. These two write and read them.
-sub notes_of (%notes) {
-    return map { "0fastaes::$_ = " . quoted($notes{$_}) } sort keys %notes;
-}
-
 sub noted ($text, $name) {
     return assigned_value($text, "0fastaes::$name");
 }
 
+sub _starting_with ($text, @lines) {
+    my ($mark, $body) = _split_byte_order_mark($text);
+    return $mark . _marked($body, defined $text ? q{} : $CREATED, @lines) . $body;
+}
+
+sub _ending_with ($text, @lines) {
+    my $is_open = (_split_byte_order_mark($text))[1] =~ /[^\n]\z/x;
+    return
+          $text
+        . _joined($text, $is_open ? q{}      : ())
+        . _marked($text, $is_open ? $NEWLINE : q{}, @lines);
+}
+
 sub _marked ($text, $remark, @lines) {
-    return _joined($text, "# BEGIN fastaes (format $FORMAT$remark)",
-        $COMMENT, @lines, "# END fastaes (format $FORMAT)");
+    return _joined(
+        $text,
+        "# BEGIN fastaes (format $FORMAT$remark)",
+        "$COMMENT to take it out.",
+        _tagged(@lines), "# END fastaes (format $FORMAT)"
+    );
 }
 
 sub _tagged (@lines) {

@@ -12,15 +12,16 @@ no warnings qw(experimental::signatures);
 use Fastaes::File qw(has_hard_links is_same_file lock_folder_of output_of read_file resolve);
 use Fastaes::Process::Restart qw(find_restarts);
 use Fastaes::Switch::Block    qw(
-    as_read block_lines hidden_file_edits notes_of with_block with_inline_block with_visible_lines
+    as_read block_lines hidden_file_edits with_block with_inline_block with_reminder
     without_block
 );
 use Fastaes::Switch::Copy      qw(existing_copy new_copy);
 use Fastaes::Switch::Diagnosis qw(config_risks fips_config is_chosen unreadable);
 use Fastaes::Switch::Edits     qw(apply_edits effective);
+use Fastaes::Switch::Guard     qw(guard_of);
+use Fastaes::Switch::Includes  qw(text_before);
 use Fastaes::Switch::Legacy    qw(old_default_modes);
-use Fastaes::Switch::Lines
-    qw(activation_of_default activation_repeated provider_lines setting_lines);
+use Fastaes::Switch::Lines qw(activation_lines activation_of_default provider_lines setting_lines);
 use Fastaes::Switch::Settings;
 use Fastaes::Switch::Site  qw(own_text_of);
 use Fastaes::Switch::Trial qw(displaced failure surprise);
@@ -72,21 +73,21 @@ sub plan ($self, $wish) {
     my %added    = $self->_added_settings($wish, $section, $by_hand);
     my %settings = ($own->section($section), %added);
 
-    my @activations = $by_hand ? () : $self->_activations($own, \&activation_of_default);
-    my $holder      = $self->{copy} // $self->_holder($own, scalar @activations);
-    push @activations, $self->_activations($own, \&activation_repeated)
-        if !$by_hand && !$holder->{is_drop_in};
-
-    my @lines = setting_lines($section, %added);
-    push @lines, $self->_provider_lines($own, $holder) if !$by_hand;
+    my @activations = $by_hand ? () : $self->_activations($own);
+    my $file        = $self->{copy} // $self->_file_for_block($own, scalar @activations);
+    my @lines       = setting_lines($section, %added);
+    my $content =
+          $by_hand
+        ? $self->_settings_alone(@lines)
+        : $self->_content($own, $file, \@lines, @activations);
     return {
-        $self->_edits($holder, \@lines, @activations),
-        config     => $holder->{path},
+        $self->_edits($file, $content, uniq map { $_->{section} } @activations),
+        config     => $file->{path},
         module     => delete $settings{module} // 'fastaes',
         settings   => \%settings,
         is_by_hand => !!$by_hand,
         warnings   => [config_risks($self->{site}{own} // q{}, $before), $self->{site}->warnings],
-        notes      => [@lines ? $self->_note($holder->{path}) : ()],
+        notes      => [$content ? $self->_note($file->{path}) : ()],
     };
 }
 
@@ -117,23 +118,22 @@ sub _added_settings ($self, $wish, $section, $is_by_hand) {
     return (%added, %wished);
 }
 
-# One list of settings for each section that must now activate `default`. After an edit, the lines of
-# an earlier run may be all that still loads it.
-sub _activations ($self, $own, $find) {
-    my (@activations, %is_done);
+# What must now activate `default`. After an edit, the lines of an earlier run may be all that still
+# loads it.
+sub _activations ($self, $own) {
+    my @activations;
     for my $entry (Fastaes::Switch::Settings::entries()) {
-        my @settings = $find->($own, $entry) or next;
-        my $before   = $self->_trial(clean => $entry);
+        my $activation = activation_of_default($own, $entry) or next;
+        my $before     = $self->_trial(clean => $entry);
         $before = $self->_trial(present => $entry) if !$before->{random};
-        next if !exists $before->{providers}{default};
-        push @activations, \@settings if !$is_done{$settings[0][0]}++;
+        push @activations, $activation if exists $before->{providers}{default};
     }
     return @activations;
 }
 
 # The file for the block, as {path, model, old, own}. A drop-in leaves the config untouched, so it is
 # best wherever it can do the whole job.
-sub _holder ($self, $own, $must_edit_config) {
+sub _file_for_block ($self, $own, $must_edit_config) {
     my $site    = $self->{site};
     my @entries = Fastaes::Switch::Settings::entries();
     my @names   = (
@@ -143,7 +143,14 @@ sub _holder ($self, $own, $must_edit_config) {
     $must_edit_config ||= !defined $own->value(default => 'openssl_conf') || grep { /\W/xa } @names;
     $must_edit_config ||= ($site->{old} // q{}) =~ /dollarid/x;    # as a block that is there has
 
-    my $drop_in = $must_edit_config ? undef : first { -w dirname($_) } $site->{drop_ins}->@*;
+    # A guard sees only what has been read before it.
+    my $values_in = sub ($settings) { (guard_of($settings) // {})->{values} // q{} };
+    my $suits     = sub ($folder) {
+        return -w $folder if $values_in->($own) eq q{};
+        my $before = $self->{probe}->trial(text_before($site->{own}, $folder));
+        return -w $folder && $values_in->($before->{settings}) eq $values_in->($own);
+    };
+    my $drop_in = $must_edit_config ? undef : first { $suits->(dirname($_)) } $site->{drop_ins}->@*;
     my $path    = $drop_in // $site->{path};
     my $old     = $drop_in ? read_file($path) : $site->{old};
     return {
@@ -155,39 +162,65 @@ sub _holder ($self, $own, $must_edit_config) {
     };
 }
 
+# These two return the content of the block (Fastaes::Switch::Block).
+sub _content ($self, $own, $file, $setting_lines, @activations) {
+    my ($heads, $new_lists) = $self->_provider_lines($own, $file);
+    my $active = [(map { $_->{lines}->@* } @activations), activation_lines()];
+
+    # In a copy the new lists come last, since OpenSSL 1.x stops at them.
+    return {settings => $heads, last => [$setting_lines->@*, $new_lists->@*, $active->@*]}
+        if $self->{copy};
+
+    # The guard would not see lines that were added to an earlier release's wrapper.
+    my $guard = $self->{site}->entrance eq $self->{site}{path} ? guard_of($own) : undef;
+    my @settings =
+        ($setting_lines->@*, $guard ? $guard->{stand_ins}->@* : (), $heads->@*, $new_lists->@*);
+    return {settings => \@settings, last => $active, guard => $guard};
+}
+
+sub _settings_alone ($self, @lines) {
+    return {settings => [], last => \@lines} if $self->{copy};
+    return @lines ? {settings => \@lines, last => []} : undef;
+}
+
 # Nothing can test whether a config that includes this one has set `openssl_conf` or `nodejs_conf`
 # already. So they are added only to a file that the user named, or where they have been ours before.
-sub _provider_lines ($self, $own, $holder) {
+sub _provider_lines ($self, $own, $file) {
     my $present = $self->_trial('present')->{settings};
-    my $may_add = $self->{may_add_entries} && !$holder->{is_drop_in};
+    my $may_add = $self->{may_add_entries} && !$file->{is_drop_in};
     my @entries = grep { $may_add || defined $present->value(default => $_) }
         Fastaes::Switch::Settings::entries();
     die "it has no `openssl_conf`, and ours would override that of any config that includes it: "
         . "name it with --config to add one all the same\n"
         if !defined $own->value(default => 'openssl_conf') && !grep { $_ eq 'openssl_conf' }
         @entries;
-    return provider_lines($own, \@entries, $self->{copy} || $holder->{is_drop_in});
+    return provider_lines($own, \@entries,
+        $self->{copy} ? 'copy' : $file->{is_drop_in} ? 'drop-in' : 'block');
 }
 
 # Returns `edits`, in which what is new comes before what goes, and a `preview` of their result.
-sub _edits ($self, $holder, $lines, @activations) {
-    my ($path, $old, $own) = $holder->@{qw(path old own)};
+sub _edits ($self, $file, $content, @sections_activating) {
+    my ($path, $old, $own) = $file->@{qw(path old own)};
     my $new =
-          $self->{copy} ? with_inline_block($own, notes_of($holder->{notes}->%*), $lines->@*)
-        : $lines->@*    ? with_block($own, $path)
+          $self->{copy} ? with_inline_block($own, $content, $file->{notes}->%*)
+        : $content      ? with_block($own, $path, $content)
         :                 $own;
-    $new = with_visible_lines($new, $_->@*) for @activations;
+    $new = with_reminder($new, $_) for @sections_activating;
 
-    # A block that is right stays where it is, with any lines that were added above it.
+    # A block that works as it is stays where it is, with any lines that were added around it.
+    my @hidden = $self->{copy} ? () : hidden_file_edits($path, $content);
     $new = $old
-        if block_lines($old) eq block_lines($new) && (without_block($old) // q{}) eq ($own // q{});
-    my $edit = {$holder->%{qw(path model old)}, new => $new};
+        if block_lines($old) eq block_lines($new)
+        && (without_block($old) // q{}) eq ($own // q{})
+        && !effective(@hidden)
+        && is_chosen($self->_trial('present'));
+    my $edit = {$file->%{qw(path model old)}, new => $new};
     return (edits => [effective($edit)], preview => $new) if $self->{copy};
 
-    my @added    = (hidden_file_edits($path, $lines->@*), $edit);
+    my @added    = (@hidden, $edit);
     my %is_added = map  { $_->{path} => 1 } @added;
     my @removed  = grep { !$is_added{$_->{path}} } $self->{site}{removal}->@*;
-    my $as_read  = {path => $path, new => $new && as_read($new, $lines->@*)};
+    my $as_read  = {path => $path, new => $content ? as_read($new, $content) : $new};
     return (
         edits   => [effective(@added, @removed)],
         preview => $self->{site}->text_after(@removed, $as_read)

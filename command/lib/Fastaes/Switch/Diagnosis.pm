@@ -86,8 +86,12 @@ sub why_not_chosen ($probe, $trial) {
     my ($settings, $report) = ($trial->{settings}, $trial->{providers}{fastaes});
     my $provider = $settings->fastaes_provider
         or return 'the config does not list fastaes among its providers';
-    return 'the config lists fastaes, but its section lacks "activate = 1"'
-        if !defined $report && !$provider->{is_active};
+    if (!defined $report && !$provider->{is_active}) {
+        return
+            defined $settings->value('0fastaes', 'fastaes_guard')
+            ? 'the providers or the end of the config have changed since `enable`: run it again'
+            : 'the config lists fastaes, but its section lacks "activate = 1"';
+    }
 
     my $module = $provider->{settings}{module} // $provider->{name};
     my $load =

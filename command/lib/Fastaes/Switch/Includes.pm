@@ -13,14 +13,24 @@ use Exporter                qw(import);
 use Fastaes::File           qw(read_file);
 use Fastaes::Switch::Syntax qw(included_path last_pragma quoted);
 use File::Basename          qw(dirname);
-use List::Util              qw(any uniq);
+use List::Util              qw(any first uniq);
 
-our @EXPORT_OK = qw(included_files included_folders preview would_include);
+our @EXPORT_OK = qw(included_files included_folders preview text_before would_include);
 
 # The folders that the text itself includes, by absolute paths.
 sub included_folders ($text) {
     return uniq map { abs_path($_) } grep { m{\A/}x && -d }
         map { included_path($_) } split /^/xm, $text // q{};
+}
+
+# The lines that OpenSSL reads before it comes to one of those folders.
+sub text_before ($text, $folder) {
+    my @lines = split /^/xm, $text;
+    my $place = first {
+        any { $_ eq $folder }
+            included_folders($lines[$_])
+    } keys @lines;
+    return join q{}, @lines[0 .. $place - 1];
 }
 
 # A text that means to OpenSSL 3 what this one will mean once $files are written, so that it can be

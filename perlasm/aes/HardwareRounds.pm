@@ -105,7 +105,7 @@ sub _unrolled ($self, $first, $weave, @states) {
     return (
         $weave->($run->($first .. 9)),
         explain(
-            'Longer keys have two or four more rounds.',
+            'Longer keys have two or four more rounds. AES keeps the flags, so both branches use this.',
             compare(field($self->{key}, 'aes_key.rounds')->sized(4), 12)
         ),
         only_if(
@@ -178,7 +178,7 @@ sub finish ($self, $state, $data = undef) {
 }
 
 # The last key, the data and key 0 are added as one, so nothing but rounds lies on the critical path.
-sub chain ($self, $state, $data, $result) {
+sub feed_back ($self, $state, $data, $result) {
     my ($sum, $key_0) = (vector('keys and data'), $self->key_in_memory(0));
     my @last_key_and_data = xor_bytes($sum, $self->_last_key($state), $data);
     my @add_key_0         = xor_bytes($sum, $sum,                     $key_0);

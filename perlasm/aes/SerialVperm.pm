@@ -27,7 +27,7 @@ sub finish ($self, $state, $data = undef) {
     return ($self->last_round([$state]), $self->SUPER::finish($state, $data));
 }
 
-sub chain ($self, $state, $data, $result) {
+sub feed_back ($self, $state, $data, $result) {
     my ($first_key, $last_key) = map { in_memory($self->key_field($_)) } qw(first_key last_key);
     my $addend    = consumed($result) ^ $last_key;
     my ($entered) = $self->enter($addend ^ $first_key);

@@ -21,7 +21,7 @@ sub pass_on ($self, $state) {
     my ($next_plaintext, $ciphertext) = vectors('next plaintext', 'ciphertext');
     return (
         load($next_plaintext, at($self->{in}, 16)),
-        $self->{method}->chain($state, $next_plaintext, $ciphertext),
+        $self->{method}->feed_back($state, $next_plaintext, $ciphertext),
         explain(
             'Take the next plaintext off again, and write the ciphertext.',
             xor_bytes($ciphertext, $ciphertext, $next_plaintext)

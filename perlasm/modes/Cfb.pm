@@ -22,7 +22,7 @@ sub feed ($self, $first, @others) {
 
 sub pass_on ($self, $state) {
     my $ciphertext = vector('ciphertext');
-    return ($self->{method}->chain($state, at($self->{in}), $ciphertext),
+    return ($self->{method}->feed_back($state, at($self->{in}), $ciphertext),
         store(at($self->{out}), $ciphertext));
 }
 

@@ -14,6 +14,8 @@ package modes::Gcm;
 #     turn 2           write 2; keystream 3 beside hash 2      keystream 2 beside hash 2; write 2
 #     after the loop   write 3; hash 3                         keystream 3; hash 3; write 3
 #
+# "Keystream" stops one round short. "Write" runs that round, with the text XORed into its key.
+#
 # The loop runs while more than a batch is left, so the last batch is never empty, and only it can
 # end inside a block.
 #
@@ -32,6 +34,7 @@ no warnings qw(experimental::signatures);
 use Machine             qw(:all);
 use Machine::Crypto     qw(is_aes is_multiply);
 use Perlasm::Interleave qw(interleave even_pattern paced_pattern);
+use Perlasm::Listing    qw(in_strand);
 
 # Takes the `batches` of counter mode, the `ghash`, the `schedule`, the registers `in` and `out`,
 # and whether `registers_are_scarce`.
@@ -85,31 +88,42 @@ sub decrypt ($self) {
     );
 }
 
-# Takes off $code, and returns, all up to and with the $count-th instruction that $matches.
-sub _take_through ($code, $count, $matches) {
+# Splits $code in two, after the $count-th instruction that $matches.
+sub _split_after ($code, $count, $matches) {
     my @places = grep { $matches->($code->[$_]) } keys $code->@*;
-    return $count ? splice $code->@*, 0, $places[$count - 1] + 1 : ();
+    my @after  = $code->@*;
+    my @before = $count ? splice @after, 0, $places[$count - 1] + 1 : ();
+    return (\@before, \@after);
 }
 
-# Generates one batch of keystream while the multiplier hashes $ciphertext. $weave is handed the code
-# that fills the states with counters, and that of the rounds which every key size has.
+# Generates one batch of keystream while the multiplier hashes $ciphertext, in three stretches:
+# AES alone for its head start, then AES and hashing woven together, then the late hashing alone.
 sub _generate_and_hash ($self, $ciphertext) {
-    my $schedule = $self->{schedule};
-    my @late     = $self->{ghash}->multiply_batch($ciphertext);
-    my $woven    = grep({ is_multiply($_) } @late) - $schedule->{late};
-    my @hashing  = $schedule->{late} ? _take_through(\@late, $woven, \&is_multiply) : splice @late;
-    my $weave    = sub ($feed, $rounds) {
+    my $late       = $self->{schedule}{late};
+    my @hashing    = in_strand('hash', $self->{ghash}->multiply_batch($ciphertext));
+    my $multiplies = grep { is_multiply($_) } @hashing;
+    my ($woven, $afterwards) =
+        $late ? _split_after(\@hashing, $multiplies - $late, \&is_multiply) : (\@hashing, []);
+    my $weave = sub ($feed, $rounds) { $self->_weave($feed, $rounds, $woven) };
+    return ($self->{batches}->generate($self->{ghash}->batch_vectors, weave => $weave),
+        $afterwards->@*);
+}
 
-        # Where registers are scarce, the feeding borrows one that the hashing needs too.
-        my @alone = _take_through($rounds, $schedule->{head_start}, \&is_aes);
-        unshift @{@alone || $self->{registers_are_scarce} ? \@alone : $rounds}, $feed->@*;
-        my $pattern =
-            $schedule->{pattern} eq 'paced'
-            ? paced_pattern(scalar $rounds->@*, \@hashing, \&is_multiply)
-            : even_pattern(scalar $rounds->@*, scalar @hashing);
-        return (@alone, interleave($pattern, $rounds, \@hashing));
-    };
-    return ($self->{batches}->generate($self->{ghash}->batch_vectors, weave => $weave), @late);
+# $feed fills the states with counters, and $rounds are those that every key size has.
+sub _weave ($self, $feed, $rounds, $hashing) {
+    my $schedule = $self->{schedule};
+    my ($alone, $woven) = _split_after($rounds, $schedule->{head_start}, \&is_aes);
+
+    # The feeding comes first. Where registers are scarce it borrows one that the hashing needs too.
+    my $feeds_alone = $schedule->{head_start} || $self->{registers_are_scarce};
+    my $first_list  = $feeds_alone ? $alone : $woven;
+    unshift $first_list->@*, $feed->@*;
+
+    my $pattern =
+        $schedule->{pattern} eq 'paced'
+        ? paced_pattern(scalar $woven->@*, $hashing, \&is_multiply)
+        : even_pattern(scalar $woven->@*, scalar $hashing->@*);
+    return ($alone->@*, interleave($pattern, $woven, $hashing));
 }
 
 1;

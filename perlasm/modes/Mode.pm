@@ -36,6 +36,10 @@ sub beside_rounds ($self, @) { return }
 # Finishes the states, and stores the output.
 sub drain ($self, @states) { return $self->finish_and_store(\@states) }
 
+# A mode whose blocks wait for each other also has pass_on($state), for every block but the last. It
+# finishes the state, writes the output, and runs the next block's rounds. The method's `feed_back`
+# does the first and the last of these in one step.
+
 # Nothing is stored until all of @data has been read, since the output may overlap the input.
 sub finish_and_store ($self, $states, @data) {
     return ((map { $self->{method}->finish($states->[$_], $data[$_]) } keys $states->@*),

@@ -7,6 +7,7 @@ static const struct descriptor descriptor = {
     .block_bytes = BLOCK_BYTES,
     .iv_bytes = BLOCK_BYTES,
     .rewinds = true,
+    .is_serial = true,
     .turns_key = true,
     .context_size = sizeof(struct block_cipher),
     .operations = OPERATION(AES_CBC_ENCRYPT) | OPERATION(AES_CBC_DECRYPT),

@@ -6,6 +6,7 @@ static const struct descriptor descriptor = {
     .evp_mode = EVP_CIPH_CFB_MODE,
     .iv_bytes = BLOCK_BYTES,
     .rewinds = true,
+    .is_serial = true,
     .context_size = sizeof(struct stream_cipher),
     .operations =
         OPERATION(AES_CFB_ENCRYPT) | OPERATION(AES_CFB_DECRYPT) | OPERATION(AES_ECB_ENCRYPT),

@@ -23,6 +23,7 @@ struct gcm_siv_cipher {
 
 static const struct descriptor descriptor = {
     .evp_mode = EVP_CIPH_GCM_SIV_MODE,
+    .must_be_named = true, /* a program that reuses a context with AAD would get other tags */
     .is_aead = true,
     .has_custom_iv = true,
     .iv_bytes = GCM_SIV_NONCE_BYTES,

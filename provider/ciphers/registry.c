@@ -5,12 +5,6 @@
 
 enum { EVERY_MODE = (1 << MODE_COUNT) - 1, LONGEST_QUOTATION = 40 };
 
-/* GCM-SIV is left out, since a program that reuses a context with AAD would get other tags. */
-enum {
-    AUTOMATIC_MODES = EVERY_MODE & ~(1 << gcm_siv_ciphers_number),
-    SERIAL_MODES = 1 << cbc_ciphers_number | 1 << cfb_ciphers_number | 1 << wrap_ciphers_number,
-};
-
 static const struct mode_ciphers *const modes[MODE_COUNT] = {EACH_MODE(POINT_AT_MODE)};
 
 static bool word_is(const char *word, size_t length, const char *name)
@@ -27,6 +21,19 @@ static mode_set modes_named(const char *word, size_t length)
         if (word_is(word, length, modes[i]->name))
             return (mode_set)1 << i;
     return word_is(word, length, "all") ? EVERY_MODE : 0;
+}
+
+static mode_set automatic_modes(bool with_serial)
+{
+    mode_set chosen = 0;
+
+    for (size_t i = 0; i < MODE_COUNT; i++) {
+        const struct descriptor *mode = modes[i]->descriptor;
+
+        if (!mode->must_be_named && (with_serial || !mode->is_serial))
+            chosen |= (mode_set)1 << i;
+    }
+    return chosen;
 }
 
 static void list_names(char *list, mode_set chosen)
@@ -82,7 +89,7 @@ bool offer_make(struct offer *offer, const struct provider *provider, const char
         size_t length = strcspn(word, SEPARATORS);
 
         if (word_is(word, length, "auto"))
-            offer->automatic = AUTOMATIC_MODES;
+            offer->automatic = automatic_modes(true);
         else if (length != 0 && modes_named(word, length) == 0)
             return refuse(offer, provider, word, length);
         offer->named |= modes_named(word, length);
@@ -98,6 +105,6 @@ bool offer_make(struct offer *offer, const struct provider *provider, const char
 void offer_suit_kernel(struct offer *offer, const struct kernel *kernel)
 {
     if (kernel->aes->needs == 0)
-        offer->automatic &= ~(mode_set)SERIAL_MODES;
+        offer->automatic &= automatic_modes(false);
     list_offer(offer);
 }

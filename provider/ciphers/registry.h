@@ -2,19 +2,8 @@
 #ifndef FASTAES_CIPHERS_REGISTRY_H
 #define FASTAES_CIPHERS_REGISTRY_H
 
+#include "ciphers/each_mode.h" /* from meson.build */
 #include "evp/algorithm.h"
-
-/* Each has a file in this folder. */
-#define EACH_MODE(MODE)                                                                            \
-    MODE(gcm_ciphers)                                                                              \
-    MODE(ctr_ciphers)                                                                              \
-    MODE(ecb_ciphers)                                                                              \
-    MODE(cbc_ciphers)                                                                              \
-    MODE(cfb_ciphers)                                                                              \
-    MODE(xts_ciphers)                                                                              \
-    MODE(ocb_ciphers)                                                                              \
-    MODE(gcm_siv_ciphers)                                                                          \
-    MODE(wrap_ciphers)
 
 /* A new mode never joins these, so that an upgrade moves no cipher by itself. */
 #define DEFAULT_MODES "gcm,ctr"
@@ -28,7 +17,7 @@ enum { EACH_MODE(NUMBER_MODE) MODE_COUNT };
 /* A mode has three key sizes at most, and key wrap has them in three more forms. */
 enum { MOST_CIPHERS = 3 * (MODE_COUNT + 3) };
 
-/* Bit i stands for the i-th mode above. */
+/* Bit i stands for the i-th of EACH_MODE. */
 typedef uint32_t mode_set;
 
 struct offer {

@@ -20,7 +20,7 @@ struct wrap_cipher {
         .evp_mode = EVP_CIPH_WRAP_MODE, .has_custom_iv = true, .block_bytes = SEMIBLOCK_BYTES,     \
         .iv_bytes = (its_iv_bytes), .context_size = sizeof(struct wrap_cipher),                    \
         .operations = OPERATION(AES_WRAP_ENCRYPT) | OPERATION(AES_WRAP_DECRYPT),                   \
-        .set_key = keys_set, .is_shareable = true                                                  \
+        .set_key = keys_set, .is_shareable = true, .is_serial = true                               \
     }
 
 static const struct descriptor descriptor = DESCRIPTOR(WRAP_IV_BYTES);

@@ -23,6 +23,8 @@ struct descriptor {
     bool rewinds;        /* an init with no IV goes back to the last one given */
     bool turns_key;      /* it decrypts with the inverse key, so each init turns the key its way */
     bool is_shareable;   /* OpenSSL's update of whole blocks only reads the context, so ours must */
+    bool is_serial;      /* each block waits for the one before, so `auto` spares `portable` */
+    bool must_be_named;  /* `auto` leaves it out */
     size_t tag_bytes;    /* at first */
     size_t context_size;
     unsigned int extra_keys;

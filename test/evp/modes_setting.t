@@ -40,11 +40,17 @@ is offered(), 'CBC XTS', 'the config chooses the modes';
 is offered(FASTAES_MODES => 'ocb'), 'OCB',     'the variable overrides it';
 is offered(FASTAES_MODES => q{}),   'CBC XTS', 'unless it is empty';
 
-my %AUTO = (FASTAES_MODES => 'auto');
-is offered(%AUTO, FASTAES_KERNEL => 'portable'), 'CTR ECB GCM OCB XTS',
-    'auto leaves out GCM-SIV, and on portable the serial modes';
-is offered(FASTAES_MODES => 'auto,cbc', FASTAES_KERNEL => 'portable'), 'CBC CTR ECB GCM OCB XTS',
-    'unless they are named too';
+sub left_out ($setting, $kernel) {
+    my %is_offered = map { $_ => 1 } split q{ },
+        offered(FASTAES_MODES => $setting, FASTAES_KERNEL => $kernel);
+    return grep { !$is_offered{$_} } split q{ }, offered(FASTAES_MODES => 'all');
+}
+
+my %lacks = map { $_ => 1 } left_out(auto => 'portable');
+ok $lacks{$_},  "on portable, auto leaves out $_" for qw(GCM-SIV CBC CFB WRAP);
+ok !$lacks{$_}, "and has $_"                      for qw(CTR ECB GCM OCB XTS);
+is_deeply [left_out('auto,cbc', 'portable')], [grep { $_ ne 'CBC' } sort keys %lacks],
+    'a mode that is named too is offered';
 
 sub offered_beside ($provider, $name) {
     my $text = read_file($config) =~ s/^fastaes[ ]=/$name =/xmsr =~ s/^default[ ]=/$provider =/xmsr;

@@ -139,7 +139,7 @@ my @compiler  = (
         map { "-I$source/$_" }
             qw(include provider provider/ciphers provider/evp provider/host provider/modes)
     ),
-    "-I$build/perlasm",
+    (map { "-I$build/$_" } qw(perlasm provider)),
     split q{ },
     must_run([qw(pkg-config --cflags libcrypto)])
 );

@@ -10,21 +10,6 @@
 
 /* A rule's scope: its modes, and those in which the default provider does otherwise. */
 enum {
-    IN_GCM = 1 << MODE_GCM,
-    IN_CTR = 1 << MODE_CTR,
-    IN_ECB = 1 << MODE_ECB,
-    IN_CBC = 1 << MODE_CBC,
-    IN_CFB = 1 << MODE_CFB,
-    IN_XTS = 1 << MODE_XTS,
-    IN_OCB = 1 << MODE_OCB,
-    IN_GCM_SIV = 1 << MODE_GCM_SIV,
-    IN_BLOCK_MODES = IN_ECB | IN_CBC,
-    IN_FEEDBACK = IN_CFB, /* streams whose state is a block that goes back through AES */
-    IN_CHAINED = IN_CTR | IN_FEEDBACK | IN_BLOCK_MODES,
-    IN_PADDED_WRAP = 1 << MODE_WRAP_PAD | 1 << MODE_WRAP_PAD_INV,
-    IN_BARE_WRAP = 1 << MODE_WRAP | 1 << MODE_WRAP_INV,
-    IN_WRAP = IN_PADDED_WRAP | IN_BARE_WRAP,
-    IN_ALL = (1 << MODES) - 1,
     IN_ANY_LENGTH = IN_ALL & ~IN_BARE_WRAP, /* those that take the fixture's whole text */
     OURS_ONLY = IN_ALL << MODES,            /* even if only in some release */
 };

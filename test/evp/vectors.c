@@ -8,10 +8,10 @@
 #include "vector_files.h"
 
 #include <glob.h>
+#include <stdio.h>
 #include <string.h>
 
 #define FOLDER "/usr/lib/python3/dist-packages/cryptography_vectors/ciphers/AES/"
-#define WRAP_FOLDER FOLDER "../../keywrap/kwtestvectors/"
 
 enum { MOST_COLLECTIONS = 16, LIGHT_STRIDE = 29, FEW = 100 };
 
@@ -24,16 +24,19 @@ static struct collection *new_collection(const char *name, enum mode_id mode)
     return &collections[collection_count++];
 }
 
-static void add_files(const char *name, enum mode_id mode, const char *pattern, size_t count)
+static void add_files(enum mode_id mode)
 {
+    size_t count = modes[mode].vector_count;
+    char pattern[200];
     glob_t found;
 
+    (void)snprintf(pattern, sizeof pattern, FOLDER "%s", modes[mode].vectors);
     if (glob(pattern, 0, NULL, &found) != 0) {
         tap_skip("%s is missing: it comes with python3-cryptography-vectors", pattern);
         return;
     }
 
-    struct collection *collection = new_collection(name, mode);
+    struct collection *collection = new_collection("the published files", mode);
 
     for (size_t i = 0; i < found.gl_pathc; i++)
         collection_add_file(collection, found.gl_pathv[i]);
@@ -48,16 +51,9 @@ static void add_all(void)
     collection_add_examples(new_collection("SP 800-38A", MODE_CTR), sp_800_38a);
     collection_add_examples(new_collection("the GCM specification", MODE_GCM), gcm_specification);
     collection_add_examples(new_collection("RFC 8452", MODE_GCM_SIV), rfc_8452);
-    add_files("NIST", MODE_GCM, FOLDER "GCM/gcm*.rsp", 47250);
-    add_files("NIST", MODE_ECB, FOLDER "ECB/*.rsp", 2138);
-    add_files("NIST", MODE_CBC, FOLDER "CBC/*.rsp", 2138);
-    add_files("NIST", MODE_CFB, FOLDER "CFB/CFB128*.rsp", 2138);
-    add_files("NIST", MODE_XTS, FOLDER "XTS/tweak-128hexstr/*.rsp", 1400);
-    add_files("RFC 7253 and its variants", MODE_OCB, FOLDER "OCB3/*.txt", 71);
-    add_files("NIST", MODE_WRAP, WRAP_FOLDER "KW_A?_???.txt", 3000);
-    add_files("NIST", MODE_WRAP_PAD, WRAP_FOLDER "KWP_A?_???.txt", 3000);
-    add_files("NIST", MODE_WRAP_INV, WRAP_FOLDER "KW_*_inv.txt", 3000);
-    add_files("NIST", MODE_WRAP_PAD_INV, WRAP_FOLDER "KWP_*_inv.txt", 3000);
+    for (enum mode_id mode = 0; mode < MODES; mode++)
+        if (modes[mode].vectors != NULL)
+            add_files(mode);
 }
 
 static EVP_CIPHER_CTX *context;

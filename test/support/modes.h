@@ -21,6 +21,25 @@ enum mode_id {
     MODES
 };
 
+/* Sets of them, for the rules of test/evp that hold in several. */
+enum {
+    IN_GCM = 1 << MODE_GCM,
+    IN_CTR = 1 << MODE_CTR,
+    IN_ECB = 1 << MODE_ECB,
+    IN_CBC = 1 << MODE_CBC,
+    IN_CFB = 1 << MODE_CFB,
+    IN_XTS = 1 << MODE_XTS,
+    IN_OCB = 1 << MODE_OCB,
+    IN_GCM_SIV = 1 << MODE_GCM_SIV,
+    IN_BLOCK_MODES = IN_ECB | IN_CBC,
+    IN_FEEDBACK = IN_CFB, /* streams whose state is a block that goes back through AES */
+    IN_CHAINED = IN_CTR | IN_FEEDBACK | IN_BLOCK_MODES,
+    IN_PADDED_WRAP = 1 << MODE_WRAP_PAD | 1 << MODE_WRAP_PAD_INV,
+    IN_BARE_WRAP = 1 << MODE_WRAP | 1 << MODE_WRAP_INV,
+    IN_WRAP = IN_PADDED_WRAP | IN_BARE_WRAP,
+    IN_ALL = (1 << MODES) - 1,
+};
+
 /* How update takes a text. */
 enum feeding {
     BY_BYTES,    /* in any pieces, each of which comes out at once */
@@ -35,7 +54,9 @@ struct mode {
     size_t min_bytes; /* of a text */
     /* A format for all its names, which takes the bits of key and the last number of the OID. */
     const char *names;
-    size_t first_oid; /* that number for the shortest key */
+    size_t first_oid;    /* that number for the shortest key */
+    const char *vectors; /* a pattern for its published files, among pyca's for AES */
+    size_t vector_count; /* in those files */
     int evp_mode;
     enum feeding feeding;
     bool is_ctr; /* it is built on CTR, so the kernels see its partial blocks */

@@ -93,6 +93,14 @@ sub with_comment ($self, $comment) {
     $members[-1] = $members[-1]->with_comment($comment);
     return bless {$self->%*, members => \@members}, ref $self;
 }
+
+# The same, with other words beside it: what $rewrite returns for those that it has.
+sub with_roles ($self, $rewrite) {
+    return bless {$self->%*, members => [map { $_->with_roles($rewrite) } $self->members]},
+        ref $self
+        if $self->{members};
+    return bless {$self->%*, roles => $rewrite->($self->{roles} // q{})}, ref $self;
+}
 sub comments ($self) { return ($self->{comments} // [])->@* }
 sub roles    ($self) { return $self->{roles} }
 

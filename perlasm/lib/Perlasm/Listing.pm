@@ -15,7 +15,7 @@ no warnings qw(experimental::signatures);
 use Exporter   qw(import);
 use Text::Tabs qw(expand);
 
-our @EXPORT_OK = qw(explain listing);
+our @EXPORT_OK = qw(explain in_strand listing);
 
 my %COMMENT_SIGN = (x86_64 => q{#}, aarch64 => q{//}, arm => q{@}, ppc64 => q{#});
 my $ROLES_COLUMN = 56;
@@ -24,6 +24,13 @@ my $ROLES_COLUMN = 56;
 sub explain ($comment, @code) {
     my $first = shift @code // return;
     return ($first->with_comment($comment), @code);
+}
+
+# Returns the same code, marked line by line, so that it can be followed among other code.
+sub in_strand ($name, @code) {
+    return map {
+        $_->with_roles(sub ($roles) { "$name: $roles" })
+    } @code;
 }
 
 sub _lines ($sign, $item) {

@@ -38,9 +38,13 @@ sub plus ($self, @terms) {
 # For an instruction that has no register to tell the size by.
 sub sized ($self, $bytes) { return $self->_with(size => $bytes) }
 
+# For the listing: what lies there.
+sub named ($self, $name) { return $self->_with(name => $name) }
+
 sub unaligned ($self) { return $self->_with(is_aligned => 0) }
 
 sub is_aligned ($self) { return $self->{is_aligned} }
+sub name       ($self) { return $self->{name} }
 sub symbol     ($self) { return $self->{symbol} }
 sub registers  ($self) { return $self->{registers}->@* }
 sub offset     ($self) { return $self->{offset} }

@@ -15,7 +15,7 @@ use Perlasm::Register;
 use Perlasm::Target qw(target);
 
 our @EXPORT_OK = qw(
-    with_register_files scope allocate vector vectors free_registers used_registers roles_of all_roles
+    with_register_files scope allocate give_role vector vectors free_registers used_registers roles_of all_roles
 );
 
 my %state;
@@ -56,6 +56,12 @@ sub allocate ($file, $role, $bytes) {
     return $state{loans}[-1];
 }
 
+# For the listing: from here on the register holds something else.
+sub give_role ($register, $role) {
+    $state{roles}{$register->file}{$register->number} = $role;
+    return;
+}
+
 sub vector ($role) { return allocate('vector', $role, target->width) }
 
 sub vectors (@roles) {
@@ -81,8 +87,8 @@ sub roles_of (@ids) {
 
 # Every role that this function has given to a register so far.
 sub all_roles ($file, $number) {
-    return uniq $state{used}{$file}{ $number }
-    ->@*;
+    my $roles = $state{used}{$file}{$number};
+    return uniq $roles->@*;
 }
 
 1;

@@ -118,8 +118,10 @@ sub instruction ($mnemonic, $operands, %option) {
     $texts[0] .= '{' . _text($option{mask}) . '}' . ($option{zeroing} ? '{z}' : q{})
         if $option{mask};
     my $text = Perlasm::Instruction->spell($mnemonic, @texts);
-    return Perlasm::Instruction->cached($mnemonic, $text, qr/rsp/xms,
+    my $made = Perlasm::Instruction->cached($mnemonic, $text, qr/rsp/xms,
         sub () { _effects($mnemonic, $operands, %option) });
+    my ($name) = map { is_memory($_) && $_->name || () } $operands->@*;
+    return $name ? $made->with_roles(sub ($roles) { "$roles [$name]" }) : $made;
 }
 
 1;

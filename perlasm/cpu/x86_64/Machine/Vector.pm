@@ -91,6 +91,9 @@ sub _binary ($name, $result, $one, $other, @immediate) {
         if $kind->{commutes}
         && ($has_avx ? is_memory($one) : $result->is($other) || _is_unaligned($other));
 
+    confess "SSE's $name needs aligned memory: `load` the operand first"
+        if !$has_avx && $result->is($other) && _is_unaligned($one);
+
     my $starts_as_copy = !$result->is($one) && (!$has_avx || is_memory($one));
     confess "$name would overwrite its second source" if $starts_as_copy && $result->is($other);
     return (copy($result, $one), _binary($name, $result, $result, $other, @immediate))
@@ -100,7 +103,8 @@ sub _binary ($name, $result, $one, $other, @immediate) {
         my $suffix = _needs_evex($result, $one, $other) ? $kind->{suffix} // q{} : q{};
         return instruction("v$name$suffix", [$result, $one, $other, @immediate]);
     }
-    confess "SSE's $name needs aligned memory" if _is_unaligned($other) && $name ne 'pinsrw';
+    confess "SSE's $name needs aligned memory: `load` the operand first"
+        if _is_unaligned($other) && $name ne 'pinsrw';
     return instruction($name, [$result, $other, @immediate]);
 }
 

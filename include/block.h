@@ -18,16 +18,19 @@ typedef union {
 typedef block_vector unaligned_vector __attribute__((aligned(1), may_alias));
 typedef uint64_t unaligned_u64 __attribute__((aligned(1), may_alias));
 typedef uint32_t unaligned_u32 __attribute__((aligned(1), may_alias));
+typedef uint16_t unaligned_u16 __attribute__((aligned(1), may_alias));
 
 /* Each converts in both directions between the CPU's byte order and the named one. */
 #if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 #define LITTLE_ENDIAN_64(word) (word)
 #define LITTLE_ENDIAN_32(word) (word)
+#define LITTLE_ENDIAN_16(word) (word)
 #define BIG_ENDIAN_64(word) __builtin_bswap64(word)
 #define BIG_ENDIAN_32(word) __builtin_bswap32(word)
 #else
 #define LITTLE_ENDIAN_64(word) __builtin_bswap64(word)
 #define LITTLE_ENDIAN_32(word) __builtin_bswap32(word)
+#define LITTLE_ENDIAN_16(word) __builtin_bswap16(word)
 #define BIG_ENDIAN_64(word) (word)
 #define BIG_ENDIAN_32(word) (word)
 #endif
@@ -45,6 +48,11 @@ static inline uint64_t load_le64(const uint8_t *bytes)
 static inline uint32_t load_le32(const uint8_t *bytes)
 {
     return LITTLE_ENDIAN_32(*(const unaligned_u32 *)bytes);
+}
+
+static inline uint16_t load_le16(const uint8_t *bytes)
+{
+    return LITTLE_ENDIAN_16(*(const unaligned_u16 *)bytes);
 }
 
 static inline uint64_t load_be64(const uint8_t *bytes)
@@ -65,6 +73,11 @@ static inline void store_le64(uint8_t *bytes, uint64_t word)
 static inline void store_le32(uint8_t *bytes, uint32_t word)
 {
     *(unaligned_u32 *)bytes = LITTLE_ENDIAN_32(word);
+}
+
+static inline void store_le16(uint8_t *bytes, uint16_t word)
+{
+    *(unaligned_u16 *)bytes = LITTLE_ENDIAN_16(word);
 }
 
 static inline void store_be64(uint8_t *bytes, uint64_t word)

@@ -13,42 +13,76 @@ struct piece {
     uint64_t low, high;
 };
 
-/* The first `count` bytes, 1 to 16, padded with zeros. Two overlapping loads cover any count. */
-ALWAYS_INLINE struct piece piece_load(const uint8_t *bytes, size_t count)
+/* How 1 to 16 bytes move in memory: as a number from each end. The two may overlap. */
+struct ends {
+    uint64_t first, last;
+};
+
+/* The bytes in each end. */
+ALWAYS_INLINE size_t end_bytes(size_t count)
+{
+    return count == 1 ? 1 : count > 8 ? 8 : count >= 4 ? 4 : 2;
+}
+
+ALWAYS_INLINE struct ends ends_load(const uint8_t *bytes, size_t count)
 {
     if (count == 1)
-        return (struct piece){bytes[0], 0};
+        return (struct ends){bytes[0], bytes[0]};
     if (count > 8)
-        return (struct piece){load_le64(bytes), load_le64(bytes + count - 8) >> (128 - 8 * count)};
+        return (struct ends){load_le64(bytes), load_le64(bytes + count - 8)};
     if (count >= 4)
-        return (struct piece){
-            load_le32(bytes) | (uint64_t)load_le32(bytes + count - 4) << (8 * count - 32), 0};
-    return (struct piece){
-        bytes[0] | (uint64_t)bytes[1] << 8 | (uint64_t)bytes[count - 1] << (8 * count - 8), 0};
+        return (struct ends){load_le32(bytes), load_le32(bytes + count - 4)};
+    return (struct ends){load_le16(bytes), load_le16(bytes + count - 2)};
+}
+
+ALWAYS_INLINE void ends_store(uint8_t *bytes, size_t count, struct ends ends)
+{
+    if (count == 1) {
+        bytes[0] = (uint8_t)ends.first;
+    } else if (count > 8) {
+        store_le64(bytes + count - 8, ends.last);
+        store_le64(bytes, ends.first);
+    } else if (count >= 4) {
+        store_le32(bytes + count - 4, (uint32_t)ends.last);
+        store_le32(bytes, (uint32_t)ends.first);
+    } else {
+        store_le16(bytes + count - 2, (uint16_t)ends.last);
+        store_le16(bytes, (uint16_t)ends.first);
+    }
+}
+
+/* Padded with zeros. */
+ALWAYS_INLINE struct piece piece_from_ends(struct ends ends, size_t count)
+{
+    if (count > 8)
+        return (struct piece){ends.first, ends.last >> (128 - 8 * count)};
+    return (struct piece){ends.first | ends.last << 8 * (count - end_bytes(count)), 0};
+}
+
+/* The first `count` bytes, 1 to 16, padded with zeros. */
+ALWAYS_INLINE struct piece piece_load(const uint8_t *bytes, size_t count)
+{
+    return piece_from_ends(ends_load(bytes, count), count);
 }
 
 /* Writes the first `count` bytes, 1 to 15. */
 ALWAYS_INLINE void piece_store(uint8_t *bytes, size_t count, struct piece piece)
 {
-    if (count == 1) {
-        bytes[0] = (uint8_t)piece.low;
-    } else if (count > 8) {
-        store_le64(bytes + count - 8,
-                   piece.low >> (8 * count - 64) | piece.high << (128 - 8 * count));
-        store_le64(bytes, piece.low);
-    } else if (count >= 4) {
-        store_le32(bytes + count - 4, (uint32_t)(piece.low >> (8 * count - 32)));
-        store_le32(bytes, (uint32_t)piece.low);
-    } else {
-        bytes[count - 1] = (uint8_t)(piece.low >> (8 * (count - 1)));
-        bytes[1] = (uint8_t)(piece.low >> 8);
-        bytes[0] = (uint8_t)piece.low;
-    }
+    size_t bits = 8 * (count - end_bytes(count));
+
+    ends_store(
+        bytes, count,
+        (struct ends){piece.low, piece.low >> bits | (count > 8 ? piece.high << (64 - bits) : 0)});
 }
 
 ALWAYS_INLINE struct piece piece_of(block_vector whole)
 {
     return (struct piece){LITTLE_ENDIAN_64(whole[0]), LITTLE_ENDIAN_64(whole[1])};
+}
+
+ALWAYS_INLINE block_vector block_of(struct piece piece)
+{
+    return block_from_le(piece.low, piece.high);
 }
 
 ALWAYS_INLINE struct piece piece_xor(struct piece a, struct piece b)

@@ -4,6 +4,8 @@ openssl_headers = libcrypto.partial_dependency(compile_args: true, includes: tru
 provider_c_args = ['-Wconversion'] + cc.get_supported_arguments('-fno-plt', '-fstack-clash-protection')
 # These would call functions of the C library, which the module does not link.
 provider_c_args += ['-fno-stack-protector', '-U_FORTIFY_SOURCE', '-Wp,-U_FORTIFY_SOURCE', '-fno-builtin-bcmp']
+# gcc would join a call's checks with arithmetic, which costs more than branches that are never taken.
+provider_c_args += cc.get_supported_arguments('--param=logical-op-non-short-circuit=0')
 if architecture == 'x86_64'
   provider_c_args += '-fcf-protection=full'
 elif architecture == 'aarch64'

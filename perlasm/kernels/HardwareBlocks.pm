@@ -27,8 +27,7 @@ my %PLAIN      = (sizes => [1, 2, 4, 8]);
 my %WITH_BULK  = (%PLAIN, bulk_size => 12);
 my @HALF_SIZES = (1, 2, 4);
 
-sub _plain     ($operation, %spec) { return block_routine($operation, %spec, %PLAIN) }
-sub _with_bulk ($operation, %spec) { return block_routine($operation, %spec, %WITH_BULK) }
+sub _plain ($operation, %spec) { return block_routine($operation, %spec, %PLAIN) }
 
 # One operation in several versions, each given by what it adds to %$spec. The $shortest is the entry
 # point. It hands longer data on to %from, whose keys are the least bytes that each version takes.
@@ -98,8 +97,7 @@ sub block_routines ($prefix, $target) {
         },
     );
     my %makers = (
-        (map { $_ => \&_singly_if_short } qw(ecb_encrypt ecb_decrypt cbc_decrypt)),
-        cfb_decrypt => \&_with_bulk,
+        (map { $_ => \&_singly_if_short } qw(ecb_encrypt ecb_decrypt cbc_decrypt cfb_decrypt)),
         (map { $_ => \&_xts } qw(xts_encrypt xts_decrypt)),
         (map { $_ => \&_ocb } qw(ocb_encrypt ocb_decrypt)),
     );

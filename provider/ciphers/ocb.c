@@ -60,8 +60,8 @@ static inline bool check_input(const struct cipher *cipher, const uint8_t *in, s
 }
 
 /* Reports whole blocks only, of AAD too. */
-static int evp_update(void *context, uint8_t *out, size_t *written, size_t room, const uint8_t *in,
-                      size_t bytes)
+OUT_OF_LINE int update_any(void *context, uint8_t *out, size_t *written, size_t room,
+                           const uint8_t *in, size_t bytes)
 {
     struct ocb_cipher *ocb = context;
     const struct ocb_input *input = out == NULL ? &ocb->message.aad : &ocb->message.text;
@@ -78,6 +78,21 @@ static int evp_update(void *context, uint8_t *out, size_t *written, size_t room,
         return false;
     *written = ready;
     ocb_update(&ocb->message, &ocb->base.keys, in, out, bytes, ocb->base.direction);
+    return true;
+}
+
+/* Text that completes no block is only kept. Apart from the rest, that has no registers to save. */
+static int evp_update(void *context, uint8_t *out, size_t *written, size_t room, const uint8_t *in,
+                      size_t bytes)
+{
+    struct ocb_cipher *ocb = context;
+    struct ocb_input *text = &ocb->message.text;
+
+    if (bytes >= BLOCK_BYTES - (size_t)text->kept_bytes || ocb->base.iv_state != IV_RUNNING ||
+        in == NULL || out == NULL)
+        return update_any(context, out, written, room, in, bytes);
+    *written = 0;
+    keep_bytes(&text->kept, &text->kept_bytes, in, bytes);
     return true;
 }
 

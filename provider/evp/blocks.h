@@ -33,6 +33,19 @@ static inline bool block_holds_last_back(const struct chained_cipher *chained)
     return chained->base.direction == DECRYPT && !chained->padding_is_off;
 }
 
+/* Takes whole blocks, with none kept before them. */
+OUT_OF_LINE bool block_update_holding_back(const struct descriptor *mode,
+                                           struct chained_cipher *chained, uint8_t *out,
+                                           size_t *written, const uint8_t *in, size_t bytes)
+{
+    size_t ready = bytes - BLOCK_BYTES;
+
+    *written = ready;
+    keep_bytes(&chained->chain.kept, &chained->chain.kept_bytes, in + ready, BLOCK_BYTES);
+    chained_crypt(mode, chained, in, out, ready);
+    return true;
+}
+
 ALWAYS_INLINE bool block_update(const struct descriptor *mode, struct chained_cipher *chained,
                                 uint8_t *out, size_t *written, size_t room, const uint8_t *in,
                                 size_t bytes)
@@ -46,10 +59,8 @@ ALWAYS_INLINE bool block_update(const struct descriptor *mode, struct chained_ci
         keep_bytes(&chained->chain.kept, &chained->chain.kept_bytes, in, bytes);
         return true;
     }
-    if (block_holds_last_back(chained)) {
-        bytes -= BLOCK_BYTES;
-        keep_bytes(&chained->chain.kept, &chained->chain.kept_bytes, in + bytes, BLOCK_BYTES);
-    }
+    if (block_holds_last_back(chained))
+        return block_update_holding_back(mode, chained, out, written, in, bytes);
     *written = bytes;
     chained_crypt(mode, chained, in, out, bytes);
     return true;

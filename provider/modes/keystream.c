@@ -2,37 +2,44 @@
 
 #include "piece.h"
 
-#include <stdbool.h>
-
-ALWAYS_INLINE void apply(const block *keystream, size_t place, const uint8_t *in, uint8_t *out,
-                         size_t count, block *sum, bool sums_output)
+/* Returns the output. */
+ALWAYS_INLINE struct ends apply(const block *keystream, size_t place, struct ends input,
+                                uint8_t *out, size_t count)
 {
-    struct piece input = piece_load(in, count);
-    struct piece output = piece_xor(input, piece_load(keystream->bytes + place, count));
+    struct ends mask = ends_load(keystream->bytes + place, count);
+    struct ends output = {input.first ^ mask.first, input.last ^ mask.last};
 
-    piece_store(out, count, output);
-    if (sum != NULL && count == 1) /* a byte needs no shifting into place */
-        sum->bytes[place] ^= (uint8_t)(sums_output ? output : input).low;
-    else if (sum != NULL)
-        sum->whole ^= piece_placed(sums_output ? output : input, place);
+    ends_store(out, count, output);
+    return output;
+}
+
+ALWAYS_INLINE void add_to_sum(block *sum, size_t place, struct ends term, size_t count)
+{
+    if (count == 1) /* a byte needs no shifting into place */
+        sum->bytes[place] ^= (uint8_t)term.first;
+    else
+        sum->whole ^= piece_placed(piece_from_ends(term, count), place);
 }
 
 SCRUBBED_LEAF void keystream_apply(const block *keystream, size_t place, const uint8_t *in,
                                    uint8_t *out, size_t count)
 {
-    apply(keystream, place, in, out, count, NULL, false);
+    (void)apply(keystream, place, ends_load(in, count), out, count);
 }
 
 SCRUBBED_LEAF void keystream_apply_summing_input(const block *keystream, size_t place,
                                                  const uint8_t *in, uint8_t *out, size_t count,
                                                  block *sum)
 {
-    apply(keystream, place, in, out, count, sum, false);
+    struct ends input = ends_load(in, count);
+
+    (void)apply(keystream, place, input, out, count);
+    add_to_sum(sum, place, input, count);
 }
 
 SCRUBBED_LEAF void keystream_apply_summing_output(const block *keystream, size_t place,
                                                   const uint8_t *in, uint8_t *out, size_t count,
                                                   block *sum)
 {
-    apply(keystream, place, in, out, count, sum, true);
+    add_to_sum(sum, place, apply(keystream, place, ends_load(in, count), out, count), count);
 }

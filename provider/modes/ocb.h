@@ -62,9 +62,7 @@ ALWAYS_INLINE void ocb_update(struct ocb *ocb, struct keys *keys, const uint8_t 
     size_t whole = bytes - bytes % BLOCK_BYTES;
     struct aes_key *key = direction == ENCRYPT ? aes_key(keys) : second_key(keys);
 
-    if (out != NULL && ocb->text.kept_bytes + bytes < BLOCK_BYTES) {
-        keep_bytes(&ocb->text.kept, &ocb->text.kept_bytes, in, bytes);
-    } else if (out == NULL && ocb->aad.kept_bytes == 0 && whole == 0 && bytes != 0) {
+    if (out == NULL && ocb->aad.kept_bytes == 0 && whole == 0 && bytes != 0) {
         ocb->aad.kept.whole = block_from_bytes(in, bytes);
         ocb->aad.kept_bytes = (uint8_t)bytes;
     } else if (out != NULL && ocb->text.kept_bytes == 0 && whole != 0 &&

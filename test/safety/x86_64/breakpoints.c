@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { INT3 = 0xcc, MAX_ROUTINES = 256, PAGE_BYTES = 4096 };
+enum { INT3 = 0xcc, MAX_ROUTINES = 512, PAGE_BYTES = 4096 };
 
 struct routine {
     const char *name;

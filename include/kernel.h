@@ -25,8 +25,9 @@ enum direction { DECRYPT, ENCRYPT };
 /* ---- AES ---- */
 
 /*
- * Turns `in` into `out`, and advances the state past it. perlasm/modes/Operations.pm lists the
- * operations with their states and lengths, and `enum aes_operation` is generated from it.
+ * Turns `in` into `out`, and advances the state past it, except in XTS. perlasm/modes/Operations.pm
+ * lists the operations with their states and lengths, and `enum aes_operation` is generated from
+ * it.
  */
 typedef void aes_operation_fn(struct aes_key *key, void *state, const uint8_t *in, uint8_t *out,
                               size_t bytes);
@@ -82,7 +83,8 @@ struct gcm_stitch {
     aes_expand_key_fn *set_keys;
     /*
      * AES_CTR32, and absorb of the ciphertext, in one pass over a gcm_state. They advance `counter`
-     * and `hash`. The first index is the direction; the second is 1 if the counter is public.
+     * and `hash`, and set `keystream`. The first index is the direction; the second is 1 if the
+     * counter is public.
      */
     aes_operation_fn *crypt[2][2];
     gcm_tag_fn *tag;

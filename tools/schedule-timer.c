@@ -17,7 +17,7 @@ aes_expand_key_fn set_keys;
 ghash_extend_fn extend;
 extern aes_operation_fn *const candidates[];
 
-static struct hardware_gcm_key keys[2];
+static struct wide_hardware_gcm_key keys[2]; /* large enough for any kernel */
 static struct gcm_state state;
 static _Alignas(4096) uint8_t buffer[2 * MAX_BYTES + 2048];
 

@@ -17,13 +17,25 @@ enum { CARRYLESS_VECTOR_POWERS = 8 };
  */
 struct carryless_key {
     struct hash_key header;
-    block low_powers[8]; /* H^7 down to H^0. Only vectors of four blocks need those above H^4 */
+    block low_powers[5];                          /* H^4 down to H^0 */
     block vector_powers[CARRYLESS_VECTOR_POWERS]; /* G^8 down to G^1 */
 };
 
 struct hardware_gcm_key {
     struct hardware_aes_key aes;
     struct carryless_key hash;
+};
+
+/* The same two for vectors of four blocks, which need more powers of H. */
+struct wide_carryless_key {
+    struct hash_key header;
+    block low_powers[9]; /* H^8 down to H^0 */
+    block vector_powers[CARRYLESS_VECTOR_POWERS];
+};
+
+struct wide_hardware_gcm_key {
+    struct hardware_aes_key aes;
+    struct wide_carryless_key hash;
 };
 
 #endif

@@ -6,7 +6,7 @@
 
 /* The state of CBC, CFB, CTR and XTS. ECB has none. */
 struct chain_state {
-    block chain; /* the last ciphertext block, the first unused counter, or the next tweak */
+    block chain; /* the last ciphertext block, the first unused counter, or the first tweak */
 };
 
 struct gcm_state {
@@ -19,6 +19,7 @@ struct gcm_state {
     block first_counter; /* J0, whose encryption masks the tag */
     PUBLIC uint64_t aad_bytes;
     PUBLIC uint64_t text_bytes;
+    block keystream; /* of the latest block, for the bytes that may complete it */
 };
 
 /* OCB's blocks are counted in runs of OCB_RUN_BLOCKS, which bounds the table of doublings. */

@@ -111,6 +111,7 @@ my %MEANING = (
     shift_each_half_left  => '(result, x, distances): each half by its own; 64 bits give zero',
     shift_each_half_right => '(result, x, distances)',
     rotate_lanes_down     => '(result, x, lanes)',
+    shift_lane_in => '(result, x, lower): shifts x up by a lane; the last lane of lower comes in',
 );
 
 # `machine` returns the traits that Perlasm::Circuit::Compile lists. The methods also read these, of

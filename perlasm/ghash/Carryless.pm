@@ -51,7 +51,7 @@ sub batch_bytes   ($self) { return $self->batch_vectors * target->width }
 
 sub _log2 ($power_of_two) { return length(sprintf '%b', $power_of_two) - 1 }
 
-sub _fetch ($self, $element, $data) {
+sub fetch ($self, $element, $data) {
     return $self->{is_reversed}
         ? copy($element, $data)
         : lookup($element, $data, $self->{reversal});
@@ -82,7 +82,7 @@ sub _multiply_batch ($self, $data) {
     my @places = free_registers('vector') > 3 ? (1 .. $pairs - 1, 0) : 0 .. $pairs - 1;
     my ($x, $y) = ($places[0] ? vector('x') : $held, vector('y'));
     my $fetch = sub ($element, $place) {
-        $self->_fetch($element, $data->plus(($place - 1) * target->width));
+        $self->fetch($element, $data->plus(($place - 1) * target->width));
     };
     my $multiply_pair = sub ($place) {
         my @terms = map { ($_ ? "V$_" : 'held') . ' G^' . (2 * $pairs - $_) } $place,
@@ -109,10 +109,11 @@ sub multiply_batch ($self, $data) {
     return scope(sub { $self->_multiply_batch($data) });
 }
 
-sub _reduce_karatsuba ($self, $sum = $self->{sum}) {
+# Adds a sum of Karatsuba's products to the register $total.
+sub reduce_onto ($, $total, $sum) {
     return (
         explain("Hash: the last step of Karatsuba's method.", xor3($sum->@{qw(middle low high)})),
-        montgomery_reduce($sum), xor_bytes($self->{held}, $self->{held}, $sum->{high}));
+        montgomery_reduce($sum), xor_bytes($total, $total, $sum->{high}));
 }
 
 # Each of the next two subs says where a batch finds its `powers` and their `folded` halves. It
@@ -120,7 +121,10 @@ sub _reduce_karatsuba ($self, $sum = $self->{sum}) {
 sub _single_batches ($self) {
     $self->{powers} = power_of_g($self->{key}, $self->batch_vectors);
     $self->{folded} = stack_slot(8 * $self->batch_vectors);
-    return ([fold_powers($self->@{qw(folded powers)})], sub () { $self->_reduce_karatsuba });
+    return (
+        [fold_powers($self->@{qw(folded powers)})],
+        sub () { $self->reduce_onto($self->@{qw(held sum)}) }
+    );
 }
 
 # The first batch of a pair takes the upper of two rows, G^16 to G^9, and the second takes the lower.
@@ -148,7 +152,7 @@ sub _paired_batches ($self) {
             compare($row, $lower_row),
             only_if(
                 'b' => 'reduction',
-                $self->_reduce_karatsuba, clear_sum($self->{sum}),
+                $self->reduce_onto($self->@{qw(held sum)}), clear_sum($self->{sum}),
                 add($row, 2 * $row_bytes)
             ),
         );
@@ -201,7 +205,7 @@ sub _hold_whole_vectors ($self, $sum, $data, $end) {
         return (
             karatsuba_accumulate_one($sum, $held, aligned_at($power)),
             add($power, 16),
-            $self->_fetch($held, at($data, $offset)),
+            $self->fetch($held, at($data, $offset)),
         );
     };
     return explain(
@@ -212,12 +216,12 @@ sub _hold_whole_vectors ($self, $sum, $data, $end) {
         shift_right($power, _log2(target->lanes)),
         lea($power, power_of_g($self->{key}, $self->batch_vectors)->plus($power)),
         _for_each_vector($end, $take_vector),
-        $self->_reduce_karatsuba($sum),
+        $self->reduce_onto($held, $sum),
     );
 }
 
 # Where the n blocks that are left find H^(n - 1) down to H^0. In one lane, G is H.
-sub _point_at_powers ($self, $pointer, $bytes_done) {
+sub point_at_powers ($self, $pointer, $bytes_done) {
     my $h_to_the_0 =
         $self->{is_short} || target->lanes > 1
         ? power_of_h($self->{key}, 0)
@@ -231,7 +235,19 @@ sub _point_at_powers ($self, $pointer, $bytes_done) {
     );
 }
 
-sub _finish ($self, $data, $tail, $last_vector) {
+sub store_hash ($self, $sum) {
+    my $hash = $sum->{high}->as(16);
+    return (
+        explain('Add the lanes together.', xor_lanes_together($sum->@{qw(high low)})),
+        explain(
+            'Store the hash, which still owes one multiplication by H.',
+            reverse_bytes($hash, $hash)
+        ),
+        store($self->{hash}, $hash),
+    );
+}
+
+sub last_batch ($self, $data, $tail, $last_vector) {
     my ($sum, $element, $end) = (new_sum(), $self->{held}, $tail->offset);
     my $if_whole_vectors = sub ($build) {
         ref $end ? (test_bits($end, $end), only_if('nz', 'whole_vectors', scope($build))) : ();
@@ -250,34 +266,29 @@ sub _finish ($self, $data, $tail, $last_vector) {
     my %held_sum = map { $_ => $sum->{$_}->as($held->bytes) } keys $sum->%*;
     my $multiply = sub ($offset) { schoolbook_accumulate($sum, $element, $powers->plus($offset)) };
     my $take_vector =
-        sub ($offset) { ($self->_fetch($element, at($data, $offset)), $multiply->($offset)) };
+        sub ($offset) { ($self->fetch($element, at($data, $offset)), $multiply->($offset)) };
     my $hash = $sum->{high}->as(16);
     return (
         @first_step,
-        $self->_point_at_powers($pointer, $in_two_steps ? $end : 0),
+        $self->point_at_powers($pointer, $in_two_steps ? $end : 0),
         schoolbook_multiply(\%held_sum, $held, $powers->plus(-$held->bytes)->unaligned),
         $in_two_steps ? () : $if_whole_vectors->(sub { _for_each_vector($end, $take_vector) }),
         explain(
             'Take in the last vector, which is padded with zeros.',
-            $self->_fetch($element, $last_vector)
+            $self->fetch($element, $last_vector)
         ),
 
         # A single last block is multiplied by 1. In a vector, the padding meets whatever follows H^0.
         target->lanes == 1
         ? (montgomery_reduce($sum), xor_bytes($hash, $hash, $element))
         : ($multiply->($in_two_steps ? 0 : $end), montgomery_reduce($sum)),
-        explain('Add the lanes together.', xor_lanes_together($sum->@{qw(high low)})),
-        explain(
-            'Store the hash, which still owes one multiplication by H.',
-            reverse_bytes($hash, $hash)
-        ),
-        store($self->{hash}, $hash),
+        $self->store_hash($sum),
     );
 }
 
 # Takes in the last batch, whose padded last vector is already in a register, and stores the hash.
 sub finish ($self, @last_batch) {
-    return explain('Hash the last batch.', scope(sub { $self->_finish(@last_batch) }));
+    return explain('Hash the last batch.', scope(sub { $self->last_batch(@last_batch) }));
 }
 
 1;

@@ -15,26 +15,37 @@ use Exporter              qw(import);
 use ghash::CarrylessField qw(field_one montgomery_multiply reverse_bytes times_x);
 use Machine               qw(:all);
 use Machine::Crypto       qw(fold_halves);
-use Perlasm::Layout       qw(layout_constant offset_of size_of);
+use Perlasm::Layout       qw(field layout_constant offset_of size_of);
 use Perlasm::Scope        qw(scope);
 use Perlasm::Target       qw(with_target);
 
 our @EXPORT_OK = qw(
-    set_hash_key extend_hash_key power_of_h power_of_g short_bytes copy_powers raise_powers fold_powers
+    hash_key_type gcm_key_type hash_key_in set_hash_key extend_hash_key power_of_h power_of_g short_bytes
+    copy_powers raise_powers fold_powers
 );
 
 my $POWERS = layout_constant('CARRYLESS_VECTOR_POWERS');
+
+# The structs that a kernel for this target has for its keys.
+sub _width_prefix ($target) { return $target->all_lanes == 4 ? 'wide_' : q{} }
+sub hash_key_type ($target) { return _width_prefix($target) . 'carryless_key' }
+sub gcm_key_type  ($target) { return _width_prefix($target) . 'hardware_gcm_key' }
+
+# Takes the register that points at both of GCM's keys.
+sub hash_key_in ($keys) { return field($keys, gcm_key_type(target) . '.hash') }
+
+sub _vector_powers_at () { return offset_of(hash_key_type(target) . '.vector_powers') }
 
 # Up to this length, data needs only the powers that a new key has.
 sub short_bytes () { return 64 }
 
 # Where a power lies. Both tables descend, so a vector loaded there goes on with lower powers.
 sub power_of_h ($key, $exponent) {
-    return $key->plus(offset_of('carryless_key.vector_powers') - 16 * ($exponent + 1));
+    return $key->plus(_vector_powers_at() - 16 * ($exponent + 1));
 }
 
 sub power_of_g ($key, $exponent) {
-    return $key->plus(offset_of('carryless_key.vector_powers') + 16 * ($POWERS - $exponent));
+    return $key->plus(_vector_powers_at() + 16 * ($POWERS - $exponent));
 }
 
 sub _set_header ($key, $bytes_used, $max_input_bytes) {
@@ -72,7 +83,7 @@ sub set_hash_key ($key, $h) {
         ),
         load($h, field_one()),
         store(power_of_h($key, 0), $h),
-        _set_header($key, offset_of('carryless_key.vector_powers'), short_bytes()),
+        _set_header($key, _vector_powers_at(), short_bytes()),
     );
 }
 
@@ -125,17 +136,17 @@ sub extend_hash_key ($key) {
         ),
         $lanes == 4
         ? explain(
-            'Joining four lanes takes powers up to H^7.',
+            'Two vectors of four lanes take powers up to H^8.',
             _multiply(
-                power_of_h($key, 7),
-                power_of_h($key, 3),
+                power_of_h($key, 8),
+                power_of_h($key, 4),
                 4,
                 power_of_h($key, 4),
                 just_stored => 1
             )
             )
         : (),
-        _set_header($key, size_of('carryless_key'), -1),
+        _set_header($key, size_of(hash_key_type(target)), -1),
     );
 }
 

@@ -14,7 +14,7 @@ use Exporter qw(import);
 use ghash::Carryless;
 use ghash::CarrylessField
     qw(new_sum montgomery_reduce reverse_bytes schoolbook_accumulate schoolbook_multiply);
-use ghash::CarrylessPowers qw(power_of_h set_hash_key short_bytes);
+use ghash::CarrylessPowers qw(hash_key_in hash_key_type power_of_h set_hash_key short_bytes);
 use kernels::Versions      qw(by_length);
 use Machine                qw(:all);
 use modes::Contracts       qw(contract_of);
@@ -37,7 +37,7 @@ sub set_gcm_keys ($key, @material) {
         @expand,
         explain('H is the encryption of a zero block.', clear($h)),
         $aes->rounds([$h]),
-        $aes->finish($h), set_hash_key(field($key, 'hardware_gcm_key.hash'), $h)
+        $aes->finish($h), set_hash_key(hash_key_in($key), $h)
     );
 }
 
@@ -72,7 +72,7 @@ sub absorb_routines ($name, $target, %options) {
         return function(
             %version{qw(name dispatch remark)},
             target => $target,
-            contract_of($kind, 'carryless_key', ($version{lengths} // {})->%*),
+            contract_of($kind, hash_key_type($target), ($version{lengths} // {})->%*),
             body => sub (@registers) { _absorb({%options, %version{'is_short'}}, @registers) },
         );
     };
@@ -84,7 +84,7 @@ sub absorb_routines ($name, $target, %options) {
 sub tag ($key, $state, $tag) {
     my ($mask, $value, $aad_length) = vectors('tag mask', 'value', 'AAD length');
     my ($aes, $sum) = (aes::HardwareRounds->new(key => $key), new_sum());
-    my $hash_key = field($key, 'hardware_gcm_key.hash');
+    my $hash_key = hash_key_in($key);
     return (
         explain(
             'Encrypt the first counter, which masks the tag.',

@@ -11,7 +11,7 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use aes::HardwareKey         qw(expand_key invert_key);
-use ghash::CarrylessPowers   qw(extend_hash_key);
+use ghash::CarrylessPowers   qw(extend_hash_key gcm_key_type hash_key_type);
 use kernels::HardwareBlocks  qw(block_routines);
 use kernels::HardwareCtr     qw(ctr_routines);
 use kernels::HardwareHashing qw(set_key set_gcm_keys absorb_routines tag);
@@ -45,15 +45,16 @@ sub stitch ($direction) {
 
 sub extend ($key, $) { return extend_hash_key(aligned_at($key)) }
 
-my $one_lane = $target->one_lane;
+my ($one_lane, $hash_key, $gcm_key) =
+    ($target->one_lane, hash_key_type($target), gcm_key_type($target));
 
 # What a GCM record runs comes first, to share pages and cache lines.
 my @routines = (
-    routine('gcm_set_keys', $one_lane, \&set_gcm_keys, 'hardware_gcm_key'),
-    routine('ghash_extend', $target,   \&extend,       'carryless_key'),
-    routine('gcm_tag',      $one_lane, \&tag,          'hardware_gcm_key'),
+    routine('gcm_set_keys', $one_lane, \&set_gcm_keys, $gcm_key),
+    routine('ghash_extend', $target,   \&extend,       $hash_key),
+    routine('gcm_tag',      $one_lane, \&tag,          $gcm_key),
     (map { stitch($_) } qw(encrypt decrypt)),
-    routine('ghash_set_key', $one_lane, \&set_key, 'carryless_key'),
+    routine('ghash_set_key', $one_lane, \&set_key, $hash_key),
     absorb_routines("${prefix}_ghash_absorb", $target),
     absorb_routines("${prefix}_ghash_absorb_reversed", $target, is_reversed => 1),
     routine('expand_key', $one_lane, \&expand_key, 'hardware_aes_key'),
@@ -69,7 +70,7 @@ my $aes = aes_part(
     map { $_ => "${prefix}_$_" } qw(expand_key invert_key),
 );
 my $ghash = ghash_part(
-    "ghash_$kernel", 'carryless_key',
+    "ghash_$kernel", $hash_key,
     name  => $target->has('pmull') ? '"pmull"' : '"pclmul"',
     needs => cpu_needs($architecture, $target, qw(CPU_AES CPU_VAES)),
     map { $_ => "${prefix}_ghash_$_" } qw(set_key extend absorb absorb_reversed),

@@ -180,9 +180,13 @@ sub routine_for ($method, $row) {
         if $method eq 'vperm';
     my $batch      = $SIZES_OF{$method}[0];
     my $short_rest = $row->{mode} ? $batch : $CROSSOVER{$variant};
-    my @bytes      = map { $_ * $target->width } $batch, $short_rest;
+    my ($share, @sizes) =
+        $operation =~ /\Axts/xms
+        ? ('aes_share_out_xts', $batch)
+        : ('aes_share_out', $batch, $short_rest);
+    my @bytes = map { $_ * $target->width } @sizes;
     return define_in_c("${method}_$operation",
-        "aes_share_out($own,\n                  " . join(', ', $vperm, @bytes, $ARGUMENTS) . ')');
+        "$share($own,\n                  " . join(', ', $vperm, @bytes, $ARGUMENTS) . ')');
 }
 
 sub part ($method) {

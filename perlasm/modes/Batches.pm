@@ -177,34 +177,48 @@ sub with_tail ($self, $finish) {
     );
 }
 
-# Applies the keystream to all that is left. Each state moves to the first register in its turn, so
-# that one copy of the code for a partial vector serves wherever the data ends. With
-# `keeps_output`, $last_vector goes out as the output's last vector, padded.
-sub deliver_rest ($self, $tail, $last_vector, %option) {
-    my ($method, $current, @waiting) = ($self->{method}, $self->{states}->@*);
+# The states that come before the last, where the data `fills_batch`: it ends in the last of them.
+sub whole_states ($self) { return $self->_states($self->{sizes}[-1] - 1) }
+
+# Returns the register that then has the state for the last vector, and the code. Each state moves to
+# the first register in its turn, so that one copy of what follows serves wherever the data ends.
+sub _deliver_whole_vectors ($self) {
+    return ($self->{states}[-1], $self->{mode}->drain($self->whole_states)) if $self->{fills_batch};
+    my ($current, @waiting) = $self->{states}->@*;
     my $at_tail      = new_label('last_vector');
     my $whole_vector = sub ($index) {
         my $offset = $index * target->width;
         return (
             compare($self->{bytes}, $offset + target->width),
             jump_if('be', $at_tail),
-            $method->finish($current, at($self->{in}, $offset)),
+            $self->{method}->finish($current, at($self->{in}, $offset)),
             store(at($self->{out}, $offset), $current),
             copy($current, $waiting[$index]),
         );
     };
+    return ($current, (map { $whole_vector->($_) } keys @waiting), place($at_tail));
+}
+
+# Destroys $input.
+sub _keep_keystream ($self, $tail, $input, $output) {
+    return explain(
+        "Keep the last block's keystream, for data that goes on from inside it.",
+        xor_bytes($input, $input, $output),
+        target->lanes > 1 ? $tail->bring_last_block_down($input) : (),
+        store($self->{keystream}, $input->as(16)),
+    );
+}
+
+# Applies the keystream to all that is left, and keeps its last block if there is memory for that
+# `keystream`. With `keeps_output`, $last_vector goes out as the output's last vector, padded.
+sub deliver_rest ($self, $tail, $last_vector, %option) {
+    my ($current, @whole_vectors) = $self->_deliver_whole_vectors;
     return (
-        explain(
-            'Finish and write each whole vector of the last batch.',
-            map { $whole_vector->($_) } keys @waiting
-        ),
-        explain(
-            'Finish the last vector, and write only the bytes that the data has.',
-            place($at_tail)
-        ),
-        $method->finish($current, $last_vector),
-        $option{keeps_output} ? $tail->without_padding($last_vector, $current) : (),
-        $tail->store_to($self->{out}, $current),
+        explain('Finish and write each whole vector of the last batch.', @whole_vectors),
+        explain('Finish the last vector.', $self->{method}->finish($current, $last_vector)),
+        $self->{keystream}    ? $self->_keep_keystream($tail, $last_vector, $current) : (),
+        $option{keeps_output} ? $tail->without_padding($last_vector, $current)        : (),
+        explain('Write only the bytes that the data has.', $tail->store_to($self->{out}, $current)),
     );
 }
 

@@ -35,7 +35,7 @@ sub _stitch ($direction) {
     my %row = (
         summary  => "GCM's ${direction}ion: AES_CTR32, and absorbing the ciphertext, in one pass.",
         state    => 'gcm_state',
-        advances => [qw(counter hash)],
+        advances => [qw(counter hash keystream)],
     );
     return (
         "gcm_$direction"          => _cipher(%row),

@@ -36,6 +36,8 @@ my %OCB = (
     most_bytes    => 16 * layout_constant('OCB_RUN_BLOCKS'),
     hardware_only => 1,    # the mode holds three registers, which software rounds cannot spare
 );
+my %XTS =
+    (mode => 'modes::Xts', advances => []);    # threads may share the context that holds the tweak
 my %WRAP = (mode => 'modes::Wrap', is_serial => 1, hardware_only => 1);
 
 # summary         what it does, for the comments of the generated code
@@ -88,14 +90,15 @@ my @ROWS = (
         undoes  => 'AES_CFB_ENCRYPT',
     },
     AES_XTS_ENCRYPT => {
-        summary => 'XTS encryption, without stealing. The chain is the next tweak.',
-        mode    => 'modes::Xts',
+        summary =>
+            'XTS encryption, without stealing. The chain is the first tweak, and is only read.',
+        %XTS,
     },
     AES_XTS_DECRYPT => {
-        summary        => 'XTS decryption, without stealing. The chain is the next tweak.',
-        mode           => 'modes::Xts',
+        summary        => 'XTS decryption, under the same rules as its encryption.',
         undoes         => 'AES_XTS_ENCRYPT',
         runs_backwards => 1,
+        %XTS,
     },
     AES_OCB_ENCRYPT => {summary => "OCB encryption. $OCB_RULES", %OCB},
     AES_OCB_DECRYPT => {

@@ -147,9 +147,4 @@ sub drain ($self, @states) {
     );
 }
 
-sub stop ($self) {
-    my $tweak = $self->{tweaks}->as(16);
-    return (load($tweak, aligned_at($self->{next})), store($self->chain, $tweak));
-}
-
 1;

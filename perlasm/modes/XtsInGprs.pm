@@ -86,13 +86,4 @@ sub drain ($self, @states) {
     );
 }
 
-sub stop ($self) {
-    my $tweak = $self->{entries}[0];
-    return (
-        $self->{method}->load_key(0, $tweak),
-        xor_bytes($tweak, $tweak, aligned_at($self->{next})),
-        store($self->chain, $tweak)
-    );
-}
-
 1;

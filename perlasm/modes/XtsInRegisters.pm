@@ -20,13 +20,10 @@ use Perlasm::Scope  qw(scope);
 
 my $ZERO = 0x80;    # as an index of `lookup`
 
-# `tweaks` are those of the coming vectors, in order. The first `made_at_start` reach past the data,
-# or else cover a full batch, which makes the next batch's too.
+# `tweaks` are those of the coming vectors, in order. A full batch makes the next batch's too.
 sub new ($class, %self) {
-    my $states = $self{states}->@*;
-    $self{made_at_start} = $self{is_one_batch} ? $states + 1 : $states;
-    $self{continues}     = !$self{is_short} && !$self{is_one_batch};
-    my $count = $self{continues} ? 2 * $states : $self{made_at_start};
+    $self{continues} = !$self{is_short} && !$self{is_one_batch};
+    my $count = $self{states}->@* * ($self{continues} ? 2 : 1);
     $self{tweaks} = [vectors(map { "tweaks $_" } 1 .. $count)];
     return $class->SUPER::new(%self);
 }
@@ -93,7 +90,7 @@ sub start ($self) {
     my $make  = sub ($index) {
         scope(sub { _spread_over_lanes($self->{tweaks}[$index], $first, $index * target->lanes) });
     };
-    return (broadcast($first, $self->chain), map { $make->($_) } 0 .. $self->{made_at_start} - 1);
+    return (broadcast($first, $self->chain), map { $make->($_) } keys $self->{states}->@*);
 }
 
 sub _tweaks ($self, @states) {
@@ -125,7 +122,5 @@ sub drain ($self, @states) {
         : map { copy(@tweaks[$_, $_ + @states]) } grep { $_ + @states < @tweaks } keys @states,
     );
 }
-
-sub stop ($self) { return store($self->chain, $self->{tweaks}[0]->as(16)) }
 
 1;

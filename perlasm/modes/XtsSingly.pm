@@ -15,7 +15,6 @@ use modes::Xts qw(times_x);
 sub new ($class, %self) { return $class->SUPER::new(%self, tweak => vector('tweak')) }
 
 sub start ($self) { return load($self->{tweak}, $self->chain) }
-sub stop  ($self) { return store($self->chain, $self->{tweak}) }
 
 sub feed ($self, $state) {
     return ($self->SUPER::feed($state), xor_bytes($state, $state, $self->{tweak}));

@@ -75,13 +75,13 @@ sub aes_key ($self, $keys, $is_inverted) {
     my $type = $self->_key_type;
     return within(key => $self->_software_aes_key($keys, $is_inverted)->%*)
         if $type eq 'software_aes_key';
-    return within($type eq 'hardware_gcm_key' ? 'key.aes' : 'key',
+    return within($type =~ /gcm/xms ? 'key.aes' : 'key',
         hardware_aes_key($keys, $is_inverted, $self->{program}{isa}));
 }
 
 sub hash_key ($self, $h, $is_extended) {
     return within(
-        $self->_key_type eq 'hardware_gcm_key' ? 'key.hash' : 'key',
+        $self->_key_type =~ /gcm/xms ? 'key.hash' : 'key',
         carryless_key($h, $self->{program}->lanes, $is_extended)
     );
 }

@@ -7,7 +7,8 @@ package verify::Claims;
 #     value(name, n)    a word of n bytes. The proof makes it unknown
 #     aes_key(keys, is_inverted), hash_key(h, is_extended)      the fields of this kernel's keys
 #
-# and returns two hashes of words, the given and the expected, named as in verify::Keys.
+# and returns two hashes of words, the given and the expected, named as in verify::Keys. A third may
+# say what is `carried`: the state for a call that would go on, where the routine does not leave that.
 
 use v5.26;
 use strict;
@@ -56,6 +57,14 @@ sub _chained ($direction, $mode, @more) {
     };
 }
 
+# The routine leaves the tweak as it is, so the next one is only `carried`.
+sub _xts ($direction) {
+    return sub ($case) {
+        my ($given, $expected) = _chained($direction, \&xts)->($case);
+        return ($given, {$expected->%{out}}, {$expected->%{'state.chain'}});
+    };
+}
+
 # `steps` and `doublings` are filled only as far as include/kernel.h promises.
 sub _ocb ($direction) {
     my $count = layout_constant('OCB_STEPS');
@@ -97,6 +106,7 @@ sub _gcm ($direction) {
         # directions share the work on the hash.
         ($in) = ctr($aes, $counter, $in) if $direction eq 'encrypt' && !$case->{inputs}{in};
         my ($out, $next) = ctr($aes, $counter, $in);
+        my ($keystream) = ctr($aes, $counter, zeros(size($in) + -size($in) % 16));
         return (
             {
                 %key, _powers($case, $case->{is_extended}),
@@ -105,9 +115,10 @@ sub _gcm ($direction) {
                 'state.hash'    => $hash
             },
             {
-                out             => $out,
-                'state.counter' => $next,
-                'state.hash'    => ghash($h, $hash, $direction eq 'encrypt' ? $out : $in)
+                out               => $out,
+                'state.counter'   => $next,
+                'state.keystream' => excerpt($keystream, size($keystream) - 16),
+                'state.hash'      => ghash($h, $hash, $direction eq 'encrypt' ? $out : $in)
             }
         );
     };
@@ -211,7 +222,7 @@ my %CLAIMS = (
         map {
             (
                 "ecb_$_"  => _ecb($_),
-                "xts_$_"  => _chained($_, \&xts),
+                "xts_$_"  => _xts($_),
                 "ocb_$_"  => _ocb($_),
                 "wrap_$_" => _chained($_, \&wrap_steps),
                 "gcm_$_"  => _gcm($_)

@@ -176,8 +176,9 @@ sub _differences ($longer, $shorter, $period) {
 sub _step ($plan) {
     my $case =
         _case($plan, $plan->{period}, _first_inputs($plan), in => unknown(in => $plan->{period}));
-    my (undef, $expected) = $case->claim;
-    my %next = map { $INPUT_OF{$_} => $expected->{$_} } grep { $INPUT_OF{$_} } keys $expected->%*;
+    my (undef, $expected, $carried) = $case->claim;
+    $carried //= $expected;
+    my %next = map { $INPUT_OF{$_} => $carried->{$_} } grep { $INPUT_OF{$_} } keys $carried->%*;
     my $shorter =
         _long_run($plan, $plan->{period}, _at_arrival($plan, $plan->{start}), inputs => \%next);
     my $longer = _long_run(

@@ -53,17 +53,18 @@ sub carryless_key ($h, $lanes, $is_extended) {
     my $count  = layout_constant('CARRYLESS_VECTOR_POWERS');
     my @powers = (word(1, (0) x 14, 0xc2), $h);
     push @powers, dot($powers[-1], $h) while @powers <= ($is_extended ? $count * $lanes : 4);
-    my $highest = $is_extended && $lanes == 4 ? 7 : 4;
+    my ($type, $room) = $lanes == 4 ? ('wide_carryless_key', 8) : ('carryless_key', 4);
+    my $highest = $is_extended ? $room : 4;
     return (
-        (_block(low_powers => 7 - $highest) => join q{}, @powers[reverse 0 .. $highest]),
+        (_block(low_powers => $room - $highest) => join q{}, @powers[reverse 0 .. $highest]),
         $is_extended
         ? (
-            _header(bytes_used => size_of('carryless_key'), max_input_bytes => -1),
+            _header(bytes_used => size_of($type), max_input_bytes => -1),
             vector_powers => join q{},
             @powers[map { $_ * $lanes } reverse 1 .. $count]
             )
         : _header(
-            bytes_used      => offset_of('carryless_key.vector_powers'),
+            bytes_used      => offset_of("$type.vector_powers"),
             max_input_bytes => new_key_bytes()
         )
     );

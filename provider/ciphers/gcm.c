@@ -22,10 +22,10 @@ ALWAYS_INLINE bool evp_init(struct gcm_cipher *gcm, enum direction direction, co
     if (!cipher_init(&descriptor, &gcm->base, direction, key, key_bytes, iv, iv_bytes))
         return false;
     if (iv != NULL)
-        gcm->iv_was_drawn = false;
+        gcm->message.iv_was_drawn = false;
     if (key == NULL)
         return true;
-    gcm->tls_records_sealed = 0;
+    gcm->message.tls_records_sealed = 0;
     /* OpenSSL would go on with the hash key as its keystream, and accept a tag of zeros. */
     if (gcm->base.iv_state == IV_RUNNING)
         gcm->base.iv_state = IV_ORPHANED;
@@ -70,7 +70,7 @@ ALWAYS_INLINE bool process(struct gcm_cipher *gcm, uint8_t *out, size_t *written
     /* With 64 bits, a negative length is beyond GCM's limits anyway. */
     if (sizeof bytes < sizeof(uint64_t) && is_negative_length(bytes))
         return false;
-    if (gcm->awaits_tls_record)
+    if (gcm->message.awaits_tls_record)
         return gcm_process_record(gcm, out, written, in, bytes);
     if (!ensure_running(gcm))
         return false;
@@ -109,7 +109,7 @@ static inline bool is_usual(const struct gcm_cipher *gcm, size_t room, const uin
 {
     const struct cipher *cipher = &gcm->base;
 
-    return in != NULL && bytes != 0 && room >= bytes && !gcm->awaits_tls_record &&
+    return in != NULL && bytes != 0 && room >= bytes && !gcm->message.awaits_tls_record &&
            (cipher->iv_state == IV_RUNNING || (cipher->iv_state == IV_PENDING && cipher->has_key &&
                                                cipher->iv_bytes == GCM_STANDARD_IV_BYTES));
 }
@@ -140,7 +140,7 @@ static int evp_final(void *context, uint8_t *out, size_t *written, size_t room)
     struct gcm_cipher *gcm = context;
 
     *written = 0;
-    if (gcm->base.iv_state == IV_RUNNING && !gcm->awaits_tls_record)
+    if (gcm->base.iv_state == IV_RUNNING && !gcm->message.awaits_tls_record)
         return finish(gcm);
     return evp_cipher(context, out, written, room, NULL, 0);
 }
@@ -204,9 +204,9 @@ static bool set_iv_length(struct cipher *cipher, OSSL_PARAM *param)
     PARAM(OSSL_CIPHER_PARAM_IV, OCTETS, get_iv(cipher, param))                                     \
     PARAM(OSSL_CIPHER_PARAM_UPDATED_IV, OCTETS, get_iv(cipher, param))                             \
     PARAM(OSSL_CIPHER_PARAM_AEAD_TLS1_AAD_PAD, SIZE,                                               \
-          WRITE_NUMBER(as_gcm(cipher)->has_seen_tls_header ? GCM_TAG_BYTES : 0))                   \
+          WRITE_NUMBER(as_gcm(cipher)->message.has_seen_tls_header ? GCM_TAG_BYTES : 0))           \
     PARAM(OSSL_CIPHER_PARAM_AEAD_TLS1_GET_IV_GEN, OCTETS, gcm_get_generated_iv(cipher, param))     \
-    PARAM("iv-generated", UNSIGNED, WRITE_NUMBER(as_gcm(cipher)->iv_was_drawn))
+    PARAM("iv-generated", UNSIGNED, WRITE_NUMBER(as_gcm(cipher)->message.iv_was_drawn))
 
 #define SETTABLE(PARAM)                                                                            \
     PARAM(OSSL_CIPHER_PARAM_AEAD_TAG, OCTETS, set_tag(cipher, param))                              \

@@ -27,7 +27,7 @@ static bool randomise_from(struct gcm_cipher *gcm, size_t offset)
     if (!random_fill(gcm->base.provider, drawn, bytes))
         return false;
     memcpy(cipher_iv(&gcm->base) + offset, drawn, bytes);
-    gcm->iv_was_drawn = true;
+    gcm->message.iv_was_drawn = true;
     return true;
 }
 
@@ -51,14 +51,14 @@ bool gcm_set_fixed_iv(struct cipher *cipher, OSSL_PARAM *param)
     else if (cipher->direction == ENCRYPT && !randomise_from(as_gcm(cipher), bytes))
         return false;
     memmove(cipher_iv(cipher), param->data, bytes);
-    as_gcm(cipher)->generates_ivs = true;
+    as_gcm(cipher)->message.generates_ivs = true;
     cipher->iv_state = IV_PENDING;
     return true;
 }
 
 static bool can_generate(const struct gcm_cipher *gcm, size_t ending_bytes)
 {
-    return gcm->generates_ivs && gcm->base.has_key && ending_bytes <= gcm->base.iv_bytes;
+    return gcm->message.generates_ivs && gcm->base.has_key && ending_bytes <= gcm->base.iv_bytes;
 }
 
 /* Starts a message, tells the last `bytes` of its IV, and counts on for the next. */
@@ -118,13 +118,13 @@ bool gcm_set_tls_header(struct cipher *cipher, OSSL_PARAM *param)
     size_t overhead = cipher->direction == ENCRYPT ? COUNTING_BYTES : OVERHEAD_BYTES;
 
     /* As in OpenSSL, the next call is a record even if this length is refused. */
-    gcm->awaits_tls_record = true;
+    gcm->message.awaits_tls_record = true;
     memcpy(tls_header(gcm), header, TLS_HEADER_BYTES);
     if (length < overhead)
         return FAIL_AS_DEFAULT(cipher->provider, PROV_R_INVALID_AAD);
     tls_header(gcm)[LENGTH_FIELD_AT] = (uint8_t)((length - overhead) >> 8);
     tls_header(gcm)[LENGTH_FIELD_AT + 1] = (uint8_t)(length - overhead);
-    gcm->has_seen_tls_header = true;
+    gcm->message.has_seen_tls_header = true;
     return true;
 }
 
@@ -140,12 +140,12 @@ static bool seal_record(struct gcm_cipher *gcm, uint8_t *record, size_t payload_
     uint8_t *payload = record + COUNTING_BYTES;
     block tag;
 
-    if (gcm->tls_records_sealed == UINT64_MAX)
+    if (gcm->message.tls_records_sealed == UINT64_MAX)
         return FAIL_AS_DEFAULT(gcm->base.provider, PROV_R_TOO_MANY_RECORDS);
     if (!start_with_next_iv(gcm, record, COUNTING_BYTES) ||
         !crypt_payload(gcm, payload, payload_bytes))
         return false;
-    gcm->tls_records_sealed++;
+    gcm->message.tls_records_sealed++;
     gcm_tag(&gcm->message, &gcm->base.keys, &tag);
     store_block(payload + payload_bytes, tag.whole);
     return true;
@@ -175,7 +175,7 @@ bool gcm_process_record(struct gcm_cipher *gcm, uint8_t *out, size_t *written, c
                      (is_sealing ? seal_record(gcm, out, (size_t)payload_bytes)
                                  : open_record(gcm, out, (size_t)payload_bytes));
 
-    gcm->awaits_tls_record = false;
+    gcm->message.awaits_tls_record = false;
     gcm->base.iv_state = IV_SPENT;
     if (succeeded)
         *written = is_sealing ? bytes : (size_t)payload_bytes;

@@ -12,12 +12,10 @@ struct gcm_cipher {
         struct aead_cipher aead;
         struct cipher base; /* its tag_bytes is 0 until a tag has been set or computed */
     };
-    uint64_t tls_records_sealed;
-    bool generates_ivs, iv_was_drawn, awaits_tls_record, has_seen_tls_header;
     struct gcm message;
 };
 
-_Static_assert(sizeof(struct gcm_cipher) <= 176, "with hardware keys, smaller than OpenSSL's");
+_Static_assert(sizeof(struct gcm_cipher) <= 160, "a server holds thousands");
 
 static inline struct gcm_cipher *as_gcm(struct cipher *cipher)
 {

@@ -8,6 +8,7 @@
 #include "piece.h"
 #include "scrub.h"
 #include "secret.h"
+#include "tweak.h"
 
 /* Several of the widest batches that a part takes, so that the calls cost little. More would not
  * fit in 6 KiB of stack. */
@@ -26,6 +27,7 @@ struct batch {
     size_t bytes, blocks; /* in CTR, the last block may be partial */
     size_t blocks_before; /* in the earlier batches of this call */
     block *work;          /* what goes through the part */
+    block *carried;       /* to the next batch, by XTS, whose state is only read */
 };
 
 typedef void batch_fn(struct batch batch, void *state);
@@ -132,30 +134,28 @@ static void run_ecb_on_work(const struct batch *batch)
     run_on_work(batch, batch->direction == ENCRYPT ? AES_ECB_ENCRYPT : AES_ECB_DECRYPT, NULL);
 }
 
-/* Gives the tweak, and moves it on: times x, modulo x^128 + x^7 + x^2 + x + 1. */
+/* Gives the tweak, and moves it on. */
 ALWAYS_INLINE block_vector take_tweak(struct piece *tweak)
 {
-    block_vector taken = block_from_le(tweak->low, tweak->high);
-    uint64_t overflow = secret_barrier(0 - (tweak->high >> 63));
+    block_vector taken = block_of(*tweak);
 
-    tweak->high = tweak->high << 1 | tweak->low >> 63;
-    tweak->low = tweak->low << 1 ^ (overflow & 0x87);
+    *tweak = tweak_step(*tweak, 1);
     return taken;
 }
 
 /* This and OCB work out each mask twice, since a small stack has no room to keep them. */
 SCRUBBED static void xts(struct batch batch, void *state)
 {
-    block *next = &((struct chain_state *)state)->chain;
-    struct piece tweak = piece_of(next->whole);
+    const block *first = batch.blocks_before == 0 ? state : batch.carried;
+    struct piece tweak = piece_of(first->whole);
 
     for (size_t i = 0; i < batch.blocks; i++)
         batch.work[i].whole = input(&batch, i) ^ take_tweak(&tweak);
     run_ecb_on_work(&batch);
-    tweak = piece_of(next->whole);
+    tweak = piece_of(first->whole);
     for (size_t i = 0; i < batch.blocks; i++)
         output(&batch, i, batch.work[i].whole ^ take_tweak(&tweak));
-    next->whole = block_from_le(tweak.low, tweak.high);
+    batch.carried->whole = block_of(tweak);
 }
 
 /* What moves OCB's offset on to block `i` of the batch. */
@@ -227,11 +227,12 @@ static const struct fall_back {
 __attribute__((noinline)) static void run_in_batches(const struct fall_back *fall_back,
                                                      struct batch batch, void *state)
 {
-    block work[BATCH_BLOCKS];
+    block work[BATCH_BLOCKS], carried;
     size_t left = batch.bytes;
     size_t bytes_to_wipe = round_up(smaller(left, BATCH_BYTES), BLOCK_BYTES);
 
     batch.work = work;
+    batch.carried = &carried;
     batch.direction = fall_back->direction;
     for (; left != 0; left -= batch.bytes) {
         batch.bytes = smaller(left, BATCH_BYTES);
@@ -243,6 +244,7 @@ __attribute__((noinline)) static void run_in_batches(const struct fall_back *fal
     }
     scrub(STACK_BYTES);
     secret_wipe(work, bytes_to_wipe);
+    secret_wipe(&carried, sizeof carried);
 }
 
 void aes_fall_back(const struct aes_part *part, enum aes_operation operation, struct aes_key *key,

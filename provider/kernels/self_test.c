@@ -168,7 +168,7 @@ static void check_stitch(struct scratch *scratch, const struct kernel *kernel)
         kernel->stitch->crypt[i / 2][i % 2](scratch->key, state, scratch->text, scratch->text,
                                             scratch->text_bytes);
         kernel->stitch->tag(scratch->key, state, &tag);
-        state->first_counter = tag; /* which brings it into the digest */
+        state->first_counter.whole = tag.whole ^ state->keystream.whole; /* for the digest */
         scratch->digests[CHECK_STITCH + i] = digest(scratch);
     }
 }

@@ -121,6 +121,7 @@ static void crypt_unstitched(struct gcm *gcm, struct keys *keys, const uint8_t *
 {
     enum aes_operation ctr = gcm->counter_is_public ? AES_CTR32_PUBLIC : AES_CTR32;
 
+    gcm->lacks_keystream = true;
     for (size_t done = 0; done < bytes; done += SLICE_BYTES) {
         size_t slice = smaller(bytes - done, SLICE_BYTES);
 
@@ -139,43 +140,36 @@ static void crypt_unstitched(struct gcm *gcm, struct keys *keys, const uint8_t *
 void gcm_prepare_and_run(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
                          size_t bytes, enum direction direction)
 {
-    const struct gcm_stitch *stitch = keys->kernel->stitch;
-
-    if (stitch == NULL) {
+    if (keys->kernel->stitch == NULL) {
         crypt_unstitched(gcm, keys, in, out, bytes, direction);
         return;
     }
     ghash_prepare(keys->kernel->ghash, hash_key(keys), bytes);
-    stitch->crypt[direction][gcm->counter_is_public](aes_key(keys), &gcm->state, in, out, bytes);
+    gcm_run_stitch(gcm, keys, in, out, bytes, direction);
 }
 
-/* For the block that lies `step` past the first unused counter. */
-ALWAYS_INLINE void make_keystream(struct gcm *gcm, struct keys *keys, uint32_t step)
+/* Plain CTR keeps no keystream, so a text that goes on in mid-block makes that block's again. */
+OUT_OF_LINE void remake_keystream(struct gcm *gcm, struct keys *keys)
 {
-    add_to_counter(&gcm->keystream, &gcm->state.counter, step);
+    block *keystream = &gcm->state.keystream;
+
+    add_to_counter(keystream, &gcm->state.counter, UINT32_MAX);
     scrub_after_leaf();
-    aes_encrypt_block(keys->kernel->aes, aes_key(keys), &gcm->keystream, &gcm->keystream);
-    gcm->has_keystream = true;
+    aes_encrypt_block(keys->kernel->aes, aes_key(keys), keystream, keystream);
+    gcm->lacks_keystream = false;
 }
 
-/*
- * Most texts end with their first partial block, so the kernel keeps no keystream. A text that goes
- * on from there makes that block's again. It is likely to go on once more, so it also makes the
- * keystream of its next partial block, early enough to overlap with the kernel.
- */
 void gcm_crypt_from_mid_block(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
                               size_t bytes, enum direction direction)
 {
     size_t head = smaller(bytes, BLOCK_BYTES - (size_t)(gcm->state.text_bytes % BLOCK_BYTES));
     size_t rest = bytes - head;
 
-    if (!gcm->has_keystream)
-        make_keystream(gcm, keys, UINT32_MAX);
+    if (RARELY(gcm->lacks_keystream))
+        remake_keystream(gcm, keys);
     gcm_use_keystream(gcm, in, out, head, direction);
     if (rest == 0)
         return;
-    if (rest % BLOCK_BYTES != 0)
-        make_keystream(gcm, keys, (uint32_t)(rest / BLOCK_BYTES));
     gcm->state.text_bytes += rest;
     gcm_run(gcm, keys, in + head, out + head, rest, direction);
 }

@@ -17,11 +17,14 @@ enum { GCM_STANDARD_IV_BYTES = 12, GCM_TAG_BYTES = 16 };
 
 struct gcm {
     struct gcm_state state;
-    block keystream; /* the current block's, if has_keystream */
-    bool has_keystream;
-    bool first_counter_is_encrypted; /* in place, and only without a stitch */
-    bool counter_is_public;          /* unless it derives from the hash key */
-    uint8_t aad_gap; /* zeros hashed among the AAD but not counted, modulo a block */
+    bool counter_is_public; /* unless it derives from the hash key */
+    uint8_t aad_gap;        /* zeros hashed among the AAD but not counted, modulo a block */
+    /* These two happen only without a stitch. */
+    bool lacks_keystream;
+    bool first_counter_is_encrypted; /* in place */
+    /* These are for evp/gcm_records.c, and outlast a message. Here they take no room. */
+    bool generates_ivs, iv_was_drawn, awaits_tls_record, has_seen_tls_header;
+    uint64_t tls_records_sealed;
 };
 
 void gcm_set_key(struct keys *keys, const uint8_t *material, size_t key_bytes);
@@ -41,7 +44,7 @@ static inline void gcm_start(struct gcm *gcm, struct keys *keys, const uint8_t *
     state->hash.whole = (block_vector){0, 0};
     state->aad_bytes = 0;
     state->text_bytes = 0;
-    gcm->has_keystream = false;
+    gcm->lacks_keystream = false;
     gcm->first_counter_is_encrypted = false;
     gcm->aad_gap = 0;
     gcm->counter_is_public = iv_bytes == GCM_STANDARD_IV_BYTES;
@@ -82,28 +85,33 @@ static inline void gcm_pad_aad(struct gcm *gcm)
 ALWAYS_INLINE void gcm_use_keystream(struct gcm *gcm, const uint8_t *in, uint8_t *out, size_t bytes,
                                      enum direction direction)
 {
-    size_t used = (size_t)(gcm->state.text_bytes % BLOCK_BYTES);
+    struct gcm_state *state = &gcm->state;
+    size_t used = (size_t)(state->text_bytes % BLOCK_BYTES);
 
-    gcm->state.text_bytes += bytes;
-    gcm->has_keystream = used + bytes < BLOCK_BYTES;
+    state->text_bytes += bytes;
     if (direction == ENCRYPT)
-        keystream_apply_summing_output(&gcm->keystream, used, in, out, bytes, &gcm->state.hash);
+        keystream_apply_summing_output(&state->keystream, used, in, out, bytes, &state->hash);
     else
-        keystream_apply_summing_input(&gcm->keystream, used, in, out, bytes, &gcm->state.hash);
+        keystream_apply_summing_input(&state->keystream, used, in, out, bytes, &state->hash);
     scrub_after_leaf();
+}
+
+/* The hash key is ready for `bytes`. */
+ALWAYS_INLINE void gcm_run_stitch(struct gcm *gcm, struct keys *keys, const uint8_t *in,
+                                  uint8_t *out, size_t bytes, enum direction direction)
+{
+    keys->kernel->stitch->crypt[direction][gcm->counter_is_public](aes_key(keys), &gcm->state, in,
+                                                                   out, bytes);
 }
 
 /* Starts a new block, and leaves text_bytes to the caller. `bytes` is at least 1. */
 ALWAYS_INLINE void gcm_run(struct gcm *gcm, struct keys *keys, const uint8_t *in, uint8_t *out,
                            size_t bytes, enum direction direction)
 {
-    const struct gcm_stitch *stitch = keys->kernel->stitch;
-
-    if (RARELY(stitch == NULL || bytes > hash_key(keys)->max_input_bytes))
+    if (RARELY(keys->kernel->stitch == NULL || bytes > hash_key(keys)->max_input_bytes))
         gcm_prepare_and_run(gcm, keys, in, out, bytes, direction);
     else
-        stitch->crypt[direction][gcm->counter_is_public](aes_key(keys), &gcm->state, in, out,
-                                                         bytes);
+        gcm_run_stitch(gcm, keys, in, out, bytes, direction);
 }
 
 /* Fails, changing nothing, beyond the limit. */
@@ -117,7 +125,7 @@ ALWAYS_INLINE bool gcm_crypt(struct gcm *gcm, struct keys *keys, const uint8_t *
     if (!RARELY(used != 0)) {
         gcm->state.text_bytes += bytes;
         gcm_run(gcm, keys, in, out, bytes, direction);
-    } else if (gcm->has_keystream && used + bytes <= BLOCK_BYTES) {
+    } else if (!gcm->lacks_keystream && used + bytes <= BLOCK_BYTES) {
         gcm_use_keystream(gcm, in, out, bytes, direction);
     } else {
         gcm_crypt_from_mid_block(gcm, keys, in, out, bytes, direction);

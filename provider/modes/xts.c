@@ -1,6 +1,7 @@
 #include "xts.h"
 
 #include "kept.h"
+#include "kernels/tweak.h"
 #include "piece.h"
 #include "scrub.h"
 #include "verdict.h"
@@ -32,67 +33,79 @@ bool xts_halves_are_equal(const uint8_t *material, size_t key_bytes)
     return are_equal;
 }
 
-SCRUBBED_LEAF static void copy_tweak(block *copy, const block *tweak)
-{
-    copy->whole = tweak->whole;
-}
-
-/* Times x, with the block as a little-endian number. */
-SCRUBBED_LEAF static void find_next_tweak(block *next, const block *tweak)
-{
-    uint64_t low = load_le64(tweak->bytes), high = load_le64(tweak->bytes + 8);
-
-    next->whole =
-        block_from_le(low << 1 ^ (secret_barrier(0 - (high >> 63)) & 0x87), high << 1 | low >> 63);
-}
-
-/* The block at `out` gives its start to the bytes after it, and takes their input in its place. */
-SCRUBBED_LEAF static void steal(uint8_t *out, const uint8_t *extra_input, size_t extra)
-{
-    block_vector input = block_from_bytes(extra_input, extra), result = load_block(out);
-
-    piece_store(out + BLOCK_BYTES, extra, piece_of(result));
-    store_block(out, input | (result & ~start_mask(extra)));
-}
-
 /*
- * For a unit with extra bytes after its last whole block. That block goes through AES twice, before
- * and after the stealing. Decryption takes its two tweaks in reverse order.
+ * A unit with extra bytes ends so: its last whole block goes through AES, gives its start to the
+ * output of the extra bytes, takes their input in its place, and goes through AES again.
  */
-OUT_OF_LINE void crypt_with_stealing(struct keys *keys, enum aes_operation operation, block *tweak,
-                                     const uint8_t *in, uint8_t *out, size_t bytes)
+ALWAYS_INLINE void steal(block_vector passed, const uint8_t *in, uint8_t *out, size_t bytes)
 {
-    size_t extra = bytes % BLOCK_BYTES, whole = bytes - extra, last = whole - BLOCK_BYTES;
+    size_t extra = bytes % BLOCK_BYTES, whole = bytes - extra;
+    block_vector input = block_from_bytes(in + whole, extra);
 
-    if (operation == AES_XTS_ENCRYPT) {
-        keys_run(keys, operation, tweak, in, out, whole);
-    } else {
-        block next;
-
-        if (last != 0)
-            keys_run(keys, operation, tweak, in, out, last);
-        find_next_tweak(&next, tweak);
-        scrub_after_leaf();
-        keys_run(keys, operation, &next, in + last, out + last, BLOCK_BYTES);
-        secret_wipe(&next, sizeof next);
-    }
-    steal(out + last, in + whole, extra);
-    scrub_after_leaf();
-    keys_run(keys, operation, tweak, out + last, out + last, BLOCK_BYTES);
+    store_block(out + whole - BLOCK_BYTES, input | (passed & ~start_mask(extra)));
+    piece_store(out + whole, extra, piece_of(passed));
 }
 
-void xts_crypt(struct keys *keys, const block *first_tweak, const uint8_t *in, uint8_t *out,
-               size_t bytes)
+SCRUBBED_LEAF static void steal_encrypting(block *next_tweak, const block *tweak, const uint8_t *in,
+                                           uint8_t *out, size_t bytes)
 {
-    enum aes_operation operation =
-        keys_direction(keys) == ENCRYPT ? AES_XTS_ENCRYPT : AES_XTS_DECRYPT;
-    block tweak; /* the kernel advances it */
+    size_t blocks = bytes / BLOCK_BYTES;
 
-    copy_tweak(&tweak, first_tweak);
+    next_tweak->whole = block_of(tweak_after(tweak, blocks));
+    steal(load_block(out + (blocks - 1) * BLOCK_BYTES), in, out, bytes);
+}
+
+void xts_encrypt_with_stealing(struct keys *keys, block *tweak, const uint8_t *in, uint8_t *out,
+                               size_t bytes)
+{
+    size_t whole = bytes - bytes % BLOCK_BYTES;
+    uint8_t *last = out + whole - BLOCK_BYTES;
+    block next_tweak;
+
+    keys_run(keys, AES_XTS_ENCRYPT, tweak, in, out, whole);
+    steal_encrypting(&next_tweak, tweak, in, out, bytes);
     scrub_after_leaf();
-    if (RARELY(bytes % BLOCK_BYTES != 0))
-        crypt_with_stealing(keys, operation, &tweak, in, out, bytes);
-    else
-        keys_run(keys, operation, &tweak, in, out, bytes);
-    secret_wipe(&tweak, sizeof tweak);
+    keys_run(keys, AES_XTS_ENCRYPT, &next_tweak, last, last, BLOCK_BYTES);
+    secret_wipe(&next_tweak, sizeof next_tweak);
+}
+
+/* Decryption takes the tweaks of the last block's two passes in reverse order. */
+struct last_block {
+    block own_tweak, next_tweak, passed;
+};
+
+SCRUBBED_LEAF static void find_tweaks(struct last_block *last, const block *tweak,
+                                      size_t blocks_before)
+{
+    struct piece own = tweak_after(tweak, blocks_before);
+
+    last->next_tweak.whole = block_of(tweak_step(own, 1));
+    last->own_tweak.whole = block_of(own);
+}
+
+SCRUBBED_LEAF static void steal_decrypting(const block *passed, const uint8_t *in, uint8_t *out,
+                                           size_t bytes)
+{
+    steal(passed->whole, in, out, bytes);
+}
+
+/* The first pass comes before the other blocks, which hide its latency. */
+void xts_decrypt_with_stealing(struct keys *keys, block *tweak, const uint8_t *in, uint8_t *out,
+                               size_t bytes)
+{
+    size_t before = bytes - bytes % BLOCK_BYTES - BLOCK_BYTES;
+    /* An even number of blocks makes fewer batches. If that includes the last, it is overwritten.
+     */
+    size_t others = bytes - bytes % ((size_t)2 * BLOCK_BYTES);
+    struct last_block last;
+
+    find_tweaks(&last, tweak, before / BLOCK_BYTES);
+    scrub_after_leaf();
+    keys_run(keys, AES_XTS_DECRYPT, &last.next_tweak, in + before, last.passed.bytes, BLOCK_BYTES);
+    if (others != 0)
+        keys_run(keys, AES_XTS_DECRYPT, tweak, in, out, others);
+    steal_decrypting(&last.passed, in, out, bytes);
+    scrub_after_leaf();
+    keys_run(keys, AES_XTS_DECRYPT, &last.own_tweak, out + before, out + before, BLOCK_BYTES);
+    secret_wipe(&last, sizeof last);
 }

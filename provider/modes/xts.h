@@ -18,8 +18,23 @@ static inline void xts_make_tweak(struct keys *keys, const uint8_t *number, bloc
             BLOCK_BYTES);
 }
 
+/* For a unit with extra bytes after its last whole block. */
+typedef void xts_stealing_fn(struct keys *keys, block *tweak, const uint8_t *in, uint8_t *out,
+                             size_t bytes);
+xts_stealing_fn xts_encrypt_with_stealing, xts_decrypt_with_stealing;
+
 /* Takes one block or more, the way that the key is turned. Writes only to `out`. */
-void xts_crypt(struct keys *keys, const block *first_tweak, const uint8_t *in, uint8_t *out,
-               size_t bytes);
+ALWAYS_INLINE void xts_crypt(struct keys *keys, block *tweak, const uint8_t *in, uint8_t *out,
+                             size_t bytes)
+{
+    bool encrypts = keys_direction(keys) == ENCRYPT;
+
+    if (!RARELY(bytes % BLOCK_BYTES != 0))
+        keys_run(keys, encrypts ? AES_XTS_ENCRYPT : AES_XTS_DECRYPT, tweak, in, out, bytes);
+    else if (encrypts)
+        xts_encrypt_with_stealing(keys, tweak, in, out, bytes);
+    else
+        xts_decrypt_with_stealing(keys, tweak, in, out, bytes);
+}
 
 #endif

@@ -95,8 +95,8 @@ my @FAULTS = (
         'XTS steals with the wrong tweak',
         [qw(pieces sequences)],
         'modes/xts.c',
-        'find_next_tweak(&next, tweak);',
-        'copy_tweak(&next, tweak);'
+        'block_of(tweak_step(own, 1));',
+        'block_of(own);'
     ],
     [
         'OCB in pieces keeps an old last step',

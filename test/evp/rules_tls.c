@@ -278,7 +278,7 @@ static void sealing_stops_before_a_nonce_repeats(void)
     struct gcm_cipher *gcm = current_context();
 
     WORKS(generate_from_whole_iv(ENCRYPTING));
-    gcm->tls_records_sealed = UINT64_MAX - 1;
+    gcm->message.tls_records_sealed = UINT64_MAX - 1;
     WORKS(announce(NONCE_BYTES) && cipher(the.out, the.out, 24));
     for (size_t attempt = 0; attempt < 2; attempt++)
         FAILS(announce(NONCE_BYTES) && cipher(the.out, the.out, 24), PROV_R_TOO_MANY_RECORDS);

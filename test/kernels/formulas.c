@@ -105,6 +105,7 @@ FORMULA(ghash_reversed)
 
 FORMULA(gcm)
 {
+    carried->keystream = reference_encrypt(&keys->aes, carried->chain);
     return ghash(keys, carried, ctr(keys, carried, plaintext, bytes), bytes);
 }
 

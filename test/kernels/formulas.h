@@ -16,6 +16,7 @@ struct carried {
     block chain;        /* or the counter, the tweak or the offset */
     block sum;          /* the hash or the checksum */
     size_t blocks_done; /* which only OCB reads */
+    block keystream;    /* which only GCM leaves */
 };
 
 /*
@@ -26,5 +27,11 @@ typedef block formula_fn(const struct formula_keys *keys, struct carried *carrie
                          size_t bytes);
 
 extern formula_fn *const formulas[FORMULAS];
+
+/* What such a formula carries stays inside the routine. */
+static inline bool only_reads_state(enum formula formula)
+{
+    return formula == (enum formula)AES_XTS_ENCRYPT;
+}
 
 #endif

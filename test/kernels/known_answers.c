@@ -101,11 +101,14 @@ static void run_row(const struct operation *row, struct aes_key *key, union any_
         sum = &state->gcm.hash;
     }
 
-    struct carried carried = {*chain, *sum, 0};
+    struct carried carried = {.chain = *chain, .sum = *sum};
 
     apply(row->formula, row->direction, &keys, &carried, in, out, bytes);
     *sum = carried.sum;
-    *chain = carried.chain;
+    if (!only_reads_state(row->formula))
+        *chain = carried.chain;
+    if (state != NULL && row->formula == FORMULA_GCM)
+        state->gcm.keystream = carried.keystream;
 }
 
 /* A routine is not told which operation it is, but its spy is, and does the work. */

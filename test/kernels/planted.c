@@ -68,6 +68,11 @@ static void chain_left_behind(const struct call *call)
         call->state->chain = call->chain_before;
 }
 
+static void changed_chain(const struct call *call)
+{
+    call->state->chain.bytes[BLOCK_BYTES - 1] ^= 1;
+}
+
 static void byte_after_output(const struct call *call)
 {
     call->out[call->bytes] = 0;
@@ -101,7 +106,8 @@ static const struct fault {
     {"a wrong byte in a long text from one low counter byte", AES_CTR32_PUBLIC, from_one_counter},
     {"a carry out of the counter's 32 bits", AES_CTR32, long_carry},
     {"a counter that ignores a last partial block", AES_CTR32, counter_left_behind},
-    {"a tweak that stays behind at one length", AES_XTS_ENCRYPT, chain_left_behind},
+    {"a chain that stays behind at one length", AES_CFB_ENCRYPT, chain_left_behind},
+    {"a write to the tweak", AES_XTS_ENCRYPT, changed_chain},
     {"a write one byte beyond the output", AES_CFB_DECRYPT, byte_after_output},
     {"a write beyond the key's bytes_used", AES_CBC_ENCRYPT, byte_after_key},
     {"a wrong last block in OCB's run", AES_OCB_ENCRYPT, at_end_of_run},

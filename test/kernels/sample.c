@@ -98,5 +98,8 @@ void sample_states(const struct sample *sample, struct stretch stretch, union an
         fill_ocb_tables(&before->ocb, sample, stretch);
     put_carried(before, sample->formula, &sample->before[stretch.first_block]);
     memcpy(after, before, sizeof *after);
-    put_carried(after, sample->formula, &carried);
+    if (!only_reads_state(sample->formula))
+        put_carried(after, sample->formula, &carried);
+    if (sample->formula == FORMULA_GCM)
+        after->gcm.keystream = carried.keystream;
 }

@@ -93,8 +93,8 @@ my @CHANGED = (
         leak      => 'a secret counter that is handed to the routine for public ones',
         generator => 'hardware',
         file      => 'kernels/HardwareCtr.pm',
-        from      => q{\%short, \%long)},
-        to        => q{\%short, \%long, $spec{has_public} ? \%cached : ())},
+        from      => 'by_length(@versions);',
+        to        => 'by_length(@versions, $spec{has_public} ? $cached : ());',
         complaint => qr/address[ ]depends.*CachedCtr.*state[.]counter/xms,
     },
     {

@@ -125,6 +125,10 @@ sub rotate_lanes_down ($result, $x, $lanes) {
     return instruction('valignq', [$result, $x, $x, 2 * $lanes]);
 }
 
+sub shift_lane_in ($result, $x, $lower) {
+    return instruction('valignq', [$result, $x, $lower, 2 * (target->lanes - 1)]);
+}
+
 sub split_nibbles ($bytes, $high, $mask) {
     return (psrlw($high, $bytes, 4), pand($bytes, $bytes, $mask), pand($high, $high, $mask));
 }

@@ -17,7 +17,9 @@ our @EXPORT_OK = qw(target with_target);
 my %current;
 
 sub new ($class, $width, @features) {
-    return bless {width => $width, features => {map { $_ => 1 } @features}}, $class;
+    return
+        bless {width => $width, all_lanes => $width / 16, features => {map { $_ => 1 } @features}},
+        $class;
 }
 
 sub width ($self)           { return $self->{width} }
@@ -37,6 +39,9 @@ sub need ($self, $feature, $purpose) {
 # The same CPU, working on single blocks, or on half as many as before.
 sub one_lane ($self) { return bless {$self->%*, width => 16}, ref $self }
 sub halved ($self) { return bless {$self->%*, width => $self->{width} / 2}, ref $self }
+
+# The lanes that it had before either of those.
+sub all_lanes ($self) { return $self->{all_lanes} }
 
 sub target () { return $current{target} // confess 'there is no target outside a function' }
 

@@ -74,7 +74,7 @@ static enum outcome try_total(struct host *host, enum input input, bool is_encry
 
     attempt.context = attempt.cipher.new_context(host->provider);
     prepare(&attempt, input, is_encrypting);
-    ((struct gcm_cipher *)attempt.context)->tls_records_sealed = records_before;
+    ((struct gcm_cipher *)attempt.context)->message.tls_records_sealed = records_before;
 
     bool has_faulted = address_of_fault(update, &attempt) != NULL;
 

@@ -13,7 +13,7 @@ no warnings qw(experimental::signatures);
 
 use cpu::Flow        qw(either only_if);
 use List::Util       qw(first);
-use Perlasm::Scope   qw(allocate scope);
+use Perlasm::Scope   qw(allocate scope vector);
 use Perlasm::Unit    qw(pooled_bytes);
 use Machine::Operand qw(at aligned_at at_symbol instruction);
 use Machine::Scalar  qw(:all);
@@ -167,6 +167,24 @@ sub store_to ($self, $buffer, $vector) {
         ),
         scope(sub { $self->_store_block($buffer, $vector->as(16)) }),
     );
+}
+
+# Without a branch, which lengths that vary would mispredict.
+sub _permute_last_lane_down ($self, $vector) {
+    my ($place, $table, $halves) = (gpr('last lane'), gpr('table'), vector('halves to pick'));
+    return (
+        lea($place, at($self->{bytes}, -1)),
+        and_bits($place, target->width - 16),
+        lea($table, vector_constant('half_numbers', pack 'Q<*', 0 .. 2 * target->lanes - 1)),
+        load($halves->as(16), aligned_at($table, $place)),
+        instruction('vpermq', [$vector, $halves, $vector]),
+    );
+}
+
+# Moves the block in which the buffer ends to the first lane. The other lanes are lost.
+sub bring_last_block_down ($self, $vector) {
+    return scope(sub { $self->_permute_last_lane_down($vector) }) if target->lanes == 4;
+    return $self->_if_two_lanes(sub { extract_upper_half($vector, $vector) });
 }
 
 # $result = $vector, with zeros beyond the end of the buffer. They are different registers.

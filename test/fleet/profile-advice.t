@@ -92,8 +92,8 @@ says(
     programs => ['ssh']
 );
 says('TLS with CBC', qr/AES-GCM[ ]first/x, cipher => 'AES-128-CBC-HMAC-SHA1', fastaes => 'lacking');
-says('FIPS',         qr/comes[ ]from[ ]"fips"/x,    @GCM, fastaes => 'foreign', provider => 'fips');
-says('a failed race', qr/\AThe[ ]saving.*unknown/x, @GCM, fastaes => 'unknown');
+says('FIPS',         qr/comes[ ]from[ ]"fips"/x, @GCM, fastaes => 'foreign', provider => 'fips');
+says('a failed benchmark', qr/\AThe[ ]saving.*unknown/x, @GCM, fastaes => 'unknown');
 
 like verdict({ciphers => [], programs_followed => 0, saving => 0, saving_with_modes => 0}),
     qr/\ACannot[ ]tell.*did[ ]not[ ]load.*Time[ ]it/x, 'a command that was not followed';

@@ -194,7 +194,7 @@ subtest 'three releases of OpenSSL in one process' => sub {
         is $report->{of}{'AES-128-CTR'}{bytes}, 220, "$host: all but 1.1.1 are counted";
     }
     like profile_of([$hosts{'a host with no libcrypto'}, $plugins[-1]])->{warnings}[0],
-        qr/has[ ]OpenSSL[ ]4[.]0,[ ]but/x, 'a race against another release is admitted';
+        qr/has[ ]OpenSSL[ ]4[.]0,[ ]but/x, 'a benchmark against another release is admitted';
 };
 
 sub refuses ($arguments, $exit, $words) {

@@ -13,9 +13,9 @@ struct kernel_case {
 };
 
 /*
- * Visits each row with each GHASH method that it has, and skips aloud what this CPU cannot run.
- * FASTAES_TEST_KERNEL=NAME leaves out the rows of other names, and FASTAES_TEST_GHASH=SETTING the
- * other methods.
+ * Visits each row with each GHASH method that it has, and reports a skip for what this CPU cannot
+ * run. FASTAES_TEST_KERNEL=NAME leaves out the rows of other names, and FASTAES_TEST_GHASH=SETTING
+ * the other methods.
  */
 void for_each_kernel(void (*visit)(const struct kernel_case *));
 

@@ -72,7 +72,7 @@ sub release_prefix ($release) {
     return conda_package('openssl', $release);
 }
 
-# Calls `test` with the prefix and the number of each release from `oldest` on, or skips aloud.
+# Calls `test` with the prefix and the number of each release from `oldest` on, or reports a skip.
 sub for_each_release ($oldest, $test) {
     for my $release (grep { $_ >= $oldest } releases()) {
         my $prefix = release_prefix($release) or next;

@@ -10,8 +10,8 @@ no warnings qw(experimental::signatures);
 
 use Exporter qw(import);
 use Fastaes::Switch::Probe;
-use Fastaes::Race qw(race);
-use List::Util    qw(max min product);
+use Fastaes::Benchmark qw(benchmark);
+use List::Util         qw(max min product);
 
 our @EXPORT_OK = qw(measure_gains);
 
@@ -40,7 +40,7 @@ sub measure_gains ($bench, $module, $settings, @ciphers) {
         for my $cipher (@cipher_of{@pending}) {
             push @rows, map { "$cipher:$_" } @WORKLOAD;
         }
-        my $report = @rows && eval { race($bench, $module, $SECONDS_FOR_ROW, @rows) } or last;
+        my $report = @rows && eval { benchmark($bench, $module, $SECONDS_FOR_ROW, @rows) } or last;
         for my $row ($report->{results}->@*) {
             my ($mode, $workload) = ($row->{mode}, "$row->{operation}:$row->{size}");
             $best{$mode}{$workload} = max grep { defined } $row->{lead}, $best{$mode}{$workload};

@@ -17,8 +17,8 @@ package Fastaes::Switch::Lines;
 # set. fastaes wins by order instead: among equal matches OpenSSL takes the first provider, and it
 # sorts them by name when it searches. So fastaes loads first, under a name that sorts before "base".
 #
-# A variable that a section lacks is looked up in [default], so the two lines with
-# `providers` set it only if it is unset. A config that has a list gets fastaes at the head of that. Either way,
+# A variable that a section lacks is looked up in [default], so the two lines with `providers` set
+# it only if it is unset. A config that has a list gets fastaes at the head of that. Either way,
 # whoever names another list gets exactly that list.
 
 use v5.26;

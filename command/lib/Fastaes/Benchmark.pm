@@ -1,4 +1,4 @@
-package Fastaes::Race;
+package Fastaes::Benchmark;
 
 # Has the benchmark (command/bench) time fastaes against OpenSSL's own code.
 
@@ -11,12 +11,12 @@ no warnings qw(experimental::signatures);
 use Exporter qw(import);
 use JSON::PP qw(decode_json);
 
-our @EXPORT_OK = qw(race);
+our @EXPORT_OK = qw(benchmark);
 
-# A trial is CIPHER:OPERATION:SIZE. Returns the report of `fastaes bench --json`, or dies.
-sub race ($bench, $module, $seconds_each, @trials) {
+# A case is CIPHER:OPERATION:SIZE. Returns the report of `fastaes bench --json`, or dies.
+sub benchmark ($bench, $module, $seconds_each, @cases) {
     my @options =
-        ('--json', '--trial=' . join(q{,}, @trials), '--seconds=' . $seconds_each * @trials);
+        ('--json', '--trial=' . join(q{,}, @cases), '--seconds=' . $seconds_each * @cases);
 
     # OpenSSL looks for any other module in its own folder, as the benchmark does by default.
     push @options, "--module=$module" if $module =~ m{\A/}x;

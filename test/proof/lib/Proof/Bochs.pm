@@ -17,6 +17,7 @@ use Harness::OpenSSL qw(source_folder);
 use Harness::Process qw(must_run);
 use Proof::X86_64;
 
+# Bochs 2.7 loads only 128 KiB of a file into RAM, which is why the states come in the ROM.
 my ($PROGRAM_AT, $RESULTS_AT, $ROM_BYTES, $ROM_CODE_BYTES) = (1 << 20, 2 << 20, 2 << 20, 1 << 16);
 
 # Without the display for terminals, Bochs might take its other one, which listens on the network.

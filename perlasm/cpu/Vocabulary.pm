@@ -35,26 +35,24 @@ my %MEANING = (
     handy           => '(constant): a cheap operand for repeated use, then the code to set it up',
 
     # Public numbers
-    mov                  => '(to, from)',
-    lea                  => '(pointer, memory): its address',
-    load_byte            => '(register, memory)',
-    load_word            => '(register, memory)',
-    store_word           => '(memory, register or number)',
-    add                  => '(value, term): may change the flags',
-    subtract             => '(value, term): sets the flags as compare does',
-    multiply             => '(value, number)',
-    and_bits             => '(value, mask)',
-    shift_left           => '(value, bits)',
-    shift_right          => '(value, bits)',
-    count_trailing_zeros => '(result, value): the value is not zero',
-    compare              => '(register or sized memory, bound): sets the flags',
-    test_bits            => '(value, mask): sets the flag for z and nz',
-    jump                 => '(label)',
-    jump_if              => '(condition, label): e, ne, z, nz, a(bove), ae, b(elow) or be',
-    only_if              => '(condition, name, code): the name goes into the labels',
-    either               => '(condition, name, [code], [otherwise])',
-    repeat_while         => '(condition, name, code): runs it at least once',
-    repeat               => '(counter, times, name, code): times is above 0, or any register',
+    mov          => '(to, from)',
+    lea          => '(pointer, memory): its address',
+    load_byte    => '(register, memory)',
+    load_word    => '(register, memory)',
+    store_word   => '(memory, register or number)',
+    add          => '(value, term): may change the flags',
+    subtract     => '(value, term): sets the flags as compare does',
+    and_bits     => '(value, mask)',
+    shift_left   => '(value, bits)',
+    shift_right  => '(value, bits)',
+    compare      => '(register or sized memory, bound): sets the flags',
+    test_bits    => '(value, mask): sets the flag for z and nz',
+    jump         => '(label)',
+    jump_if      => '(condition, label): e, ne, z, nz, a(bove), ae, b(elow) or be',
+    only_if      => '(condition, name, code): the name goes into the labels',
+    either       => '(condition, name, [code], [otherwise])',
+    repeat_while => '(condition, name, code): runs it at least once',
+    repeat       => '(counter, times, name, code): times is above 0, or any register',
 
     # Moving vectors
     load               => '(vector, memory)',
@@ -75,7 +73,6 @@ my %MEANING = (
     xor_bytes          => '(result, x, y)',
     xor3               => '(sum, x, y): XORs both onto the sum',
     and_bytes          => '(result, x, y)',
-    add_bytes          => '(result, x, y)',
     add_words          => '(result, x, y)',
     double_words       => '(result, x)',
     spread_word_signs  => '(result, x): fills each word with its top bit',
@@ -83,7 +80,6 @@ my %MEANING = (
     shift_shorts_right => '(result, x, bits)',
     shift_halves_left  => '(result, x, bits)',
     shift_words_left   => '(result, x, bits)',
-    shift_words_right  => '(result, x, bits)',
 
     # Rearranging within lanes
     lookup => '(result, table, indexes): 0 to 15 pick a byte, and 0x80 in a constant gives zero',
@@ -99,6 +95,14 @@ my %MEANING = (
         '(x, y, high): their bytes in turns, the first 16 into x and the rest into high',
     split_nibbles  => '(bytes, high, mask): leaves the low ones in place; mask has 15 in each byte',
     spread_nibbles => '([vectors], memory, mask): a lane of low nibbles, then one of high nibbles',
+
+    # Needed only by the hardware kernels
+    multiply             => '(value, number)',
+    count_trailing_zeros => '(result, value): the value is not zero',
+    add_bytes            => '(result, x, y)',
+
+    # Needed only by the Salsa20 baseline
+    shift_words_right => '(result, x, bits)',
 
     # Needed only with the trait has_idle_gprs. These registers have 64 bits, and may be secret
     load_gprs        => '(low, high, memory): the halves of a block',

@@ -61,7 +61,7 @@ my %CHANGES = (
     'another list'      => sub { s/^providers[ ]=[ ]list/providers = empty/gxmr },
     'no activations'    => sub { s/^activate.*\n//gxmr },
     'no default'        => sub { s/^default[ ]=.*\n//gxmr },
-    'base too'          => sub { s/^\[list\].*\n\K/base = on\n/xmr },
+    'fips too'          => sub { s/^\[list\].*\n\K/fips = fast\n/xmr },
     'no comments'       => sub { s/^[#].*\n//gxmr },
     'CRLF'              => sub { s/\r?\n/\r\n/gxr },
 );

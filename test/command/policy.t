@@ -88,9 +88,9 @@ for my $name (sort keys %IN_PLACE) {
 }
 keeps_after('an idle `default` is activated', $IDLE, sub { s/^[#][ ](?=activate)//xmr }, \%ON);
 keeps_after(
-    'an idle `default` stays idle beside a new `base`',
+    'an idle `default` stays idle beside a new `fips`',
     $IDLE,
-    sub { s/^\[list\]\n\K/base = up\n/xmr =~ s/^(?=\[idle\])/[up]\nactivate = 1\n/xmr },
+    sub { s/^\[list\]\n\K/fips = fast\n/xmr =~ s/^(?=\[idle\])/accelerator_section()/exmr },
     {MD5 => 'none'}
 );
 
@@ -108,6 +108,43 @@ keeps_after(
     sub { s/^(?:activate|modes|module|\[fastaes_provider).*\n//gxmr },
     \%OFF
 );
+
+# No guard can watch these, so there fastaes keeps `default` active.
+my %UNWATCHED = (
+    'a dash in the list'                   => $ACTIVE =~ s/\blist\b/the-list/gxr,
+    'a space in a name'                    => $ACTIVE =~ s/\bone\b/the one/gxr,
+    'a prefix on the key'                  => $ACTIVE =~ s/^(?=default[ ]=)/1./xmr,
+    'a variable of a name that is watched' => "activate = no\n$ACTIVE",
+);
+for my $name (sort keys %UNWATCHED) {
+    keeps_after("$name, and every `activate` goes",
+        $UNWATCHED{$name}, sub { s/^activate.*\n//gxmr }, \%ON);
+    keeps_after("$name, and the list is emptied",
+        $UNWATCHED{$name}, sub { s/^(?:(?:1[.])?default|legacy)[ ]=.*//gxmr }, \%ON);
+}
+keeps_after(
+    'a line is appended to the last section',
+    $IDLE =~ s/\bidle\b/not on/gxr . "[policy]\n",
+    sub { "${_}CipherString = ECDHE+AES128+AESGCM\n" },
+    {%ON, suites => 5}
+);
+keeps_around(
+    q{an includer's variable `base`},
+    $IDLE,
+    "base = ECDHE+AES128+AESGCM\nINCLUDE\n[policy]\nCipherString = \$base\n",
+    {%ON, suites => 5}
+);
+
+subtest 'an openssl_conf that is added later' => sub {
+    my $copy = scratch_folder() . '/copy.cnf';
+    succeeds([enable => '--config', new_config("[req]\n"), '--output', $copy]);
+    keeps('counts in a copy',
+        new_config($STOCK), edited($copy, sub { s/^(?=\[req\])/$STOCK/xmr }), \%OFF);
+
+    my $config = edited(enabled("[req]\n"), sub { "openssl_conf = start\n$_$POLICY" });
+    like fastaes([status => '--config', $config])->{output}, qr/overrides[ ]the[ ]`openssl_conf`/x,
+        'and above the block, status says that it does not';
+};
 
 subtest 'after such an edit, status says to enable again, and that works' => sub {
     my $config = edited(enabled($ACTIVE), sub { s/^\[one\]\n.*\n//xmr . "[one]\nactivate = 1\n" });

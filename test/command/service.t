@@ -41,6 +41,34 @@ sub variables_of ($name) {
     return {$dump->{output} =~ /^\s*Environment:[ ](\w+)=(.*)/gxm};
 }
 
+subtest 'a config that someone else names' => sub {
+    new_unit('strict');
+    succeeds([qw(enable --service strict)]);
+    my ($drop_in, $line) =
+        ("$units/strict.service.d/00-fastaes.conf", qq{Environment="OPENSSL_CONF=/dev/null"\n});
+    write_file($drop_in, read_file($drop_in) . $line);
+    succeeds([$_, qw(--service strict)]) for qw(enable disable);
+    is read_file($drop_in), "[Service]\n$line", 'stays in the drop-in';
+    unlink $drop_in;
+
+    succeeds([qw(enable --service strict --config), new_config(q{})]);
+    new_unit('strict', $line);
+    like fastaes([qw(status --service strict)])->{output}, qr/OPENSSL_CONF[ ]of[ ]its[ ]own/x,
+        'is reported if --config hides it';
+    succeeds([qw(disable --service strict)]);
+};
+
+subtest 'status of one service' => sub {
+    new_unit('many@');
+    succeeds([qw(enable --service many@)]);
+    like fastaes([qw(status --service many@1)])->{output}, qr/:[ ]enabled/x, 'knows an instance';
+    my $later = new_drop_in('many@', 'override.conf', 'Environment=LD_PRELOAD=/other.so');
+    like fastaes([qw(status --service many@1)])->{output}, qr/override[.]conf[ ]sets[ ]LD_PRELOAD/x,
+        'and names what overrides the drop-in';
+    unlink $later;
+    succeeds([qw(disable --service many@)]);
+};
+
 subtest 'on and off' => sub {
     new_unit('web');
     my $drop_in = "$units/web.service.d/00-fastaes.conf";

@@ -89,7 +89,7 @@ sub _disable_config ($tree, $name, $is_dry_run) {
 
     return {
         $plan->%{qw(edits warnings)},
-        config  => $path,
+        config  => (map { $_->{path} } grep { $_->{model} } @edits)[0] // $path,
         error   => $remains,
         summary => @edits
         ? ($remains ? 'the fastaes block is removed' : 'fastaes is disabled')

@@ -21,7 +21,9 @@ use Fastaes::Switch::Gain    qw(measure_gains);
 use Fastaes::Switch::Legacy  qw(old_format old_wrapper);
 use Fastaes::Switch::Machine qw(enabled_services);
 use Fastaes::Switch::Service;
-use List::Util qw(first uniq);
+use Fastaes::Switch::Settings;
+use Fastaes::Switch::Site qw(own_text_of);
+use List::Util            qw(first uniq);
 
 our @EXPORT_OK = qw(status);
 
@@ -47,9 +49,11 @@ sub status ($tree, $options, $pid = undef) {
 # It may have fastaes from its drop-in, or from the config.
 sub _service_status ($tree, $options) {
     my $unit    = Fastaes::Switch::Service->inspect($tree, $options->{service})->name;
-    my $enabled = first { $_->{unit} eq $unit } enabled_services($tree);
-    my $service = $enabled // {unit => $unit, Fastaes::Switch::Service::process_counts($unit)};
-    my $loaded  = $service->{with_fastaes} // die "no permission to look into $unit\n";
+    my $enabled = first { $_->{unit} eq $unit || $_->{unit} eq $unit =~ s/[@].*/\@.service/xr }
+        enabled_services($tree);
+    my $service =
+        {($enabled // {})->%*, unit => $unit, Fastaes::Switch::Service::process_counts($unit)};
+    my $loaded = $service->{with_fastaes} // die "no permission to look into $unit\n";
     my $state =
           $enabled || $loaded ? _service_state($service)
         : $service->{running} ? 'not enabled, and its processes do not have fastaes'
@@ -110,6 +114,7 @@ sub _examine ($tree, $config) {
                 && $listed ? "$fips, and fastaes is not FIPS-validated: run `fastaes disable`" : (),
             $listed ? module_risks($module, $config) : (),
             _outdated($probe, $text),
+            _overridden_entries($probe, $text, $trial),
             $reason ? () : _loss($tree, $module, \%section, $load, $kernel),
         ],
         _who_serves(
@@ -156,6 +161,17 @@ sub _outdated ($probe, $text) {
         map { "this is a copy of $_, which has changed since: run `fastaes enable --output` again" }
             changed_source($probe, $text),
     );
+}
+
+# Nothing in a config can test whether these names are set already.
+sub _overridden_entries ($probe, $text, $trial) {
+    my @ours =
+        grep { ($trial->{settings}->value(default => $_) // q{}) eq 'fastaes_init' }
+        Fastaes::Switch::Settings::entries()
+        or return;
+    my $own = $probe->trial(eval { own_text_of($text) } // q{})->{settings};
+    return map { "the block overrides the `$_` above it: run `fastaes enable` again" }
+        grep { ($own->value(default => $_) // 'fastaes_init') ne 'fastaes_init' } @ours;
 }
 
 sub _loss ($tree, $module, $section, $load, $kernel) {

@@ -28,8 +28,8 @@ package Fastaes::Switch::Block;
 # A config with a list of providers also gets two lines at its end, where the whole list has been read.
 # They include Fastaes::Switch::Guard's file if the settings have named one, and otherwise /dev/null.
 #
-# Tools strip comments, so each line can be told without the marks: it assigns to [0fastaes], or ends
-# in $TAG. Any other line between the marks is someone's edit, and stays.
+# Tools strip comments, so each line can be told without the marks: it assigns to a name of ours, or
+# ends in $TAG. Any other line between the marks is someone's edit, and stays.
 #
 # The subs take the block's $content, which has:
 #   settings      lines that come before the config's own
@@ -62,8 +62,9 @@ my $REMINDER = '# fastaes keeps the provider "default" active, until `fastaes di
 
 my $BEGIN    = qr/[#][ ]BEGIN[ ]fastaes[ ][(]format[ ]/x;
 my $MARK     = qr/[#][ ](?:BEGIN|END)[ ]fastaes[ ][(]format[ ]$FORMAT\b/x;
+my $OUR_NAME = qr/0fastaes:: | default::fastaes_/x;
 my $REMARK   = qr/\Q$COMMENT\E | \Q$REMINDER\E/x;
-my $OUR_LINE = qr/^ \h* (?: $MARK | $REMARK | 0fastaes:: | [^#\s] .* \Q$TAG\E ) .* \n?/xm;
+my $OUR_LINE = qr/^ \h* (?: $MARK | $REMARK | $OUR_NAME | [^#\s] .* \Q$TAG\E ) .* \n?/xm;
 
 # $text is undef for a file that does not exist, here and below.
 sub with_block ($text, $path, $content) {
@@ -166,28 +167,28 @@ sub noted ($text, $name) {
 
 sub _starting_with ($text, @lines) {
     my ($mark, $body) = _split_byte_order_mark($text);
-    return $mark . _marked($body, defined $text ? q{} : $CREATED, @lines) . $body;
+    return $mark . _marked($body, 'below', defined $text ? q{} : $CREATED, @lines) . $body;
 }
 
 sub _ending_with ($text, @lines) {
     my $is_open = (_split_byte_order_mark($text))[1] =~ /[^\n]\z/x;
     return
           $text
-        . _joined($text, $is_open ? q{}      : ())
-        . _marked($text, $is_open ? $NEWLINE : q{}, @lines);
+        . _joined($text, $is_open          ? q{}      : ())
+        . _marked($text, 'above', $is_open ? $NEWLINE : q{}, @lines);
 }
 
-sub _marked ($text, $remark, @lines) {
+sub _marked ($text, $side, $remark, @lines) {
     return _joined(
         $text,
         "# BEGIN fastaes (format $FORMAT$remark)",
-        "$COMMENT to take it out.",
+        "$COMMENT to take it out. Put your lines $side it.",
         _tagged(@lines), "# END fastaes (format $FORMAT)"
     );
 }
 
 sub _tagged (@lines) {
-    return map { /\A0fastaes::/x ? $_ : "$_ $TAG" } @lines;
+    return map { /\A$OUR_NAME/x ? $_ : "$_ $TAG" } @lines;
 }
 
 # With the line ends that $text has.

@@ -73,13 +73,14 @@ sub plan ($self, $wish) {
     my %added    = $self->_added_settings($wish, $section, $by_hand);
     my %settings = ($own->section($section), %added);
 
-    my @activations = $by_hand ? () : $self->_activations($own);
-    my $file        = $self->{copy} // $self->_file_for_block($own, scalar @activations);
+    my $guard       = $self->_guard($own);
+    my @activations = $by_hand ? () : $self->_activations($own, $guard);
+    my $file        = $self->{copy} // $self->_file_for_block($own, $guard, scalar @activations);
     my @lines       = setting_lines($section, %added);
     my $content =
           $by_hand
         ? $self->_settings_alone(@lines)
-        : $self->_content($own, $file, \@lines, @activations);
+        : $self->_content($own, $file, $guard, \@lines, @activations);
     return {
         $self->_edits($file, $content, uniq map { $_->{section} } @activations),
         config     => $file->{path},
@@ -118,12 +119,18 @@ sub _added_settings ($self, $wish, $section, $is_by_hand) {
     return (%added, %wished);
 }
 
+# A copy must be one file. A guard would not see lines that were added to an earlier release's wrapper.
+sub _guard ($self, $own) {
+    my $site = $self->{site};
+    return $self->{copy} || $site->entrance ne $site->{path} ? undef : scalar guard_of($own);
+}
+
 # What must now activate `default`. After an edit, the lines of an earlier run may be all that still
 # loads it.
-sub _activations ($self, $own) {
+sub _activations ($self, $own, $guard) {
     my @activations;
     for my $entry (Fastaes::Switch::Settings::entries()) {
-        my $activation = activation_of_default($own, $entry) or next;
+        my $activation = activation_of_default($own, $entry, !!$guard) or next;
         my $before     = $self->_trial(clean => $entry);
         $before = $self->_trial(present => $entry) if !$before->{random};
         push @activations, $activation if exists $before->{providers}{default};
@@ -133,7 +140,7 @@ sub _activations ($self, $own) {
 
 # The file for the block, as {path, model, old, own}. A drop-in leaves the config untouched, so it is
 # best wherever it can do the whole job.
-sub _file_for_block ($self, $own, $must_edit_config) {
+sub _file_for_block ($self, $own, $guard, $must_edit_config) {
     my $site    = $self->{site};
     my @entries = Fastaes::Switch::Settings::entries();
     my @names   = (
@@ -144,11 +151,10 @@ sub _file_for_block ($self, $own, $must_edit_config) {
     $must_edit_config ||= ($site->{old} // q{}) =~ /dollarid/x;    # as a block that is there has
 
     # A guard sees only what has been read before it.
-    my $values_in = sub ($settings) { (guard_of($settings) // {})->{values} // q{} };
-    my $suits     = sub ($folder) {
-        return -w $folder if $values_in->($own) eq q{};
-        my $before = $self->{probe}->trial(text_before($site->{own}, $folder));
-        return -w $folder && $values_in->($before->{settings}) eq $values_in->($own);
+    my $suits = sub ($folder) {
+        return -w $folder if !$guard;
+        my $before = $self->{probe}->trial(text_before($site->{own}, $folder))->{settings};
+        return -w $folder && ((guard_of($before) // {})->{values} // q{}) eq $guard->{values};
     };
     my $drop_in = $must_edit_config ? undef : first { $suits->(dirname($_)) } $site->{drop_ins}->@*;
     my $path    = $drop_in // $site->{path};
@@ -163,19 +169,22 @@ sub _file_for_block ($self, $own, $must_edit_config) {
 }
 
 # These two return the content of the block (Fastaes::Switch::Block).
-sub _content ($self, $own, $file, $setting_lines, @activations) {
+sub _content ($self, $own, $file, $guard, $settings, @activations) {
     my ($heads, $new_lists) = $self->_provider_lines($own, $file);
-    my $active = [(map { $_->{lines}->@* } @activations), activation_lines()];
+    my @of_default = map { $_->{lines}->@* } @activations;
 
     # In a copy the new lists come last, since OpenSSL 1.x stops at them.
-    return {settings => $heads, last => [$setting_lines->@*, $new_lists->@*, $active->@*]}
+    return {
+        settings => [$heads->@*,    @of_default],
+        last     => [$settings->@*, $new_lists->@*, activation_lines()]
+        }
         if $self->{copy};
-
-    # The guard would not see lines that were added to an earlier release's wrapper.
-    my $guard = $self->{site}->entrance eq $self->{site}{path} ? guard_of($own) : undef;
-    my @settings =
-        ($setting_lines->@*, $guard ? $guard->{stand_ins}->@* : (), $heads->@*, $new_lists->@*);
-    return {settings => \@settings, last => $active, guard => $guard};
+    return {
+        settings =>
+            [$settings->@*, $guard ? $guard->{stand_ins}->@* : (), $heads->@*, $new_lists->@*],
+        last  => [@of_default, activation_lines()],
+        guard => $guard
+    };
 }
 
 sub _settings_alone ($self, @lines) {
@@ -194,8 +203,7 @@ sub _provider_lines ($self, $own, $file) {
         . "name it with --config to add one all the same\n"
         if !defined $own->value(default => 'openssl_conf') && !grep { $_ eq 'openssl_conf' }
         @entries;
-    return provider_lines($own, \@entries,
-        $self->{copy} ? 'copy' : $file->{is_drop_in} ? 'drop-in' : 'block');
+    return provider_lines($own, \@entries, $file->{is_drop_in});
 }
 
 # Returns `edits`, in which what is new comes before what goes, and a `preview` of their result.

@@ -26,26 +26,27 @@ use List::Util qw(any);
 
 our @EXPORT_OK = qw(guard_of);
 
-# For a config's $settings without fastaes. Returns nothing if it has no list to watch, or else:
+# For a config's $settings without fastaes. Returns nothing if it has no list, or one that cannot be
+# watched. Otherwise:
 #   stand_ins   the lines for [default]
 #   variables   the end of the file's name, as the config is to compute it
 #   values      what that comes to now
 sub guard_of ($settings) {
-    my @entries = Fastaes::Switch::Settings::entries();
-
-    # A name with other signs cannot be a variable's, and a value with a slash cannot be a file's.
-    my @watched = grep { "$_->[0]$_->[1]" !~ /\W/xa && ($settings->value($_->@*) // q{}) !~ m{/}x }
-        map { _watched($settings, $_) } @entries
-        or return;
+    my @entries  = Fastaes::Switch::Settings::entries();
+    my @watched  = map { _watched($settings, $_) } @entries or return;
+    my @defaults = map { _default($settings, $_) } @entries;
 
     # Where fastaes activates `default`, it makes no difference if the config comes to do so too.
     my %stand_ins = map { $_->[1] => 0 } @watched;
-    $stand_ins{activate} =
-        (any { $_->{is_active} } map { _default($settings, $_) } @entries) ? 0 : 1;
+    $stand_ins{activate} = (any { $_->{is_active} } @defaults) ? 0 : 1;
 
     my %values =
         map { ("$_->[0]::$_->[1]" => $settings->value($_->@*) // $stand_ins{$_->[1]}) } @watched;
     my @names = sort keys %values;
+
+    # Variables have only letters, digits and underscores, and a file's name has no slash.
+    return if any { !/\A\w+::\w+\z/xa || $values{$_} =~ m{/}x } @names;
+    return if any { defined $settings->value(default => $_) } keys %stand_ins;
     return {
         stand_ins => [map { "default::$_ = $stand_ins{$_}" } sort keys %stand_ins],
         variables => join(q{}, map { "+\${$_}" } @names),
@@ -53,12 +54,14 @@ sub guard_of ($settings) {
     };
 }
 
-# Each as [section, name].
+# Each as [section, name]. `base` is left out: configs use that name for a folder, and its stand-in
+# would overwrite theirs.
 sub _watched ($settings, $entry) {
-    my $start     = $settings->value(default => $entry);
+    my $start = $settings->value(default => $entry);
     my ($default) = _default($settings, $entry);
-    my @keys      = $default && $default->{is_active} ? qw(default) : qw(default fips base);
-    my @watched   = $default                          ? [$default->{section}, 'activate'] : ();
+    my @keys =
+        ($default ? $default->{key} : 'default', $default && $default->{is_active} ? () : 'fips');
+    my @watched = $default ? [$default->{section}, 'activate'] : ();
     for my $list ($settings->pairs_for($entry, 'providers')) {
         push @watched, [$start, $list->key], map { [$list->value, $_] } @keys;
     }

@@ -45,22 +45,22 @@ sub setting_lines ($section, %values) {
 }
 
 # $settings are the config's without fastaes. Of `openssl_conf` and `nodejs_conf`, those in
-# $new_entries are set if it lacks them. $place is `block`, `drop-in` or `copy`. Returns the lines that
-# put fastaes at the head of the config's lists, and those that make new lists.
-sub provider_lines ($settings, $new_entries, $place) {
+# $new_entries are set if it lacks them. Returns the lines that must come before the config's own, and
+# those that make new lists.
+sub provider_lines ($settings, $new_entries, $is_drop_in) {
     my (@heads, @new_lists, %is_done);
     for my $entry (Fastaes::Switch::Settings::entries()) {
         my $start = $settings->value('default', $entry);
         if (!defined $start) {
             next if !grep { $_ eq $entry } $new_entries->@*;
             $start = 'fastaes_init';
-            push @new_lists, ($place eq 'block' ? q{} : 'default::') . "$entry = $start";
+            push @heads, ($is_drop_in ? 'default::' : q{}) . "$entry = $start";
         }
         next if $is_done{$start}++;
 
         my @lists = $settings->pairs_for($entry, 'providers');
-        if    (!@lists)             { push @new_lists, _unless_set($start, 'providers') }
-        elsif ($place eq 'drop-in') { push @new_lists, _list_before($start, @lists) }
+        if    (!@lists)     { push @new_lists, _unless_set($start, 'providers') }
+        elsif ($is_drop_in) { push @new_lists, _list_before($start, @lists) }
         else { push @heads, assignment($lists[0]->value, FastAES => 'fastaes_provider') }
     }
 
@@ -100,16 +100,20 @@ sub _unless_set ($section, $key) {
 }
 
 # OpenSSL loads `default` unasked only while no provider is activated, and fastaes has no random
-# numbers. So a list that leaves `default` inactive must activate it. Returns the `lines` that do, and
-# the `section` in which someone would look for them.
-sub activation_of_default ($settings, $entry) {
+# numbers. So a list that leaves `default` inactive must activate it. So must any list without a guard,
+# in case it comes to: its own two lines are repeated. Returns the `lines`, and the `section` in which
+# someone would look for them.
+sub activation_of_default ($settings, $entry, $is_guarded) {
     my @lists  = $settings->sections_of($entry, 'providers') or return;
     my @listed = grep { $_->{name} eq 'default' } $settings->providers($entry);
-    return if grep { $_->{is_active} } @listed;
+    return {section => $lists[-1], lines => [assignment($lists[-1], default => 'fastaes_default')]}
+        if !@listed;
+    return if $is_guarded && grep { $_->{is_active} } @listed;
 
-    my $section = @listed ? $listed[0]{section} : $lists[-1];
-    my @setting = @listed ? (activate => 1)     : (default => 'fastaes_default');
-    return {section => $section, lines => [assignment($section, @setting)]};
+    my ($key, $section) = $listed[0]->@{qw(key section)};
+    my @entry = map { assignment($_, $key, quoted($section)) }
+        grep { !$is_guarded && defined $settings->value($_, $key) } @lists;
+    return {section => $section, lines => [@entry, assignment($section, activate => 1)]};
 }
 
 1;

@@ -28,7 +28,11 @@ use List::Util qw(all any first);
 my $DROP_IN = '00-fastaes.conf';
 my $HEADING =
     "# Written by `fastaes enable --service`, and removed by `fastaes disable --service`.\n";
-my $OUR_LINE = qr/^Environment="?(?:LD_PRELOAD|OPENSSL_CONF|FASTAES_\w+)=.*\n?/xm;
+
+# We write LD_PRELOAD last, so a config that is named after it is someone else's choice.
+my $PRELOAD_LINE = qr/Environment="?LD_PRELOAD=/x;
+my $OUR_CONFIG   = qr/^Environment="OPENSSL_CONF=.*\n(?=$PRELOAD_LINE)/xm;
+my $OUR_LINE     = qr/$OUR_CONFIG | ^(?:$PRELOAD_LINE|Environment="?FASTAES_\w+=).*\n?/xm;
 
 # Where systemd looks for a program that has no path.
 my $SEARCH_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
@@ -68,8 +72,8 @@ sub plan ($self, $wish) {
     my ($tree, $unit) = $self->@{qw(tree unit)};
     _check_unit($unit);
 
-    my %old      = map { split /=/x, s/%%/%/gxr, 2 } grep { length } assignments_in($self->{old});
-    my $module   = $wish->{module} // $old{FASTAES_MODULE} // $tree->{module};
+    my %old    = map { split /=/x, s/%%/%/gxr, 2 } grep { length } assignments_in($self->_our_text);
+    my $module = $wish->{module} // $old{FASTAES_MODULE} // $tree->{module};
     my %settings = (
         (map { $_ => $old{"FASTAES_\U$_"} } Fastaes::Switch::Settings::module_settings()),
         ($wish->{settings} // {})->%*
@@ -100,6 +104,10 @@ sub plan ($self, $wish) {
     };
 }
 
+sub _our_text ($self) {
+    return join q{}, "[Service]\n", ($self->{old} // q{}) =~ /($OUR_LINE)/gx;
+}
+
 # Only --config asks for this, and only a config that the service does not read anyway needs it.
 sub _config_to_set ($self, $config) {
     return if !defined $config;
@@ -107,7 +115,7 @@ sub _config_to_set ($self, $config) {
     my $own       = $variables{OPENSSL_CONF};
     return if is_same_file($config, $own // $self->{tree}{probe}->system_config);
     die "it has OPENSSL_CONF=$own, which --config would replace: leave that option out\n"
-        if defined $own && ($self->{old} // q{}) !~ /OPENSSL_CONF=/x;
+        if defined $own && $self->_our_text !~ $OUR_CONFIG;
     return File::Spec->rel2abs($config);
 }
 
@@ -210,8 +218,8 @@ sub _text ($self, %lines) {
         if any { /[\r\n]/x } values %lines;
     return join q{}, %lines ? $HEADING : (), "[Service]\n",
         (
-        map { qq{Environment="$_=} . $lines{$_} =~ s/(["\\])/\\$1/gxr . qq{"\n} }
-        sort keys %lines
+        map  { qq{Environment="$_=} . $lines{$_} =~ s/(["\\])/\\$1/gxr . qq{"\n} }
+        sort { ($a eq 'LD_PRELOAD') <=> ($b eq 'LD_PRELOAD') || $a cmp $b } keys %lines
         ),
         $others;
 }
@@ -311,6 +319,14 @@ sub process_counts ($name) {
 
 sub _staleness ($tree, $name) {
     my $self = eval { __PACKAGE__->inspect($tree, $name) } or return;
+    return $@ =~ s/\n\z//xr if !eval { $self->_check_overrides('LD_PRELOAD'); 1 };
+
+    my ($earlier) = $self->_files_around;
+    return
+        "$name has an OPENSSL_CONF of its own, which the drop-in replaces: disable the service, and enable it without --config"
+        if $self->_our_text =~ $OUR_CONFIG
+        && any { /\AOPENSSL_CONF=/x } map { assignments_in(read_file($_)) } $earlier->@*;
+
     my ($repeated) = map { /\ALD_PRELOAD=(.*)/xs } assignments_in($self->{old});
     my ($was, $is) = map {
         join q{:},

@@ -54,7 +54,7 @@ sub sections_of ($self, $entry, $module) {
     return map { $_->value } $self->pairs_for($entry, $module);
 }
 
-# Each provider that an entry lists, as {name, is_active, section, settings}.
+# Each provider that an entry lists, as {name, is_active, key, section, settings}.
 sub providers ($self, $entry) {
     return
         map { $self->_provider($_->@*) }
@@ -73,6 +73,7 @@ sub _provider ($self, $key, $section) {
         is_active => $self->{reads_activate_as_flag}
         ? is_true($settings{activate})
         : defined $settings{activate},
+        key      => $key,
         section  => $section,
         settings => \%settings,
     };

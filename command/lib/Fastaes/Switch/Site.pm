@@ -10,7 +10,7 @@ no warnings qw(experimental::signatures);
 
 use Exporter                  qw(import);
 use Fastaes::File             qw(is_same_file read_file resolve);
-use Fastaes::Switch::Block    qw(hidden_file_edits without_block);
+use Fastaes::Switch::Block    qw(hidden_file_edits noted without_block);
 use Fastaes::Switch::Edits    qw(effective);
 use Fastaes::Switch::Includes qw(included_folders preview);
 use Fastaes::Switch::Legacy   qw(old_file_removal old_format old_wrapper without_old_blocks);
@@ -88,8 +88,10 @@ sub _removal ($path) {
 }
 
 # Another config may include the system's folder too, and must not change the whole machine.
+# Nor does a copy own the drop-in of its source.
 # A link with our name is someone's own, and writing would replace it.
 sub _drop_ins ($self) {
+    return if defined noted($self->{old}, 'copy_of');
     my @folders  = included_folders($self->{own}) or return;
     my $is_other = !$self->{is_system} && -r $self->{system_path};
     my %is_shared =

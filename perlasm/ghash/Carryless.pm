@@ -38,7 +38,7 @@ use ghash::CarrylessPowers qw(copy_powers fold_powers power_of_g power_of_h rais
 use Machine                qw(:all);
 use Machine::Crypto        qw(karatsuba_accumulate);
 use Perlasm::Layout        qw(layout_constant);
-use Perlasm::Scope         qw(scope free_registers);
+use Perlasm::Scope         qw(scope free_registers give_role);
 
 # Takes the memory of the `key` and of the `hash`, and the register `bytes`. The buffer `is_short`
 # if the powers of a new key cover it. The data of POLYVAL `is_reversed` already. With
@@ -82,20 +82,22 @@ sub _multiply_batch ($self, $data) {
     my @places = free_registers('vector') > 3 ? (1 .. $pairs - 1, 0) : 0 .. $pairs - 1;
     my ($x, $y) = ($places[0] ? vector('x') : $held, vector('y'));
     my $fetch = sub ($element, $place) {
-        $self->fetch($element, $data->plus(($place - 1) * target->width));
+        give_role($element, $place == $self->batch_vectors ? 'held' : "V$place");
+        return $self->fetch($element, $data->plus(($place - 1) * target->width));
     };
     my $multiply_pair = sub ($place) {
-        my @terms = map { ($_ ? "V$_" : 'held') . ' G^' . (2 * $pairs - $_) } $place,
-            $place + $pairs;
+        my ($for_x, $for_y) = map { 'G^' . (2 * $pairs - $_) } $place, $place + $pairs;
+        my @terms =
+            (($place ? "V$place" : 'held') . " $for_x", 'V' . ($place + $pairs) . " $for_y");
         return explain(
             "Hash: add $terms[0] and $terms[1] to the sum (low, middle, high).",
             $place ? $fetch->($x, $place) : (),
             $fetch->($y, $place + $pairs),
             karatsuba_accumulate(
                 $self->{sum}, $place ? $x : $held, $y,
-                x          => $powers->plus(16 * $place),
-                y          => $powers->plus(16 * ($place + $pairs)),
-                folded     => $folded->plus(16 * $place),
+                x          => $powers->plus(16 * $place)->named($for_x),
+                y          => $powers->plus(16 * ($place + $pairs))->named($for_y),
+                folded     => $folded->plus(16 * $place)->named("$for_x and $for_y, folded"),
                 starts_sum => !$self->{pairs_batches} && $place == $places[0],
             )
         );
@@ -247,13 +249,21 @@ sub store_hash ($self, $sum) {
     );
 }
 
+# The last batch may be short, so its powers depend on the length. With two lanes, 1,500 bytes leave
+# 220: the whole vectors V1 to V6, and a last vector with the blocks Y and Z, of which Z is padded.
+#
+#     step 1   held = held G^6 + V1 G^5 + ... + V5 G + V6
+#     step 2   hash = the two lanes of held (H^3, H^2) + (Y, Z) (H^1, H^0), added together
+#
+# The powers of H descend in memory. So a pointer to Y's finds Z's behind it, and those for `held` in
+# the vector before. Without Z it would point at H^0, and Z's lane would be zero, times whatever follows.
+# A short buffer and a single lane have enough powers of H to take every vector in step 2.
 sub last_batch ($self, $data, $tail, $last_vector) {
     my ($sum, $element, $end) = (new_sum(), $self->{held}, $tail->offset);
     my $if_whole_vectors = sub ($build) {
         ref $end ? (test_bits($end, $end), only_if('nz', 'whole_vectors', scope($build))) : ();
     };
 
-    # With several lanes, the key has too few powers of H for a long buffer's last batch.
     my $in_two_steps = !$self->{is_short} && target->lanes > 1;
     my @first_step =
           $in_two_steps
@@ -278,7 +288,7 @@ sub last_batch ($self, $data, $tail, $last_vector) {
             $self->fetch($element, $last_vector)
         ),
 
-        # A single last block is multiplied by 1. In a vector, the padding meets whatever follows H^0.
+        # In a single lane the last block's power is H^0, which needs no multiplication.
         target->lanes == 1
         ? (montgomery_reduce($sum), xor_bytes($hash, $hash, $element))
         : ($multiply->($in_two_steps ? 0 : $end), montgomery_reduce($sum)),

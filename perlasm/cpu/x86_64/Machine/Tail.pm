@@ -13,6 +13,7 @@ no warnings qw(experimental::signatures);
 
 use cpu::Flow        qw(either only_if);
 use List::Util       qw(first);
+use Perlasm::Listing qw(explain);
 use Perlasm::Scope   qw(allocate scope vector);
 use Perlasm::Unit    qw(pooled_bytes);
 use Machine::Operand qw(at aligned_at at_symbol instruction);
@@ -31,7 +32,7 @@ sub new ($class, $bytes, $max_bytes) {
     }
     else {
         $self->{block_offset} = target->lanes == 1 ? $self->{offset} : gpr('last block');
-        $self->{row}          = gpr('shuffle row');
+        $self->{row}          = gpr('16 * its bytes');
     }
     return $self;
 }
@@ -88,8 +89,11 @@ sub _splitting_row ($count) {
 
 sub _shuffle ($self, $block, $spare, $row_for) {
     my $table = pooled_bytes('tail_shuffles', pack('C*', map { $row_for->($_) } 1 .. 16), 16);
-    return (lea($spare, at_symbol($table)),
-        pshufb($block, $block, aligned_at($spare, $self->{row}, -16)));
+    return explain(
+        "The last block moves as two pieces, one from each end. A table has a shuffle for each length.",
+        lea($spare, at_symbol($table)),
+        pshufb($block, $block, aligned_at($spare, $self->{row}, -16))
+    );
 }
 
 sub _by_piece_size ($self, %code) {
@@ -196,7 +200,8 @@ sub without_padding ($self, $result, $vector) {
     return scope(
         sub {
             my $window = gpr('window');
-            return (
+            return explain(
+                'Clear the padding: slide a window over ones and then zeros, by the length.',
                 lea($window, $ones_then_zeros->plus($width)),
                 subtract($window, $self->{bytes}),
                 pand($result, $vector, at($window, $self->{offset})),

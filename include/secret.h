@@ -13,11 +13,19 @@ typedef uint64_t aliasing_word __attribute__((may_alias));
 /* `memory` is aligned to a block, and `bytes` is a whole number of blocks. */
 static inline void secret_wipe(void *memory, size_t bytes)
 {
+    const block_vector zero = {0, 0};
     volatile aliasing_vector *blocks = memory;
+    size_t left = bytes / BLOCK_BYTES;
 
-#pragma GCC unroll 4
-    for (size_t i = 0; i < bytes / BLOCK_BYTES; i++)
-        blocks[i] = (block_vector){0, 0};
+    /* Unrolled by hand, since gcc spends more instructions on the odd blocks than on the stores. */
+    for (; left >= 4; left -= 4, blocks += 4) {
+        blocks[0] = zero;
+        blocks[1] = zero;
+        blocks[2] = zero;
+        blocks[3] = zero;
+    }
+    for (; left != 0; left--)
+        *blocks++ = zero;
 }
 
 /* Aligned and sized as for secret_wipe. Copies by words to stay out of the vector registers. */

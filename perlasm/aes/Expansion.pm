@@ -32,6 +32,14 @@ sub _next_words ($words, $seed) {
     );
 }
 
+# The same, with SubWord(seed) ^ $addend for a seed. In AES-256 the old words are ready a step before
+# the seed, so they join the addend, and the seed waits for one XOR less.
+sub _next_words_by_sbox ($r, $words, $addend, $key_bytes) {
+    my ($seed, $substitute) = $r->@{qw(seed substitute)};
+    return ($substitute->($seed, $addend), _next_words($words, $seed)) if $key_bytes < 32;
+    return (_next_words($words, $addend), $substitute->($seed, $words), copy($words, $seed));
+}
+
 # The next words 0 to 3. Their seed is the last word so far, rotated and substituted.
 sub _lower_words ($r, $key_bytes) {
     my $last_word = ($key_bytes - 4) % 16;
@@ -39,9 +47,8 @@ sub _lower_words ($r, $key_bytes) {
     return explain(
         'Words 0 to 3: the seed is SubWord(RotWord(last word)) ^ round constant.',
         lookup($r->{seed}, $r->{$key_bytes == 16 ? 'lower' : 'upper'}, $rotation),
-        $r->{substitute}->($r->{seed}, aligned_at($r->{constant})),
+        _next_words_by_sbox($r, $r->{lower}, aligned_at($r->{constant}), $key_bytes),
         add($r->{constant}, 16),
-        _next_words($r->{lower}, $r->{seed}),
     );
 }
 
@@ -51,8 +58,9 @@ sub _upper_words ($r, $key_bytes) {
     return explain(
         'The other words: the seed is word 3, which AES-256 substitutes.',
         broadcast_word($r->{seed}, $r->{lower}, 3),
-        $key_bytes == 32 ? $r->{substitute}->($r->{seed}, lane_constant('zero', "\0" x 16)) : (),
-        _next_words($r->{upper}, $r->{seed}),
+        $key_bytes == 32
+        ? _next_words_by_sbox($r, $r->{upper}, lane_constant('zero', "\0" x 16), $key_bytes)
+        : _next_words($r->{upper}, $r->{seed}),
     );
 }
 

@@ -14,7 +14,7 @@ use Exporter        qw(import);
 use Machine::Vector qw(elementwise lookup);
 
 our @EXPORT_OK = qw(
-    xor_bytes and_bytes add_bytes add_words double_words multiply_shorts shift_shorts_right
+    xor_bytes and_bytes add_bytes add_words double_words equal_bytes
     shift_words_left shift_words_right shift_halves_left neon_traits
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
@@ -24,8 +24,7 @@ sub xor_bytes          (@operands) { return elementwise(eor  => 8,  @operands) }
 sub and_bytes          (@operands) { return elementwise(and  => 8,  @operands) }
 sub add_bytes          (@operands) { return elementwise(add  => 8,  @operands) }
 sub add_words          (@operands) { return elementwise(add  => 32, @operands) }
-sub multiply_shorts    (@operands) { return elementwise(mul  => 16, @operands) }
-sub shift_shorts_right (@operands) { return elementwise(ushr => 16, @operands) }
+sub equal_bytes (@operands) { return elementwise(cmeq => 8, @operands) }
 sub shift_words_left   (@operands) { return elementwise(shl  => 32, @operands) }
 sub shift_words_right  (@operands) { return elementwise(ushr => 32, @operands) }
 sub shift_halves_left  (@operands) { return elementwise(shl  => 64, @operands) }
@@ -40,7 +39,7 @@ my %GATES = (
     shuffle           => \&lookup,
     or                => sub (@operands) { elementwise(orr  => 8,  @operands) },
     and_not           => sub (@operands) { elementwise(bic  => 8,  @operands) },
-    equal_bytes       => sub (@operands) { elementwise(cmeq => 8,  @operands) },
+    equal_bytes       => \&equal_bytes,
     shift_right       => sub (@operands) { elementwise(ushr => 64, @operands) },
     shift_bytes_right => sub (@operands) { elementwise(ushr => 8,  @operands) },
     rotate_words      => sub ($result, $x, $words) { rotate_words_up($result, $x, 4 - $words) },

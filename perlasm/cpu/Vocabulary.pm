@@ -76,8 +76,7 @@ my %MEANING = (
     add_words          => '(result, x, y)',
     double_words       => '(result, x)',
     spread_word_signs  => '(result, x): fills each word with its top bit',
-    multiply_shorts    => '(result, x, y): the low 16 bits of each product of 16-bit numbers',
-    shift_shorts_right => '(result, x, bits)',
+    equal_bytes => '(result, x, y): 0xff where they are equal, and else 0',
     shift_halves_left  => '(result, x, bits)',
     shift_words_left   => '(result, x, bits)',
 
@@ -110,6 +109,10 @@ my %MEANING = (
     xor_gprs         => '(result, x, y)',
     top_bit          => '(result, x): 0 or 1',
     and_with_top_bit => '(result, x, y): x if the top bit of y is set, or else 0',
+
+    # Needed only where a vector has two lanes
+    multiply_shorts    => '(result, x, y): the low 16 bits of each product of 16-bit numbers',
+    shift_shorts_right => '(result, x, bits)',
 
     # Needed only where a vector has four lanes
     shift_each_half_left  => '(result, x, distances): each half by its own; 64 bits give zero',

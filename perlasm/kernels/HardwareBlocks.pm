@@ -57,7 +57,11 @@ sub _xts ($operation, %spec) {
     my $in_gprs = {mode => 'modes::XtsInGprs', sizes => [$PLAIN{sizes}->@*, $WITH_BULK{bulk_size}]};
     return _by_length($operation, \%spec, $singly, 6 * 16 => $in_gprs)
         if with_target($target, sub { machine() })->{has_idle_gprs};
-    return _by_length($operation, \%spec, $singly, 6 * 16 => \%PLAIN) if $target->lanes == 1;
+
+    # Sixteen registers have room for ten blocks beside the tweaks.
+    my $in_tens = {sizes => [$PLAIN{sizes}->@*, 10]};
+    return _by_length($operation, \%spec, $singly, 6 * 16 => \%PLAIN, 80 * 16 => $in_tens)
+        if $target->lanes == 1;
 
     my ($short, $half) = ({sizes => \@HALF_SIZES, is_short => 1}, $HALF_SIZES[-1] * $target->width);
     return _by_length($operation, \%spec, $singly, 6 * 16 => $short, $half => \%PLAIN)

@@ -15,13 +15,10 @@ no warnings qw(experimental::signatures);
 
 use parent         qw(modes::Mode);
 use Exporter       qw(import);
-use List::Util     qw(first);
 use Machine        qw(:all);
 use Perlasm::Scope qw(scope);
 
 our @EXPORT_OK = qw(times_x);
-
-my $STEPS_PER_VECTOR = 4;
 
 # The register `tweaks` holds the first vector of them that is in no table yet.
 sub new ($class, %self) {
@@ -44,61 +41,64 @@ sub times_x ($result, $tweak) {
     );
 }
 
-# x^7 + x^2 + x + 1 as a sum of numbers, each of which multiplies $bits bits without a carry.
-sub _modulus_in_terms ($bits) {
-    my @terms;
-    for my $exponent (0, 1, 2, 7) {
-        my $fits = first { $terms[$_] < 2**($exponent - $bits + 1) } keys @terms;
-        $terms[$fits // @terms] += 1 << $exponent;
-    }
-    return @terms;
+# A step multiplies by x, or in two lanes by x^2. It shifts both halves of a tweak, and adds a carry to
+# each: the high half's top bits times the modulus to the low half, and the low half's to the high.
+# Those bits are known from the start, so the next two subs work out the carries of several steps at
+# once, from step $first on. Each half of $carries gets those for the same half of the tweak.
+
+# In one lane a carry fits a byte.
+sub _carries_of_eight_steps ($carries, $tweaks, $first) {
+    my $top_bytes = pack 'C*', map { ($_ - $first / 8) x 8 } 15, 7;
+    my $bits      = lane_constant('bit_of_step', pack 'C*', (map { 0x80 >> $_ } 0 .. 7) x 2);
+    return (
+        lookup($carries, $tweaks, lane_constant('top_bytes', $top_bytes)),
+        and_bytes($carries, $carries, $bits),
+        equal_bytes($carries, $carries, $bits),
+        and_bytes($carries, $carries, lane_constant('carries', pack 'C*', (0x87) x 8, (1) x 8)),
+    );
 }
 
-# A step multiplies by x^$bits: it shifts both halves of a tweak, and adds what falls out of them.
-# Those bits are known from the start, so four steps' worth is worked out at once, from step $first.
-# The low half of $carries gets the high half's bits times the modulus, and its high half the low's.
-sub _find_carries ($carries, $tweaks, $bits, $first) {
-    my @from_top = map { $bits * ($first + $_) } 0 .. $STEPS_PER_VECTOR - 1;
-    my $pick     = sub ($top_byte) {
-        map { (0x80, $top_byte - int($_ / 8)) } @from_top;
-    };
-    my $times = sub ($result, @factors) {
+# In two lanes it takes 16 bits. The modulus is 0x85 ^ 2, and neither makes two bits carry.
+sub _carries_of_four_steps ($carries, $tweaks, $first) {
+    my $top_bytes = pack 'C*', map { (0x80, $_ - $first / 4) x 4 } 15, 7;
+    my $term      = vector('term');
+    my $times     = sub ($result, @factors) {
         multiply_shorts($result, $carries, lane_constant('factors', pack 'v8', @factors));
     };
-    my ($first_term, @other_terms) = _modulus_in_terms($bits);
-    my @others = map { vector('term') } @other_terms;
-    return explain(
-        'Tweaks: reduce the bits that the next four steps will shift out.',
-        lookup($carries, $tweaks, lane_constant('top_bytes', pack 'C*', $pick->(15), $pick->(7))),
-        $times->($carries, (map { 1 << $_ % 8 } @from_top) x 2),
-        shift_shorts_right($carries, $carries, 16 - $bits),
-        (map { $times->($others[$_], ($other_terms[$_]) x 4, (0) x 4) } keys @others),
-        $times->($carries, ($first_term) x 4, (1) x 4),
-        map { xor_bytes($carries, $carries, $_) } @others,
+    return (
+        lookup($carries, $tweaks, lane_constant('top_bytes', $top_bytes)),
+        $times->($carries, (1, 4, 16, 64) x 2),
+        shift_shorts_right($carries, $carries, 14),
+        $times->($term,    (2) x 4,    (0) x 4),
+        $times->($carries, (0x85) x 4, (1) x 4),
+        xor_bytes($carries, $carries, $term),
     );
 }
 
 # Stores a batch of tweaks at $pointer, and steps past them.
 sub _fill_table ($self, $pointer) {
     my ($tweaks, $carry) = ($self->{tweaks}, vector('carry'));
-    my ($count, $bits) = (scalar $self->{states}->@*, target->lanes);
-    my @firsts  = grep { $_ % $STEPS_PER_VECTOR == 0 } 0 .. $count - 1;
-    my @carries = map  { vector('carries') } @firsts;
-    my $find    = sub ($index) {
-        scope(sub { _find_carries($carries[$index], $tweaks, $bits, $firsts[$index]) });
+    my ($count,  $lanes) = (scalar $self->{states}->@*, target->lanes);
+    my ($steps, $find) = $lanes == 1 ? (8, \&_carries_of_eight_steps) : (4, \&_carries_of_four_steps);
+    my @carries = vectors(('carries') x (1 + ($count - 1) / $steps));
+    my $prepare = sub ($index) {
+        scope(sub { $find->($carries[$index], $tweaks, $index * $steps) });
     };
     my $step = sub ($number) {
-        my $short = 2 * ($number % $STEPS_PER_VECTOR);
-        my $pick  = pack '(C2a6)2', map { ($_, $_ + 1, "\x80" x 6) } $short, $short + 8;
+        my @bytes = map { $lanes * ($number % $steps) + $_ } 0 .. $lanes - 1;
+        my $pick  = pack 'C*', map { ($_->@*, (0x80) x (8 - $lanes)) } \@bytes, [map { $_ + 8 } @bytes];
         return explain(
-            "Tweaks: store a vector of them, and multiply by x^$bits.",
+            "Tweaks: store a vector of them, and multiply by x^$lanes.",
             store(aligned_at($pointer, $number * target->width), $tweaks),
-            lookup($carry, $carries[$number / $STEPS_PER_VECTOR], lane_constant('one_step', $pick)),
-            shift_halves_left($tweaks, $tweaks, $bits),
+            lookup($carry, $carries[$number / $steps], lane_constant('one_step', $pick)),
+            shift_halves_left($tweaks, $tweaks, $lanes),
             xor_bytes($tweaks, $tweaks, $carry),
         );
     };
-    return ((map { $find->($_) } keys @firsts), map { $step->($_) } 0 .. $count - 1);
+    return (
+        explain('Tweaks: reduce the bits that the steps will shift out.', map { $prepare->($_) } keys @carries),
+        map { $step->($_) } 0 .. $count - 1
+    );
 }
 
 # The second lane starts one step on. The first state holds that tweak meanwhile.

@@ -46,7 +46,6 @@ my %ROW = (
     'vmov.i' => 'r = repeat(bytes_of(n, element))',
     'vdup.'  => 'r = repeat(piece(x, 0, element))',
     'vadd.i' => 'each element: r = add(x, y)',
-    'vmul.i' => 'each element: r = multiply(x, y)',
     'vceq.i' => 'each element: r = is_equal(x, y)',
     'vshl.i' => 'each element: r = shift_left(x, n)',
     'vshr.u' => 'each element: r = shift_right(x, n)',

@@ -56,11 +56,10 @@ my %ROW = (
     vaddubs   => 'each 1: r = add_saturated(x, y)',
     vaddsbs   => 'each 1: r = add_signed_saturated(x, y)',
     vadduwm   => 'each 4: r = add(x, y)',
-    vmladduhm => 'each 2: r = add(multiply(x, y), z)',
+    vcmpequb => 'each 1: r = is_equal(x, y)',
     vslb      => 'each 1: r = shift_left(x, distance_modulo(y, 8))',
     vslw      => 'each 4: r = shift_left(x, distance_modulo(y, 32))',
     vsrb      => 'each 1: r = shift_right(x, distance_modulo(y, 8))',
-    vsrh      => 'each 2: r = shift_right(x, distance_modulo(y, 16))',
     vsraw     => 'each 4: r = shift_right_signed(x, distance_modulo(y, 32))',
 
     b   => 'jump',

@@ -44,7 +44,7 @@ sub neon ($mnemonic, $result, @sources) {
 
 my %SPELLING = (
     (map { $_ => "v$_" } qw(eor and orr bic)),
-    (map { $_ => "v$_.iBITS" } qw(add mul shl)),
+    (map { $_ => "v$_.iBITS" } qw(add shl)),
     ushr => 'vshr.uBITS',
     cmeq => 'vceq.iBITS',
 );

@@ -54,13 +54,14 @@ sub start ($self) {
         map { $keep->($_) } grep { !$self->{kept}{$_} } @kept);
 }
 
-sub whiten ($self, $mask) {
-    my $fold = sub ($index) {
-        my $key = $self->{kept}{$index} //= vector("whitened key $index");
-        return ($self->load_key($index, $key), xor_bytes($key, $key, $mask));
-    };
-    return explain('Fold a mask into the first and last round keys.', map { $fold->($_) } 0, $LAST);
+sub _fold_into_key ($self, $index, $mask) {
+    my $key = $self->{kept}{$index} //= vector("whitened key $index");
+    return explain("Fold a mask into round key $index.",
+        $self->load_key($index, $key), xor_bytes($key, $key, $mask));
 }
+
+sub whiten_output ($self, $mask) { return $self->_fold_into_key($LAST, $mask) }
+sub whiten ($self, $mask) { return ($self->_fold_into_key(0, $mask), $self->whiten_output($mask)) }
 
 # Where these states find a key. A single block reads it from memory, if the CPU can.
 sub _key ($self, $index, @states) {

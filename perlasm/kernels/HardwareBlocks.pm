@@ -54,8 +54,9 @@ sub _singly_if_short ($operation, %spec) {
 sub _xts ($operation, %spec) {
     my $target  = $spec{target};
     my $singly  = {_singly($target), mode => 'modes::XtsSingly'};
-    my $in_gprs = {mode => 'modes::XtsInGprs', sizes => [$PLAIN{sizes}->@*, $WITH_BULK{bulk_size}]};
-    return _by_length($operation, \%spec, $singly, 6 * 16 => $in_gprs)
+    my @in_gprs = map { +{mode => 'modes::XtsInGprs', sizes => $_} } \@HALF_SIZES,
+        [$PLAIN{sizes}->@*, $WITH_BULK{bulk_size}];
+    return _by_length($operation, \%spec, $singly, 6 * 16 => $in_gprs[0], 33 * 16 => $in_gprs[1])
         if with_target($target, sub { machine() })->{has_idle_gprs};
 
     # Sixteen registers have room for ten blocks beside the tweaks.

@@ -13,6 +13,7 @@ package modes::Batches;
 #   finish(state, data)          leaves AES ^ data in the state; the data is optional
 #   chain(state, data, result)   leaves AES ^ data in `result`, and runs `rounds` on that
 #   whiten(mask)                 from now on, XORs the mask onto every input and every output
+#   whiten_output(mask)          the same for the outputs alone
 #   load_round_0(memory, states) optional: loads the states and runs round 0, in fewer instructions
 
 use v5.26;

@@ -57,7 +57,7 @@ sub start ($self) {
         mov($self->{modulus}, 0x87),
         lea($self->{next}, $self->{table}),
         $method->load_key(0, $key_0),
-        $method->whiten($key_0),
+        $method->whiten_output($key_0),
         scope(sub { $self->_fill_table }),
     );
 }

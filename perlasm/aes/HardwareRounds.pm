@@ -56,8 +56,11 @@ sub start ($self) {
 
 sub _fold_into_key ($self, $index, $mask) {
     my $key = $self->{kept}{$index} //= vector("whitened key $index");
-    return explain("Fold a mask into round key $index.",
-        $self->load_key($index, $key), xor_bytes($key, $key, $mask));
+    return explain(
+        "Fold a mask into round key $index.",
+        $self->load_key($index, $key),
+        xor_bytes($key, $key, $mask)
+    );
 }
 
 sub whiten_output ($self, $mask) { return $self->_fold_into_key($LAST, $mask) }

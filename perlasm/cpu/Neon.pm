@@ -20,14 +20,14 @@ our @EXPORT_OK = qw(
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
 # The operation's name on AArch64, and the bits of an element.
-sub xor_bytes          (@operands) { return elementwise(eor  => 8,  @operands) }
-sub and_bytes          (@operands) { return elementwise(and  => 8,  @operands) }
-sub add_bytes          (@operands) { return elementwise(add  => 8,  @operands) }
-sub add_words          (@operands) { return elementwise(add  => 32, @operands) }
-sub equal_bytes (@operands) { return elementwise(cmeq => 8, @operands) }
-sub shift_words_left   (@operands) { return elementwise(shl  => 32, @operands) }
-sub shift_words_right  (@operands) { return elementwise(ushr => 32, @operands) }
-sub shift_halves_left  (@operands) { return elementwise(shl  => 64, @operands) }
+sub xor_bytes         (@operands) { return elementwise(eor  => 8,  @operands) }
+sub and_bytes         (@operands) { return elementwise(and  => 8,  @operands) }
+sub add_bytes         (@operands) { return elementwise(add  => 8,  @operands) }
+sub add_words         (@operands) { return elementwise(add  => 32, @operands) }
+sub equal_bytes       (@operands) { return elementwise(cmeq => 8,  @operands) }
+sub shift_words_left  (@operands) { return elementwise(shl  => 32, @operands) }
+sub shift_words_right (@operands) { return elementwise(ushr => 32, @operands) }
+sub shift_halves_left (@operands) { return elementwise(shl  => 64, @operands) }
 
 sub double_words ($result, $x) { return add_words($result, $x, $x) }
 
@@ -37,8 +37,8 @@ my %GATES = (
     add_words         => \&add_words,
     shift_left        => \&shift_halves_left,
     shuffle           => \&lookup,
-    or                => sub (@operands) { elementwise(orr  => 8,  @operands) },
-    and_not           => sub (@operands) { elementwise(bic  => 8,  @operands) },
+    or                => sub (@operands) { elementwise(orr => 8, @operands) },
+    and_not           => sub (@operands) { elementwise(bic => 8, @operands) },
     equal_bytes       => \&equal_bytes,
     shift_right       => sub (@operands) { elementwise(ushr => 64, @operands) },
     shift_bytes_right => sub (@operands) { elementwise(ushr => 8,  @operands) },

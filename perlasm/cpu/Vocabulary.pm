@@ -70,15 +70,15 @@ my %MEANING = (
     new_tail           => '(bytes, max_bytes): the ragged end of a buffer; see cpu::BytewiseTail',
 
     # Arithmetic on vectors
-    xor_bytes          => '(result, x, y)',
-    xor3               => '(sum, x, y): XORs both onto the sum',
-    and_bytes          => '(result, x, y)',
-    add_words          => '(result, x, y)',
-    double_words       => '(result, x)',
-    spread_word_signs  => '(result, x): fills each word with its top bit',
-    equal_bytes => '(result, x, y): 0xff where they are equal, and else 0',
-    shift_halves_left  => '(result, x, bits)',
-    shift_words_left   => '(result, x, bits)',
+    xor_bytes         => '(result, x, y)',
+    xor3              => '(sum, x, y): XORs both onto the sum',
+    and_bytes         => '(result, x, y)',
+    add_words         => '(result, x, y)',
+    double_words      => '(result, x)',
+    spread_word_signs => '(result, x): fills each word with its top bit',
+    equal_bytes       => '(result, x, y): 0xff where they are equal, and else 0',
+    shift_halves_left => '(result, x, bits)',
+    shift_words_left  => '(result, x, bits)',
 
     # Rearranging within lanes
     lookup => '(result, table, indexes): 0 to 15 pick a byte, and 0x80 in a constant gives zero',

@@ -69,7 +69,7 @@ sub _carries_of_four_steps ($carries, $tweaks, $first) {
         lookup($carries, $tweaks, lane_constant('top_bytes', $top_bytes)),
         $times->($carries, (1, 4, 16, 64) x 2),
         shift_shorts_right($carries, $carries, 14),
-        $times->($term,    (2) x 4,    (0) x 4),
+        $times->($term, (2) x 4, (0) x 4),
         $times->($carries, (0x85) x 4, (1) x 4),
         xor_bytes($carries, $carries, $term),
     );
@@ -79,14 +79,16 @@ sub _carries_of_four_steps ($carries, $tweaks, $first) {
 sub _fill_table ($self, $pointer) {
     my ($tweaks, $carry) = ($self->{tweaks}, vector('carry'));
     my ($count,  $lanes) = (scalar $self->{states}->@*, target->lanes);
-    my ($steps, $find) = $lanes == 1 ? (8, \&_carries_of_eight_steps) : (4, \&_carries_of_four_steps);
+    my ($steps,  $find) =
+        $lanes == 1 ? (8, \&_carries_of_eight_steps) : (4, \&_carries_of_four_steps);
     my @carries = vectors(('carries') x (1 + ($count - 1) / $steps));
     my $prepare = sub ($index) {
         scope(sub { $find->($carries[$index], $tweaks, $index * $steps) });
     };
     my $step = sub ($number) {
         my @bytes = map { $lanes * ($number % $steps) + $_ } 0 .. $lanes - 1;
-        my $pick  = pack 'C*', map { ($_->@*, (0x80) x (8 - $lanes)) } \@bytes, [map { $_ + 8 } @bytes];
+        my $pick  = pack 'C*', map { ($_->@*, (0x80) x (8 - $lanes)) } \@bytes,
+            [map { $_ + 8 } @bytes];
         return explain(
             "Tweaks: store a vector of them, and multiply by x^$lanes.",
             store(aligned_at($pointer, $number * target->width), $tweaks),
@@ -96,7 +98,10 @@ sub _fill_table ($self, $pointer) {
         );
     };
     return (
-        explain('Tweaks: reduce the bits that the steps will shift out.', map { $prepare->($_) } keys @carries),
+        explain(
+            'Tweaks: reduce the bits that the steps will shift out.',
+            map { $prepare->($_) } keys @carries
+        ),
         map { $step->($_) } 0 .. $count - 1
     );
 }

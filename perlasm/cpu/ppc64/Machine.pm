@@ -64,17 +64,17 @@ sub machine () {
 sub handy    ($constant)  { return $constant }
 sub new_tail (@arguments) { return cpu::BytewiseTail->new(@arguments) }
 
-sub xor_bytes (@operands)    { return altivec('vxor', @operands) }
-sub and_bytes (@operands)    { return altivec('vand', @operands) }
-sub equal_bytes (@operands) { return altivec('vcmpequb', @operands) }
-sub xor3      ($sum, $x, $y) { return (xor_bytes($sum, $sum, $x), xor_bytes($sum, $sum, $y)) }
+sub xor_bytes   (@operands)    { return altivec('vxor',     @operands) }
+sub and_bytes   (@operands)    { return altivec('vand',     @operands) }
+sub equal_bytes (@operands)    { return altivec('vcmpequb', @operands) }
+sub xor3        ($sum, $x, $y) { return (xor_bytes($sum, $sum, $x), xor_bytes($sum, $sum, $y)) }
 
 sub add_words ($result, @terms) { return on_numbers(4, 'vadduwm', $result, \@terms) }
 
 sub double_words      ($result, $x) { return shift_numbers(4, 'vslw',  $result, $x, 1) }
 sub spread_word_signs ($result, $x) { return shift_numbers(4, 'vsraw', $result, $x, 31) }
 
-sub shift_words_left   (@operands) { return shift_numbers(4, 'vslw', @operands) }
+sub shift_words_left (@operands) { return shift_numbers(4, 'vslw', @operands) }
 
 # One register always holds zeros, so these need not clear another.
 sub shift_bytes_up ($result, $x, $bytes) { return shift_bytes_in($result, $x, zeros(), $bytes) }

@@ -87,7 +87,7 @@ sub load_lanes ($vector, $first, @others) {
 
 sub xor_bytes          (@operands) { return pxor(@operands) }
 sub and_bytes          (@operands) { return pand(@operands) }
-sub equal_bytes (@operands) { return pcmpeqb(@operands) }
+sub equal_bytes        (@operands) { return pcmpeqb(@operands) }
 sub add_bytes          (@operands) { return paddb(@operands) }
 sub add_words          (@operands) { return paddd(@operands) }
 sub multiply_shorts    (@operands) { return pmullw(@operands) }

@@ -158,21 +158,21 @@ SCRUBBED static void xts(struct batch batch, void *state)
     batch.carried->whole = block_of(tweak);
 }
 
-/* What moves OCB's offset on to block `i` of the batch. */
-static block_vector ocb_step(const struct ocb_state *ocb, uint32_t first_number, size_t i)
+/* What moves OCB's offset on to block `number` of its run, counting from 1. */
+static block_vector ocb_step(const struct ocb_state *ocb, size_t number)
 {
-    return ocb->doublings[__builtin_ctz((first_number + (uint32_t)i) | OCB_RUN_BLOCKS)].whole;
+    return ocb->doublings[(unsigned int)__builtin_ctzl(number)].whole;
 }
 
 SCRUBBED static void ocb(struct batch batch, void *state)
 {
     struct ocb_state *ocb = state;
-    uint32_t first_number = ocb->blocks_done + (uint32_t)batch.blocks_before + 1;
+    size_t first_number = ocb->blocks_done + batch.blocks_before + 1;
     block_vector offset = ocb->offset.whole;
     block_vector sum = {0, 0};
 
     for (size_t i = 0; i < batch.blocks; i++) {
-        offset ^= ocb_step(ocb, first_number, i);
+        offset ^= ocb_step(ocb, first_number + i);
         sum ^= input(&batch, i);
         batch.work[i].whole = input(&batch, i) ^ offset;
     }
@@ -184,7 +184,7 @@ SCRUBBED static void ocb(struct batch batch, void *state)
     offset = ocb->offset.whole;
     sum = (block_vector){0, 0};
     for (size_t i = 0; i < batch.blocks; i++) {
-        offset ^= ocb_step(ocb, first_number, i);
+        offset ^= ocb_step(ocb, first_number + i);
         sum ^= batch.work[i].whole ^ offset;
         output(&batch, i, batch.work[i].whole ^ offset);
     }

@@ -11,10 +11,11 @@ enum { TWEAK_MOST_STEPS = 57 };
 /* Times x^steps, modulo x^128 + x^7 + x^2 + x + 1. `steps` is at least 1. */
 ALWAYS_INLINE struct piece tweak_step(struct piece tweak, size_t steps)
 {
-    uint64_t overflow = secret_barrier(tweak.high >> (64 - steps));
+    uint64_t overflow = tweak.high >> (64 - steps);
+    uint64_t reduction = steps == 1 ? secret_barrier(0 - overflow) & 0x87
+                                    : overflow << 7 ^ overflow << 2 ^ overflow << 1 ^ overflow;
 
-    return (struct piece){tweak.low << steps ^ overflow << 7 ^ overflow << 2 ^ overflow << 1 ^
-                              overflow,
+    return (struct piece){tweak.low << steps ^ reduction,
                           tweak.high << steps | tweak.low >> (64 - steps)};
 }
 

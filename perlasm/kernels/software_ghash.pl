@@ -54,6 +54,7 @@ my %ROUTINES_OF = (
         fold => {
             summary   => "Folds the hash and `data` into $STREAMS blocks that have the same hash.",
             c_type    => 'ghash_fold_fn',
+            computes  => 'fold_streams',
             body      => \&fold_streams,
             all_lanes => 1,
             arguments => [

@@ -40,7 +40,8 @@ sub new ($class, %arguments) {
 
 sub first_round ($self) { return 3 }
 
-# E(e) is what two rounds make of the first counter plus 256 e, XOR that counter's table entry.
+# E(e) is what two rounds make of entry 0's counter plus 256 e, XOR that entry. So the cache is the same
+# wherever in the table a call starts, which the proof for all lengths relies on.
 sub _compute_next_term ($self, $term) {
     return explain(
         "Work out the next epoch's E: two rounds of its counter, XOR the table's entry.",
@@ -150,42 +151,57 @@ sub _first_epoch ($self, $counters, @scratch) {
         subtract($self->{past_wrap}, $wrap_offset),
 
         scope(sub { $self->take_counter($counters) }),
-        store($self->{next_counter}, $term),
         and_bytes($counters, $counters, lane_constant('below_batch', $below_batch)),
+        store($self->{next_counter}, $term),
         $self->reorder($counters, $counters),
         $self->_fill_table($counters, @scratch),
 
-        load($term, aligned_at($self->{entry})),
+        load($term, $self->{table}),
         store($self->{first_entry}, $term),
         $self->_compute_next_term($term),
         store($self->{term}, $term),
     );
 }
 
+# The proof takes the cache apart from the rest of the routine by these marks: see verify::Cache.
+sub _marked ($mark, @code) {
+    $_->{$mark} = 1 for map { $_->members } @code;
+    return @code;
+}
+
 # The states serve as scratch. An entry beyond the table makes the first batch begin an epoch.
 sub start ($self) {
-    return (scope(sub { $self->_first_epoch($self->{states}->@*) }),
-        add($self->{entry}, $TABLE_BYTES));
+    return _marked(
+        of_cache => scope(sub { $self->_first_epoch($self->{states}->@*) }),
+        add($self->{entry}, $TABLE_BYTES)
+    );
 }
 
 sub before_feed ($self) {
-    return (compare($self->@{qw(entry table_end)}),
-        only_if('ae', 'new_epoch', subtract($self->{entry}, $TABLE_BYTES), $self->_next_epoch));
+    return _marked(
+        of_cache => compare($self->@{qw(entry table_end)}),
+        only_if('ae', 'new_epoch', subtract($self->{entry}, $TABLE_BYTES), $self->_next_epoch)
+    );
 }
 
 sub feed ($self, @states) {
     my @entries  = $self->vectors_at(aligned_at($self->{entry}), @states);
     my $add_term = sub ($term) {
-        return map { xor_bytes($states[$_], $term, $entries[$_]) } keys @states;
+        my @sums = map { [xor_bytes($states[$_], $term, $entries[$_])] } keys @states;
+        return map { ($_->@[0 .. $#{$_} - 1], _marked(feeds => $_->[-1])) } @sums;
     };
-    return explain("A table entry XOR this epoch's E is a counter after round 2.",
-        $self->with_counter($add_term));
+    return _marked(
+        of_cache => explain(
+            "A table entry XOR this epoch's E is a counter after round 2.",
+            $self->with_counter($add_term)
+        )
+    );
 }
 
 # The data must be at least as long as the table, so that every entry has a last use.
 sub after_feed ($self) {
     my $zero = vector('zero');
-    return explain(
+    return _marked of_cache => explain(
         'Wipe the entries if this was their last use.',
         compare($self->{bytes}, $TABLE_BYTES),
         only_if(

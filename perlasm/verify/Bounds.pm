@@ -21,6 +21,7 @@ use POSIX              qw(ceil floor);
 use verify::Scalar     qw(any_multiple_of linear sum truncated);
 use verify::Situations qw(public_situations);
 use verify::Slice      qw(checks_of slice);
+use verify::Snapshot   qw(advanced);
 use verify::Step       qw(condition_of);
 
 my $ENDLESS = 1 << 50;
@@ -60,12 +61,12 @@ sub load ($self, $pointer, $bytes) {
     return delete $self->{values}{$name}
         if defined $known && $pointer->[0]{is_stack} && $bytes == $self->{isa}{pointer_bytes};
     $self->check_access($pointer, $bytes, 0, 1);
+    $self->_note_access($pointer, $bytes, 0);
     return if $bytes != 4;
     return $self->picked($known);
 }
 
 sub _forget_fields ($self, $region, $start, $end) {
-    $self->{has_changed_memory} = 1;
     my $values = $self->{values};
     delete $values->@{
         grep { /\A\Q$region->{name}\E@(\d+)/xms && $1 < $end && $start < $1 + 4 }
@@ -82,6 +83,23 @@ sub _frame_start ($self) {
     return $sp;
 }
 
+# Sets some cells to a digit, or without one requires that none is set. The `events` let a block be repeated.
+sub _on_cells ($self, @events) {
+    push $self->{events}->@*, @events;
+    for my $event (@events) {
+        my ($name, $first, $end, $digit) = $event->@*;
+        if (defined $digit) {
+            $self->{$name} .= '0' x ($end - length $self->{$name}) if $end > length $self->{$name};
+            substr $self->{$name}, $first, $end - $first, $digit x ($end - $first);
+            next;
+        }
+        my $found = index $self->{$name}, '1', $first;
+        $self->refuse('it reads a part of the stack that it has wiped')
+            if $found >= 0 && $found < $end;
+    }
+    return 1;
+}
+
 # `secrets` has a digit for each cell of the part of the frame that the body is to wipe.
 sub _note_store ($self, $pointer, $bytes, $is_secret, $is_certain = 1) {
     my $region = $pointer->[0];
@@ -95,9 +113,22 @@ sub _note_store ($self, $pointer, $bytes, $is_secret, $is_certain = 1) {
     ($first, $end) = $is_secret ? (floor($first), ceil($end)) : (ceil($first), floor($end));
     ($first, $end) = (max(0, $first), min $end, length $self->{secrets});
     return if $end <= $first;
-    substr $self->{secrets}, $first, $end - $first, ($is_secret ? '1' : '0') x ($end - $first);
-    $self->{has_changed_memory} = 1;
-    return;
+    return $self->_on_cells([secrets => $first, $end, $is_secret ? '1' : '0']);
+}
+
+# What a block `only_wipes` is `spent`: it must never be read again, except by one that `works_in_place`.
+# The proof of results may then leave the wiping out. The cells count down from the top of the frame.
+sub _note_access ($self, $pointer, $bytes, $is_store) {
+    my $block = $self->{block};
+    return
+           if $is_store ? !$block->{only_wipes} : $block->{works_in_place}
+        || !$pointer->[0]{is_stack}
+        || !defined $self->{spent};
+    $self->refuse('it wipes what is not on the stack') if !$pointer->[0]{is_stack};
+    my ($start, $latest) = $self->range_of($pointer);
+    my ($first, $end) =
+        (max(0, floor(-($latest + $bytes) / $CELL_BYTES)), max 0, ceil(-$start / $CELL_BYTES));
+    return $self->_on_cells([spent => $first, $end, $is_store ? '1' : ()]);
 }
 
 # Of memory, only the 32-bit numbers in the arguments' fields are remembered.
@@ -131,6 +162,7 @@ sub access_vector ($self, $pointer, $access) {
             (sum($pointer, index($bits, '1'), 1, 8), rindex($bits, '1') + 1 - index $bits, '1');
     }
     $self->check_access($pointer, $bytes, $access->{stores}, $alignment);
+    $self->_note_access($pointer, $bytes, $access->{stores});
     return if !$access->{stores};
     return $self->_note_store(
         $pointer, $bytes,
@@ -155,50 +187,52 @@ sub _copy ($self, %changes) {
 }
 
 # The value in terms of the length less $done, and of the end of a buffer.
-sub _name_of ($self, $value, $done) {
-    return $value // q{?} if !ref $value;
-    return $value->{name} // join q{:}, $value->{bytes}, $value->{is_result} // q{},
-        map { $self->_name_of($_, $done) } $value->@{qw(left right)}
-        if ref $value eq 'HASH';
-    my ($region, $per_length, $constant, $slot) = $value->@*;
-    my $growth = $region && !$region->{most_bytes} && $region->{per_length} || 0;
-    my $capped = $region && $region->{most_bytes} ? $self->size_at($region, $self->{low}) : q{};
-    return join q{,}, $region ? $region->{name} : q{}, $capped, $per_length,
-        $constant + ($per_length - $growth) * $done, $slot ? $slot->@* : ();
+sub _names_of ($self, $done, @values) {
+    return map {
+             !ref ? $_ // q{?}
+            : ref eq 'HASH' ? $_->{name} // join q{:}, $_->{bytes}, $_->{is_result} // q{},
+            $self->_names_of($done, $_->@{qw(left right)})
+            : !$_->[0] ? "$_->[1]," . ($_->[2] + $_->[1] * $done)
+            : join q{,}, $_->[0]{name}, $_->[1], ($_->[3] // [])->@*,
+            $_->[0]{most_bytes} ? ($_->[2] + $_->[1] * $done, $self->size_at($_->[0], $self->{low}))
+            : $_->[2] +
+            ($_->[1] - ($_->[0]{per_length} // 0)) * $done
+    } @values;
+}
+
+sub _is_live ($place, $live) {
+    return $live->{$place} || $place =~ /\Astack@/xms || $place =~ /(@.+)/xms && $live->{$1};
 }
 
 # Forgets what no longer matters, and returns the places that are left.
-sub _tidy ($self, $live) {
-    my $values = $self->{values};
+sub _tidy ($self, $block) {
+    state $multiple = any_multiple_of($KEPT_MODULUS);
+    my ($values, $is_live) = ($self->{values}, $block->{is_live} //= {});
     delete $values->@{
-        grep {
-            !defined $values->{$_} || !($live->{$_} || /\Astack@/xms || /(@.+)/xms && $live->{$1})
-        } keys $values->%*
+        grep { !(defined $values->{$_} && ($is_live->{$_} //= _is_live($_, $block->{live}) || 0)) }
+            keys $values->%*
     };
     my @places = sort keys $values->%*;
-    for my $value (grep { ref ne 'HASH' } $values->@{grep { /\Agpr/xms } @places}) {
-        my $multiple = any_multiple_of($KEPT_MODULUS);
+    for my $value ($values->@{grep { !index $_, 'gpr' } @places}) {
         my $number =
-              !ref $value
-            ? $value >= $LARGE && $value < 1 << 30
-                ? $value
-                : next
-            : $value->[0] && $value->[0] == $multiple && !$value->[1] ? $value->[2]
-            :                                                           next;
+             !ref $value ? ($value >= $LARGE && $value < 1 << 30 ? $value : next)
+            : ref $value eq 'ARRAY' && !$value->[1] && $value->[0] == $multiple ? $value->[2]
+            :                                                                     next;
         $value = linear($multiple, 0, $number % $KEPT_MODULUS);
     }
     return @places;
 }
 
 sub _is_covered ($self, $block, $seen) {
-    my @places = $self->_tidy($block->{live});
+    my @places = $self->_tidy($block);
     my $values = $self->{values};
     my $to_do  = first { ref eq 'ARRAY' && !$_->[0] && $_->[1] > 0 } $values->@{@places};
-    my $done =
+    my $done   = $self->{done} =
         $to_do ? $self->{step} * floor(-$to_do->[2] / $to_do->[1] / $self->{step}) : $self->{low};
-    my $name = join q{ }, $block->{number}, $self->{secrets} // q{}, $self->{frame_start} // q{},
+    my $name = join q{ }, $block->{number},
+        (map { $_ // q{} } $self->@{qw(secrets spent frame_start)}),
         ($self->{low} - $done) % $self->{step},
-        map { ($_, $self->_name_of($values->{$_}, $done)) } @places;
+        @places, $self->_names_of($done, $values->@{@places});
     my ($low, $high) =
         ($self->{low} - $done, $self->{high} >= $ENDLESS ? $ENDLESS : $self->{high} - $done);
     my $room = $done - ($self->{out_of_reach} = max $self->{out_of_reach}, $done - $LOOKING_BACK);
@@ -217,10 +251,26 @@ sub _run_checks ($self, $checks) {
 
 # Checks that were joined run again one by one, to find the instruction at fault.
 sub _run_block ($self, $block, $choices) {
-    my ($program, $cpu) = ($self->{program}, $self->_copy(choices => $choices, choices_made => 0));
+    my ($program, $cpu) = (
+        $self->{program},
+        $self->_copy(
+            block        => $block,
+            events       => [$self->{events}->@*],
+            choices      => $choices,
+            choices_made => 0
+        )
+    );
     return $cpu
         if eval { $cpu->_run_checks($block->{checks} //= checks_of($block, $program, 'joined')) };
-    my ($error, $again) = ($@, $self->_copy(choices => $choices, choices_made => 0));
+    my ($error, $again) = (
+        $@,
+        $self->_copy(
+            block        => $block,
+            events       => [$self->{events}->@*],
+            choices      => $choices,
+            choices_made => 0
+        )
+    );
     ($error, $cpu) = ($@, $again) if !eval { $again->_run_checks(checks_of($block, $program, 0)) };
     return $program->fail($self->{routine}, $error, $cpu->{instruction}, $self->{situation}{name});
 }
@@ -242,39 +292,61 @@ sub _after_block ($self, $block) {
     } @outcomes;
 }
 
-# Runs a loop of one block to its end. Returns the last state and the number of turns, or nothing if
-# it has more than one course or changes what is known of memory.
-sub _run_loop ($self, $block) {
-    my $cpu = $self->_copy(has_changed_memory => 0);
-    $cpu->_tidy($block->{live});
-    for my $turns (1 .. $MAX_PLAIN_TURNS) {
-        my @followers = $cpu->_run_block($block, \my @choices)->_after_block($block);
-        $cpu = $followers[0][0];
-        return                if @choices || @followers > 1 || $cpu->{has_changed_memory};
-        return ($cpu, $turns) if $followers[0][2] eq 'on';
-    }
-    return;
-}
-
-# A loop that has nothing to do with the length, such as the rounds', does the same whenever its
-# registers are the same. Returns what follows it, and a way back to it with no block if it turns.
-sub _past_plain_loop ($self, $block, $known) {
-    my @places = ($block->{loop_places} // return)->@*;
-    my @values = map { $block->{live}{$_} ? $self->{values}{$_} : undef } @places;
-    return if any { ref eq 'HASH' || ref && ($_->[1] || $_->[0]{per_length}) } @values;
-    my $name = join q{ }, $block->{number}, defined $self->{secrets}, $self->{frame_start} // q{},
-        map { $self->_name_of($_, 0) } @values;
-    my ($end, $turns) = ($known->{$name} //= [$self->_run_loop($block)])->@* or return;
-    ($self->{frame_start}, $self->{values}->@{@places}) =
-        ($end->{frame_start}, $end->{values}->@{@places});
-    return ([$self, $block->{next}, 'on'], $turns > 1 ? [$self, undef, 'taken'] : ());
-}
-
 sub _followers ($self, $block) {
     my (@choices, @followers);
     do { push @followers, $self->_run_block($block, \@choices)->_after_block($block) }
         while _next_choices(\@choices);
     return @followers;
+}
+
+# A loop that has nothing to do with the length, such as the rounds', is run to its end. A way back to it
+# then has no block.
+sub _past_loop ($self, $block) {
+    my ($turns, @followers) = (0, $self->_followers($block));
+    @followers = $followers[0][0]->_followers($block)
+        while @followers == 1 && $followers[0][1] == $block && $turns++ < $MAX_PLAIN_TURNS;
+    return (@followers, $turns ? [$self, undef, 'taken'] : ());
+}
+
+sub _depends_on_length ($value) {
+    return ref $value eq 'HASH' ? !$value->{one_of} : ref $value
+        && ($value->[1] || $value->[0]{per_length});
+}
+
+# What follows the block in this state, given what followed it in one that was $later bytes further on.
+sub _repeat ($self, $block, $end, $later) {
+    my $cpu = $self->_copy(events => [], $end->%{frame_start});
+    my ($values, $results) = ($cpu->{values}, $end->{values});
+    delete $values->@{grep { /@/xms } keys $values->%*};
+    $values->{$_} = $later ? advanced($results->{$_}, $later) : $results->{$_}
+        for $block->{outputs}->@*, grep { /@/xms } keys $results->%*;
+    $cpu->@{qw(low high)} = map { $_ >= $ENDLESS ? $_ : $_ - $later } $end->@{qw(low high)}
+        if defined $later;
+    return $cpu if eval { $cpu->_on_cells($end->{events}->@*) };
+    return $self->_followers($block);    # to name the instruction
+}
+
+# A block does the same whenever all that it reads is the same, in terms of what is left to do.
+sub _recall ($self, $block, $known) {
+    return $self->_followers($block) if !$block->{inputs};
+    my ($values, $done) = $self->@{qw(values done)};
+    my @places = ($block->{inputs}->@*, sort grep { /@/xms } keys $values->%*);
+    my $varies = any { _depends_on_length($_) } $values->@{@places};
+    my $name   = join q{ }, $block->{number}, defined $self->{secrets}, $self->{frame_start} // q{},
+        $varies ? map { $_ >= $ENDLESS ? $_ : $_ - $done } $self->@{qw(low high out_of_reach)} : (),
+        @places, $self->_names_of($done, $values->@{@places});
+    my ($then, @followers) = (
+        $known->{$name} //= do {
+            my $cpu = $self->_copy(events => [], values => {$values->%{@places}});
+            [$done, $varies ? $cpu->_followers($block) : $cpu->_past_loop($block)];
+        }
+    )->@*;
+    return map {
+        [
+            $_->[1] ? $self->_repeat($block, $_->[0], $varies ? $then - $done : undef) : $self,
+            $_->@[1, 2]
+        ]
+    } @followers;
 }
 
 # Many states that are just all combinations of some registers' values become one, in which each of
@@ -284,13 +356,13 @@ sub _as_one (@followers) {
     my (%choices, %combinations, %circumstances);
     for my $follower (@followers) {
         my ($cpu, $its_block) = $follower->@*;
-        my @places = $cpu->_tidy($its_block->{live});
+        my @places = $cpu->_tidy($its_block);
         $circumstances{
             join q{ }, $its_block->{number},
-            @places,   map { $_ // q{} } $cpu->@{qw(low high secrets frame_start)}
+            @places,   map { $_ // q{} } $cpu->@{qw(low high secrets spent frame_start)}
         } = 1;
         return @followers if keys %circumstances > 1;
-        my %name = map { $_ => $cpu->_name_of($cpu->{values}{$_}, 0) } @places;
+        my %name = map { $_ => $cpu->_names_of(0, $cpu->{values}{$_}) } @places;
         $choices{$_}{$name{$_}} = $cpu->{values}{$_} for @places;
         $combinations{"@name{@places}"} = 1;
     }
@@ -313,7 +385,8 @@ sub _as_one (@followers) {
 
 sub _start ($class, $program, $routine, $regions, $situation) {
     my ($to_wipe) =
-        map { $_->{assumed_wiped} // () } map { $_->{steps}->@* } $program->blocks_from($routine);
+        map { $_->{assumed_wiped} // () }
+        map { $_->{steps}->@* } $program->blocks_after($routine->{first});
     my $self = $class->new(
         program   => $program,
         routine   => $routine,
@@ -325,6 +398,9 @@ sub _start ($class, $program, $routine, $regions, $situation) {
         step      => $situation->{step},
         secrets   => $to_wipe && '0' x ($to_wipe->{bytes} / $CELL_BYTES),
         to_wipe   => $to_wipe,
+        done      => 0,
+        events    => [],
+        spent => (any { $_->{only_wipes} } $program->blocks_after($routine->{first})) ? q{} : undef,
     );
     $self->{values} = {$self->{values}->%*, $situation->{known}->%*};
     return $self;
@@ -338,11 +414,10 @@ sub prove ($class, $program, $routine) {
     my @waiting =
         reverse map { [$class->_start($program, $routine, $regions, $_), $routine->{first}] }
         public_situations($routine);
-    my ($states, %seen, %loops, %example) = (0);
+    my ($states, %seen, %known, %example) = (0);
     while (my $next = pop @waiting) {
         my ($cpu, $block) = $next->@*;
-        my @followers = $cpu->_past_plain_loop($block, \%loops);
-        next if !@followers && $block->{is_join} && $cpu->_is_covered($block, \%seen);
+        next if $block->{is_join} && $cpu->_is_covered($block, \%seen);
         $program->fail(
             $routine,
             {
@@ -351,7 +426,7 @@ sub prove ($class, $program, $routine) {
             },
             $block->{end}
         ) if $block->{is_join} && ++$states > $MAX_STATES;
-        @followers = $cpu->_followers($block) if !@followers;
+        my @followers = $cpu->_recall($block, \%known);
         for my $follower (@followers) {
             my $example = $example{"$block->{number} $follower->[2]"} //= [$ENDLESS];
             $example->@* = $follower->[0]->@{qw(low situation)}

@@ -1,7 +1,8 @@
 package verify::Case;
 
 # One call of a routine, with its length and other public numbers fixed and all else unknown.
-# verify::Claims says what a case has. A public counter may have a known `last_byte`.
+# verify::Claims says what a case has. A public counter may have a known `last_byte`. The input is
+# made of the variables that `data_name` names, less the first `skip`.
 
 use v5.26;
 use strict;
@@ -21,6 +22,19 @@ my $LARGEST_BATCH_BYTES = 256;
 # Takes the `program` and the `routine` too.
 sub new ($class, %self) { return bless \%self, $class }
 
+sub with ($self, %changes) { return verify::Case->new($self->%*, %changes) }
+
+sub computes ($self) { return $self->{routine}{entry}{signature}->computes }
+
+# The byte order of the counter, in a counter mode.
+sub counts ($self) {
+    state %order = (
+        ctr_little_endian => 'little-endian',
+        map { $_ => 'big-endian' } qw(ctr gcm_encrypt gcm_decrypt)
+    );
+    return $order{$self->computes};
+}
+
 sub name ($self) {
     return join ', ',
         map { defined $self->{$_} ? "$_ = $self->{$_}" : () }
@@ -34,15 +48,22 @@ sub _key_type ($self) { return ($self->_areas)[0]{type} }
 
 sub value ($self, $name, $bytes) {
     return $self->{inputs}{$name} if $self->{inputs} && $self->{inputs}{$name};
-    my $word = unknown($name, $bytes);
+    my $skip = $name eq 'in' && $self->{skip} || 0;
+    my $word =
+        excerpt(unknown($name eq 'in' && $self->{data_name} || $name, $skip + $bytes), $skip);
     return $name eq 'chain'
         && defined $self->{last_byte} ? excerpt($word, 0, 15) . word($self->{last_byte}) : $word;
 }
 
-# The schedules of all key sizes share their first keys when they encrypt, and so share most of the work.
-sub round_keys ($self) {
-    return [pieces($self->value('round keys', 16 * $self->{rounds} + 16), 16)];
+# The schedules of all key sizes share the keys that are used first, and so share most of the work. When they
+# encrypt they also share the last two, which verify::Tails needs.
+sub round_keys ($self, $is_decrypting = 0) {
+    my @keys = pieces($self->value('round keys', 16 * 15), 16);
+    return [@keys[$is_decrypting ? 14 - $self->{rounds} .. 14 : (0 .. $self->{rounds} - 2, 13, 14)]
+    ];
 }
+
+sub streams ($self) { return 16 * $self->{program}->lanes }
 
 sub h ($) { return state $h = any_element() }
 
@@ -61,7 +82,7 @@ sub _software_aes_key ($self, $keys, $is_inverted) {
         );
         my $run = $case->start(
             {within(key => %plain, aes_header('software_aes_key', $keys, 1 - $is_inverted))});
-        $run->run;
+        $run->run($inverter->{first});
         my %made =
             pairmap { $a => excerpt($run->{memory}{key}, ($case->locate("key.$a"))[1], $b) }
         first_key      => 16,
@@ -75,15 +96,25 @@ sub aes_key ($self, $keys, $is_inverted) {
     my $type = $self->_key_type;
     return within(key => $self->_software_aes_key($keys, $is_inverted)->%*)
         if $type eq 'software_aes_key';
-    return within($type =~ /gcm/xms ? 'key.aes' : 'key',
-        hardware_aes_key($keys, $is_inverted, $self->{program}{isa}));
+    return (
+        $self->{routine}{aes_keys}{$is_inverted}{join q{}, $keys->@*} //= {
+            within(
+                $type =~ /gcm/xms ? 'key.aes' : 'key',
+                hardware_aes_key($keys, $is_inverted, $self->{program}{isa})
+            )
+        }
+    )->%*;
 }
 
 sub hash_key ($self, $h, $is_extended) {
-    return within(
-        $self->_key_type =~ /gcm/xms ? 'key.hash' : 'key',
-        carryless_key($h, $self->{program}->lanes, $is_extended)
-    );
+    return (
+        $self->{routine}{hash_keys}{$is_extended}{$h} //= {
+            within(
+                $self->_key_type =~ /gcm/xms ? 'key.hash' : 'key',
+                carryless_key($h, $self->{program}->lanes, $is_extended)
+            )
+        }
+    )->%*;
 }
 
 # The argument and the offset that a name such as 'key.round_keys+32' stands for.
@@ -96,6 +127,17 @@ sub locate ($self, $name) {
     die "$self->{routine}{name} has no $field\n";
 }
 
+# A header's fields are numbers, which lie in the CPU's byte order.
+sub _stored ($self, $name, $word) {
+    return $self->{program}{is_big_endian} && $name =~ /header/xms ? reversed($word) : $word;
+}
+
+sub put ($self, $memory, $name, $word) {
+    my ($area, $offset) = ($self->{routine}{located}{$name} //= [$self->locate($name)])->@*;
+    substr $memory->{$area}, length zeros($offset), length $word, $self->_stored($name, $word);
+    return;
+}
+
 # The CPU as the routine finds it.
 sub start ($self, $given, %more) {
     my ($program, $routine) = $self->@{qw(program routine)};
@@ -103,10 +145,7 @@ sub start ($self, $given, %more) {
     my %memory =
         map { $_->{name} => unknown("old $_->{name}", verify::Run->size_at($_, $self->{length})) }
         $self->_areas;
-    for my $name (keys $given->%*) {
-        my ($area, $offset) = ($routine->{located}{$name} //= [$self->locate($name)])->@*;
-        substr $memory{$area}, length zeros($offset), length $given->{$name}, $given->{$name};
-    }
+    $self->put(\%memory, $_, $given->{$_}) for keys $given->%*;
     return $self->{run} = verify::Run->new(
         program => $program,
         routine => $routine,
@@ -128,7 +167,7 @@ sub is_same ($, $name, $found, $expected) {
 
 sub require_same ($self, $run, $name, $expected) {
     my ($area, $start) = ($self->{routine}{located}{$name} //= [$self->locate($name)])->@*;
-    my $found = excerpt($run->{memory}{$area}, $start, size($expected));
+    my $found = $self->_stored($name, excerpt($run->{memory}{$area}, $start, size($expected)));
     return if $found eq $expected;
     my ($founds, $expecteds) = map { [pieces($_, 16)] } $found, $expected;
     my $block = (first { !$self->is_same($name, $founds->[$_], $expecteds->[$_]) } keys $founds->@*)
@@ -141,24 +180,28 @@ sub require_same ($self, $run, $name, $expected) {
             . ($run->{instruction} ? '. It was stored by' : ', and is never stored'));
 }
 
-sub claim ($self) { return claim_of($self->{routine}{entry}{signature}->computes)->($self) }
+sub claim ($self) { return claim_of($self->computes)->($self) }
 
 # verify::Symbolic::Byte can follow a software S-box only where the specification has been before. So
 # that must also see the blocks that a run will reach beyond this case's length.
 sub look_ahead ($self, $bytes) {
     return if $self->_key_type ne 'software_aes_key';
-    return verify::Case->new($self->%*, length => $self->{length} + $bytes)->claim;
+    return $self->with(length => $self->{length} + $bytes)->claim;
 }
 
-# Returns the run. Throws as verify::Cpu's `refuse` does.
-sub prove ($self, %more) {
-    $self->look_ahead($LARGEST_BATCH_BYTES)
-        if $self->{routine}{entry}{signature}->computes =~ /\Actr/xms;
-    my ($given, $expected) = $self->claim;
-    my $run = $self->start($given, %more);
-    $run->run;
+# Runs on from this block, if any, and checks the results. Throws as verify::Cpu's `refuse` does.
+sub conclude ($self, $run, $block, $expected) {
+    $run->run($block);
     $self->require_same($run, $_, $expected->{$_}) for sort keys $expected->%*;
-    return $run;
+    return 1;
+}
+
+# Returns the run.
+sub prove ($self) {
+    $self->look_ahead($LARGEST_BATCH_BYTES) if $self->counts;
+    my ($given, $expected) = $self->claim;
+    $self->conclude($self->start($given), $self->{routine}{first}, $expected);
+    return $self->{run};
 }
 
 1;

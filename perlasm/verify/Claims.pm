@@ -19,7 +19,7 @@ no warnings qw(experimental::signatures);
 use Exporter               qw(import);
 use List::Util             qw(min);
 use Perlasm::Layout        qw(layout_constant);
-use verify::Keys           qw(multiplier);
+use verify::Keys           qw(diagonals multiplier);
 use verify::Specification  qw(:all);
 use verify::Symbolic::Word qw(:all);
 
@@ -27,8 +27,8 @@ our @EXPORT_OK = qw(claim_of);
 
 # A function of one block, and the key that goes with it.
 sub _aes ($case, $direction) {
-    my $keys = $case->round_keys;
-    return (sub ($block) { cipher($keys, $block) }, $case->aes_key($keys, 0))
+    my $keys = $case->round_keys($direction eq 'decrypt');
+    return ($case->{cipher} // sub ($block) { cipher($keys, $block) }, $case->aes_key($keys, 0))
         if $direction eq 'encrypt';
     return (sub ($block) { inv_cipher($keys, $block) }, $case->aes_key($keys, 1));
 }
@@ -177,41 +177,54 @@ sub _tabulate ($case) {
     return ({element => $element}, {'multiplier.rows' => multiplier($element)});
 }
 
-# Groups of blocks, each block times its own element. The C makes those H, H^2, and so on.
+# Groups of blocks, each block times its own element. The C makes those H, H^2, and so on. A group's last
+# block is given as its sum less the products, so that no factor is itself a product.
 sub _multiply_groups ($case) {
     my $count    = min $case->{length} + 1, layout_constant('SHUFFLE_POWERS');
-    my @elements = pieces($case->value(elements => 16 * $count), 16);
-    my @blocks   = pieces($case->value(in => 16 * $case->{length} + 16), 16);
-    my $hash     = $case->value(hash => 16);
-    my %given    = (
-        hash       => $hash,
-        powers     => join(q{}, map { multiplier($_) } @elements),
-        last_block => $blocks[-1],
-        data       => join q{},
-        @blocks[0 .. $#blocks - 1]
-    );
-    while (my @group = splice @blocks, 0, $count) {
-        my ($addend, @factors) = reverse $hash, @group;
-        $hash = xor_words($addend, map { product($factors[$_], $elements[$_]) } keys @factors);
+    my @elements = pieces($case->value(H => 16 * $count), 16);
+    my ($hash, @values) = pieces($case->value(in => 16 * $case->{length} + 32), 16);
+    my %given = (hash => $hash, powers => join(q{}, map { multiplier($_) } @elements));
+    my @blocks;
+    while (my @group = splice @values, 0, $count) {
+        my $sum     = pop @group;
+        my @factors = reverse $hash, @group;
+        push @blocks, @group,
+            xor_words($sum, map { product($factors[$_], $elements[$_]) } keys @factors);
+        $hash = $sum;
     }
-    return (\%given, {hash => $hash});
+    return ({%given, last_block => pop @blocks, data => join q{}, @blocks}, {hash => $hash});
+}
+
+# Each stream takes every so many blocks: stream = stream G + block. Returns the blocks, which are those
+# that make these sums. Every block is such a one, and this way no factor is itself a product.
+sub _blocks_for ($sums, $streams, $g) {
+    return map {
+        $_ < $streams ? $sums->[$_] : xor_words($sums->[$_], product($sums->[$_ - $streams], $g))
+    } keys $sums->@*;
 }
 
 sub _multiply_masked ($case) {
-    my ($h, $hash) = map { $case->value($_ => 16) } qw(H hash);
-    my %given = (
-        'key.multiples' => join(q{}, multiples($h)),
-        hash            => $hash,
-        data            => $case->value(in => 16 * $case->{length})
-    );
-    $hash = xor_words(product($hash, $h), $_) for pieces($given{data}, 16);
-    return (\%given, {hash => $hash});
+    my ($h, @sums) =
+        ($case->value(H => 16), pieces($case->value(in => 16 * $case->{length} + 16), 16));
+    my ($hash, @blocks) = _blocks_for(\@sums, 1, $h);
+    return ({'key.multiples' => join(q{}, multiples($h)), hash => $hash, data => join q{}, @blocks},
+        {hash => $sums[-1]});
+}
+
+# The C makes G = H^streams. The hash of the streams is then that of the data.
+sub _fold_streams ($case) {
+    my ($g, $streams) = ($case->value(H => 16), $case->streams);
+    my @sums = pieces($case->value(in => 16 * $streams * ($case->{length} + 1)), 16);
+    my ($hash, @blocks) = _blocks_for(\@sums, $streams, $g);
+    return ({'key.diagonals+32' => diagonals($g), hash => $hash, data => join q{}, @blocks},
+        {streams => join q{}, @sums[-$streams .. -1]});
 }
 
 my %CLAIMS = (
     tabulate        => \&_tabulate,
     multiply_groups => \&_multiply_groups,
     multiply_masked => \&_multiply_masked,
+    fold_streams    => \&_fold_streams,
 
     expand_key   => \&_expand_key,
     invert_key   => \&_invert_key,

@@ -5,11 +5,14 @@ package verify::Induction;
 # Take a long call, of unknown length, and stop it after P bytes' worth of turns. Take a second call,
 # P bytes shorter, on the rest of the data and on the state that the specification gives after P bytes.
 # If the two reach the loop's head alike, they go on alike. So the first is right if its first P bytes
-# are, and if the second is. The lengths that are too short for this are proven one by one.
+# are, and if the second is. The paths that leave the loop before that are followed to their ends.
 #
-# Some places do differ, since they hold leftovers. So each run has them `scrambled` at the loop's head,
-# which shows that nothing depends on them. One of them may be the register that `holds_hash`, a sum
-# for each lane: there the runs start from the hash that the scrambled register stands for.
+# Some places do differ, since they hold leftovers. So each call has them `scrambled` at the loop's head,
+# which shows that nothing depends on them.
+#
+# A counter cache is proven by an induction of its own: see verify::Cache. There each value of the counter's
+# last byte is a call, and the shorter call is one of the others. It may be shorter than the contract
+# allows, which does no harm to the argument.
 
 use v5.26;
 use strict;
@@ -17,288 +20,271 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter   qw(import);
-use List::Util qw(any first max uniq);
-use verify::Case;
-use verify::Results        qw(variants_of);
-use verify::Scalar         qw(linear);
-use verify::Specification  qw(ghash);
-use verify::Symbolic::Word qw(excerpt pieces reversed unknown zeros);
+use Exporter      qw(import);
+use List::Util    qw(any max sum0);
+use verify::Cache qw(leads_to_cache);
+use verify::Keys  qw(new_key_bytes);
+use verify::LongCall;
+use verify::Results        qw(prove_lengths variants_of);
+use verify::Snapshot       qw(bytes_done differences scramble);
+use verify::StandIns       qw(settle);
+use verify::Symbolic::Word qw(excerpt);
+use verify::Tails;
 
 our @EXPORT_OK = qw(prove_all_lengths);
 
-my ($ENDLESS, $DATA_BYTES, $BYTES_IN_REACH, $MAX_BLOCKS_RUN) = (1 << 50, 16 * 1024, 512, 5000);
+my ($MAX_BLOCKS_RUN, $LONGEST_EXIT) = (20_000, 4096);
 
-# At which arrival at the loop's head to start, and how many turns make a period.
-my @ATTEMPTS = ([1, 1], [1, 2], [2, 1], [2, 2]);
+# At which arrival at the loop's head to start, how many turns make a period, and whether the head is
+# taken to lie past the loop's first branch.
+my @ATTEMPTS = ([1, 1, 0], [1, 1, 1], [1, 2, 0], [2, 1, 0], [2, 2, 0]);
 
-my @SCALAR_PLACES = ('flags', 'link', map { ("gpr$_", "mask$_") } 0 .. 31);
-my $UNKNOWN       = 'anything';
+# The ends of the range come first, since they show most of the leftovers.
+my @LAST_BYTES = map { (255 - $_, $_) } 0 .. 127;
 
-my %INPUT_OF = (
-    'state.chain'   => 'chain',
-    'state.counter' => 'chain',
-    'state.hash'    => 'hash',
-    hash            => 'hash'
-);
-
-sub _case ($plan, $length, %inputs) {
-    return verify::Case->new(
-        $plan->{variant}->%*, $plan->%{qw(program routine)},
-        length => $length,
-        inputs => \%inputs
+sub _call ($plan, $variant, $length, %more) {
+    return $plan->{call} = verify::LongCall->new(
+        $variant->%*, $plan->%{qw(program routine)},
+        variant => $variant,
+        length  => $length,
+        %more
     );
 }
 
-sub _hash_in ($plan, $vector) {
-    my ($first, @others) =
-        map { reversed($_) } pieces(excerpt($vector, 0, 16 * $plan->{program}->lanes), 16);
-    return ghash(verify::Case->h, $first, join q{}, @others);
+# Whether the path has done nothing but compare the length, and jumps to a routine that takes it.
+sub _is_handed_over ($run, $block) {
+    my ($outer, $inner) = map { $_->{entry}{signature} } $run->{routine}, $block->{routine};
+    return
+           $block == $block->{routine}{first}
+        && $block->{routine} != $run->{routine}
+        && !$run->{has_worked}
+        && $inner->computes eq $outer->computes
+        && ($inner->lengths->{to} // $run->{high}) >= $run->{high}
+        && $inner->lengths->{from} <= $run->{low}
+        && $inner->lengths->{step} == $run->{step};
 }
 
-sub _scrambled_vector ($plan, $place) {
-    return unknown("scrambled $place", $plan->{program}{isa}{vector_bytes});
-}
-
-sub _first_inputs ($plan) {
-    return $plan->{holds_hash}
-        ? (hash => _hash_in($plan, _scrambled_vector($plan, $plan->{holds_hash})))
-        : ();
-}
-
-# A place is a register, or 'region@offset' for 16 bytes of memory.
-sub _scramble ($plan, $run) {
-    for my $place (keys $plan->{scrambled}->%*) {
-        my ($region, $offset) = $place =~ /\A(.+)@(\d+)\z/xms;
-        if ($region) {
-            substr $run->{memory}{$region}, length zeros($offset), length zeros(16),
-                unknown("scrambled $place", 16);
-        }
-        elsif ($place =~ /\Avector/xms) {
-            $run->{vectors}{$place} = _scrambled_vector($plan, $place);
-        }
-        else {
-            delete $run->{values}{$place};
-        }
-    }
-    return;
-}
-
-sub _scrambling ($plan) {
-    my $arrivals = 0;
-    return (
-        before_block => sub ($run, $block) {
-            _scramble($plan, $run) if $block == $plan->{head} && ++$arrivals == $plan->{start};
-        }
+# Comparing may take a scratch register.
+sub _works ($run, $block) {
+    my %matters = (
+        $run->{isa}{preserved}->%*,
+        map { $_ => 1 } $run->{sp},
+        $run->{routine}{entry}{homes}->@*
     );
+    return $block->{works} //= any {
+              !$_->{effects}
+            || $_->{effects}{address}
+            || any { $matters{$_} || !/\A(?:flags|gpr)/xms }
+            $_->writes
+    } $block->{steps}->@*;
 }
 
-# A call of unknown length, less $done bytes, up to where $stops says.
-sub _long_run ($plan, $done, $stops, %option) {
-    my $lengths = $plan->{routine}{entry}{signature}->lengths;
-    my $case    = _case($plan, 16, $option{inputs}->%*);
-    my ($given) = $case->claim;
-    $given->{in}  = excerpt(unknown(in        => $DATA_BYTES), $done);
-    $given->{out} = excerpt(unknown('old out' => $DATA_BYTES), $done)
-        if $plan->{routine}{entry}{signature}->overlap;
-    $case->{length} = $DATA_BYTES - $done;
-    my $run = $plan->{run} = $case->start(
-        $given,
-        length => linear(undef, 1, -$done),
-        low    => $lengths->{from} + $done,
-        high   => $plan->{up_to},
-        step   => $lengths->{step},
-        $option{scrambles} ? _scrambling($plan) : ()
-    );
-    my $block = $plan->{routine}{first};
-
+# Follows the longest calls, up to where $stops says. Returns nothing if they are handed over.
+sub _follow_longest ($call, $shortest, $stops) {
+    my ($run, $block) = ($call->begin($shortest), $call->{routine}{first});
     for (1 .. $MAX_BLOCKS_RUN) {
         my ($previous, $low) = ($block, $run->{low});
-        $block = $run->run_block($block) // last;
-        return $run if $stops->($block, $previous, $run->{low} > $low);
+        $run->{has_worked} ||= _works($run, $block);
+        ($run, $block) = (($run->followers($block))[-1] // last)->@*;
+        $call->{run} = $run;
+        return      if _is_handed_over($run, $block // last);
+        return $run if $stops->($block, $previous, $run->{low} > $low) && settle($run);
     }
     return $run->refuse('it has no main loop');
 }
 
-sub _at_arrival ($plan, $count) {
-    return sub ($block, @) { $block == $plan->{head} && --$count == 0 };
+sub _at_arrival ($plan, $call, $count) {
+    return _follow_longest($call, $plan->{shortest},
+        sub ($block, @) { $block == $plan->{head} && --$count == 0 });
 }
 
-sub _bytes_left ($run) {
-    my $values = $run->{values};
-    my $to_do =
-        first { ref eq 'ARRAY' && !$_->[0] && $_->[1] == 1 } $values->@{sort keys $values->%*};
-    return $to_do ? $to_do->[2] : $run->refuse('no register counts the bytes that are left');
-}
-
-sub _name_of ($value, $done) {
-    return $value // $UNKNOWN if !ref $value;
-    return $value->$*         if ref $value eq 'SCALAR';
-    return join q{ }, $value->{bytes}, $value->{is_result} // q{},
-        map { _name_of($_, $done) } $value->@{qw(left right)}
-        if ref $value eq 'HASH';
-    my ($region, $per_length, $constant) = $value->@*;
-    return join q{,}, $region ? $region->{name} : q{}, $per_length,
-        $constant - ($region && $region->{per_length} || 0) * $done;
-}
-
-# The places in which the longer run, $period bytes on, differs from the shorter one.
-sub _differences ($longer, $shorter, $period) {
-    my $is_alike = sub ($place) {
-        my ($one, $other) = map { $_->{values}{$place} // return 0 } $longer, $shorter;
-        my $name = _name_of($one, $period);
-        return $name !~ /\Q$UNKNOWN\E/xms && $name eq _name_of($other, 0);
+# The main loop is the first whose branch back depends on the length. Returns the longest calls' run.
+sub _find_head ($plan, $variant) {
+    my $head;
+    my $is_head = sub ($block, $previous, $took_length) {
+        $head = $block;
+        return
+               $took_length
+            && $block->{number} <= $previous->{number}
+            && $block->{routine} == $previous->{routine};
     };
-    my @found = (
-        (grep { $longer->{vectors}{$_} ne $shorter->{vectors}{$_} } keys $longer->{vectors}->%*),
-        grep { !$is_alike->($_) } @SCALAR_PLACES
+    my $run = _follow_longest(_call($plan, $variant, 16), $plan->{shortest}, $is_head) // return;
+    $plan->{head} = $plan->{is_past_branch} && $head->{target} || $head;
+    return $run;
+}
+
+# The `last` of the two arrivals at the head that the step compares, and the bytes that are done by then.
+sub _loop ($plan, $variant) {
+    return {reach => 16} if !$plan->{head};
+    return $plan->{loops}[$variant->{parity}] //= do {
+        my @arrivals = ($plan->{start}, $plan->{start} + $plan->{turns} + $variant->{parity});
+        my ($first, $later) =
+            map { bytes_done(_at_arrival($plan, _call($plan, $variant, 16), $_)) } @arrivals;
+        $plan->{call}{run}->refuse('a turn of its loop is no whole number of blocks')
+            if $later <= $first
+            || ($later - $first) % 16
+            || $first != ($plan->{first_done} //= $first);
+        +{last => $arrivals[1], period => $later - $first, reach => $later};
+    };
+}
+
+sub _shorter_run ($plan, $call, $run) {
+    my $period  = $call->{loop}{period};
+    my $shorter = _call(
+        $plan, $call->{variant}, 16,
+        parity => $run->parity_without($period) // 0,
+        inputs => $call->inputs_after($period),
+        skip   => $period,
+        data   => excerpt($call->{data}, $period)
     );
-    my %regions = ($longer->{memory}->%*, $shorter->{memory}->%*);
-    for my $name (keys %regions) {
-        my $is_data = $longer->{regions}{$name}{per_length};
-        my ($one, $other) =
-            map { $_->{memory}{$name} // $longer->refuse("only some calls use $name") } $longer,
-            $shorter;
-        if ($is_data) {
-            my ($ahead, $behind) = map { $_->{written_to}{$name} // 0 } $longer, $shorter;
-            $longer->refuse("a shorter call leaves $name otherwise")
-                if excerpt($one, $period) ne $other || $ahead - $period > $behind;
+    my $at_head = _at_arrival($plan, $shorter, $plan->{start});
+    $plan->{call} = $call;
+    return $at_head;
+}
+
+# Returns the places that are newly found to differ.
+sub _compare ($plan, $call, $longer, $shorter) {
+    my ($period, $holder) =
+        ($call->{loop}{period}, $call->check_point($longer, $call->{loop}{reach}, 'at the head'));
+    if ($longer->{memory}{out} && $call->sees_data) {
+        $call->require_output($longer, $period);
+        my ($ahead, $behind) = map { $_->{written_to}{out} // 0 } $longer, $shorter;
+        $longer->refuse('a shorter call leaves out otherwise')
+            if excerpt($longer->{memory}{out}, $period) ne $shorter->{memory}{out}
+            || $ahead - $period > $behind;
+    }
+    $longer->refuse('its hash moves to another register') if $holder && $holder ne $plan->{holder};
+    $shorter->{vectors}{$holder} = $longer->{vectors}{$holder}                     if $holder;
+    $call->put($shorter->{memory}, $call->counter_field, $longer->{owes}{counter}) if $call->counts;
+    return grep { !$plan->{scrambled}{$_}++ } differences($longer, $shorter, $period);
+}
+
+# What becomes of a path at the loop's head. Returns whether it goes on.
+sub _arrive ($plan, $call, $run) {
+    my $arrivals = ++$run->{arrivals};
+    settle($run);
+    if ($arrivals == $plan->{start}) {
+        my ($holder) = $call->check_point($run, $plan->{first_done}, 'at the head');
+        $run->refuse('its hash moves to another register')
+            if $holder && $holder ne ($plan->{holder} //= $holder);
+        scramble($run, 'at the head', keys $plan->{scrambled}->%*);
+    }
+    return 1 if $arrivals != $call->{loop}{last};
+
+    my $shorter = _shorter_run($plan, $call, $run);
+    my $least   = $shorter->{low} + $call->{loop}{period};
+    return 1 if $run->{high} < $least;
+    $call->{run}      = $run->copy(low => max $run->{low}, $least);
+    $plan->{has_news} = 1 if _compare($plan, $call, $call->{run}, $shorter);
+    $run->{high}      = $least - $run->{step};
+    return $run->{low} < $least;
+}
+
+# The path has returned, or cannot go on until its length is known.
+sub _leave ($plan, $call, $run, $block) {
+    $run->refuse('a call of any length leaves the main loop') if $run->{high} > $LONGEST_EXIT;
+    settle($run);
+    if (!$call->sees_data) {
+        $run->refuse('its cache depends on its exact length')
+            if $block && leads_to_cache($plan->{program}, $block);
+        return $call->check_point($run, 0, 'at the end');
+    }
+    my $done = $block && ($call->counts || $call->hash_field) ? bytes_done($run) : undef;
+    return $plan->{tails}->add($call, $run, $block, $done)
+        if defined $done && $done <= $call->{length};
+    return push $plan->{exits}->@*, [$call, $run, $block];
+}
+
+sub _follow_all ($plan, $variant) {
+    my $loop = _loop($plan, $variant);
+    my $call = _call(
+        $plan, $variant,
+        ($variant->{view} // q{}) eq 'cache' ? 16 : $loop->{reach},
+        loop => $loop
+    );
+    my @waiting = ([$call->begin($plan->{shortest}), $plan->{routine}{first}]);
+    for (1 .. $MAX_BLOCKS_RUN) {
+        my ($run, $block) = (pop @waiting // return)->@*;
+        next if ($call->{run} = $run)->is_impossible;
+        if ($block && _is_handed_over($run, $block)) {
+            $plan->{inner}{$block->{routine}{name}} = $block->{routine};
             next;
         }
-        my ($cells, $other_cells) = map { [pieces($_, 16)] } $one, $other;
-        push @found, map { join q{@}, $name, 16 * $_ }
-            grep { $cells->[$_] ne $other_cells->[$_] } keys $cells->@*;
+        next   if $block && $block == ($plan->{head} // 0) && !_arrive($plan, $call, $run);
+        return if $plan->{has_news};
+        $run->refuse('only some calls count their batches in pairs')
+            if $run->{asked_parity} && !$plan->{has_pairs};
+        $run->{has_worked} ||= _works($run, $block) if $block;
+        my @followers = $block ? ($call->{run} = $run->copy)->followers($block) : ();
+        @followers ? push @waiting, @followers : _leave($plan, $call, $call->{run} = $run, $block);
     }
-    return @found;
+    return $call->{run}->refuse('it does not return');
 }
 
-# Runs both calls. Returns the least length that this covers, and where they differ.
-sub _step ($plan) {
-    my $case =
-        _case($plan, $plan->{period}, _first_inputs($plan), in => unknown(in => $plan->{period}));
-    my (undef, $expected, $carried) = $case->claim;
-    $carried //= $expected;
-    my %next = map { $INPUT_OF{$_} => $carried->{$_} } grep { $INPUT_OF{$_} } keys $carried->%*;
-    my $shorter =
-        _long_run($plan, $plan->{period}, _at_arrival($plan, $plan->{start}), inputs => \%next);
-    my $longer = _long_run(
-        $plan, 0, _at_arrival($plan, $plan->{start} + $plan->{turns}),
-        inputs    => $case->{inputs},
-        scrambles => 1
-    );
-    $case->require_same($longer, out => $expected->{out}) if $expected->{out};
-    $longer->refuse('a turn of its loop gives the wrong hash')
-        if $plan->{holds_hash} && !$case->is_same(
-        hash => _hash_in($plan, $longer->{vectors}{$plan->{holds_hash}}),
-        $next{hash}
-        );
-    return (max($longer->{low}, $shorter->{low}), _differences($longer, $shorter, $plan->{period}));
+sub _each_with ($variant, $name, @values) {
+    return map { +{$variant->%*, $name => $_} } @values;
 }
 
-sub _attempt ($plan) {
-    my ($first, $later) =
-        map { _long_run($plan, 0, _at_arrival($plan, $_), inputs => {}) } $plan->{start},
-        $plan->{start} + $plan->{turns};
-    $plan->{period} = _bytes_left($first) - _bytes_left($later);
-    $later->refuse('a turn of its loop is no whole number of blocks')
-        if $plan->{period} <= 0 || $plan->{period} % 16;
-    if (defined $plan->{variant}{is_extended}) {
-        my $holds = sub ($place) {
-            verify::Case->is_same(
-                hash => _hash_in($plan, $first->{vectors}{$place}),
-                unknown(hash => 16)
-            );
-        };
-        $plan->{holds_hash} = (first { $holds->($_) } sort keys $first->{vectors}->%*)
-            // $first->refuse('no register holds the hash');
-        $plan->{scrambled}{$plan->{holds_hash}} = 1;
+# Returns the number of cases.
+sub _attempt ($plan, @variants) {
+    my $longest = _find_head($plan, {$variants[0]->%*, parity => 0});
+    $plan->{has_pairs} = $longest && $longest->{asked_parity};
+    @variants = map { _each_with($_, parity => 0, $plan->{has_pairs} ? 1 : ()) } @variants;
+    my @waiting;
+    $plan->{has_news} = 1;
+    while ($plan->{has_news} || @waiting) {
+        ($plan->@{qw(has_news tails exits)}, @waiting) = (0, verify::Tails->new, [], @variants)
+            if $plan->{has_news};
+        _follow_all($plan, shift @waiting);
     }
-    while (my ($least, @differences) = _step($plan)) {
-        my @new = grep { !$plan->{scrambled}{$_}++ } @differences;
-        return $least if !@new;
+    my $cases = $plan->{tails}->prove(sub ($call) { $plan->{call} = $call });
+    for my $exit ($plan->{exits}->@*) {
+        my ($call, $run, $block) = $exit->@*;
+        my $step = $run->{step};
+        $cases += ($plan->{call} = $call)->finish($run, $block, $_ * $step)
+            for $run->{low} / $step .. $run->{high} / $step;
     }
-    return;
+    return $cases + @variants;
 }
 
-# Whether the entry point does nothing but compare this length and jump to the routine with the loop.
-# Two entry points that both do so, under the same contract, need only one proof.
-sub _is_handed_over ($plan, $length) {
-    my ($block, $inner) = ($plan->{routine}{first}, $plan->{head}{routine});
-    return 0 if uniq(map { $_->{entry}{signature}->computes } $plan->{routine}, $inner) > 1;
-    my $run = _case($plan, $length)->start({});
-    while ($block != $inner->{first}) {
-        return 0
-            if !$block->{end} || any {
-                  !$_->{effects}
-                || $_->{effects}{address}
-                || any { $_ ne 'flags' }
-                $_->writes
-            } $block->{steps}->@*;
-        $block = $run->run_block($block) // return 0;
+sub _prove_variants ($program, $routine, $shortest, @variants) {
+    my @failure;
+    for my $attempt (@ATTEMPTS) {
+        my %plan =
+            (program => $program, routine => $routine, shortest => $shortest, scrambled => {});
+        @plan{qw(start turns is_past_branch)} = $attempt->@*;
+        my $cases = eval { _attempt(\%plan, @variants) };
+        return $cases + sum0 map { prove_all_lengths($program, $_) }
+            values(($plan{inner} // {})->%*)
+            if $cases;
+        @failure = (
+            $@,        $plan{call}{run}{instruction},
+            join ', ', $plan{call}->name || (),
+            'by induction'
+        ) if !@failure;
     }
-    return 1;
+    return $program->fail($routine, @failure);
 }
 
-# Returns how many lengths it proved one by one, or dies.
-sub _prove_variant ($plan) {
-    my $least   = _attempt($plan);
-    my $lengths = $plan->{routine}{entry}{signature}->lengths;
-    my $proven  = $plan->{head}{proven}{join q{ }, $plan->{start}, $plan->{variant_number},
-        sort keys $plan->{scrambled}->%*} //= {};
-    my @lengths = map { $lengths->{from} + $_ * $lengths->{step} }
-        0 .. ($least - $lengths->{from}) / $lengths->{step} - 1;
-    for my $length (grep { !$proven->{$_} || !_is_handed_over($plan, $_) } @lengths) {
-        my $variant = (variants_of($plan->{routine}, $length))[$plan->{variant_number}];
-        my $case    = _case({$plan->%*, variant => $variant}, $length, _first_inputs($plan));
-        eval { $case->prove(_scrambling($plan)) }
-            or do { $plan->{run} = $case->{run}; die $@ };    ## no critic (RequireCarping)
+# Returns the number of cases that it took, or dies. A new hash key is fit only for short data, so those
+# lengths are proven one by one.
+sub prove_all_lengths ($program, $routine) {
+    return 0 if $routine->{is_proven};
+    my @variants = variants_of($routine, verify::LongCall->endless);
+    my ($cases, $shortest, $to, $step) =
+        (0, $routine->{entry}{signature}->lengths->@{qw(from to step)});
+    if ($routine->{marks_cache}) {
+        $shortest = new_key_bytes() + $step;
+        $cases    = _prove_variants($program, $routine, $shortest,
+            _each_with({$variants[-1]->%*, view => 'cache'}, last_byte => @LAST_BYTES));
+        @variants = map { _each_with($_, view => 'rest') } @variants;
     }
-    $proven->{$_} = 1 for grep { _is_handed_over($plan, $_) } @lengths;
-    return scalar @lengths;
-}
-
-# The main loop is the first whose branch back depends on the length.
-sub _head ($plan) {
-    my $head;
-    _case($plan, 0)->look_ahead($BYTES_IN_REACH);
-    _long_run(
-        $plan, 0,
-        sub ($block, $previous, $took_length) {
-            $head = $block;
-            $took_length
-                && $block->{number} <= $previous->{number}
-                && $block->{routine} == $previous->{routine};
-        },
-        inputs => {}
-    );
-    return $head;
-}
-
-# Proves all lengths, or those $up_to a limit. Returns the number of cases that it took.
-sub prove_all_lengths ($program, $routine, $up_to = undef) {
-    my ($cases, @attempts) = (0, @ATTEMPTS);
-    my @variants = variants_of($routine, $ENDLESS);
-    for my $number (keys @variants) {
-        my @failure;
-        while (1) {
-            my %plan = (
-                program        => $program,
-                routine        => $routine,
-                variant        => $variants[$number],
-                variant_number => $number,
-                up_to          => $up_to // $ENDLESS,
-                scrambled      => {}
-            );
-            @plan{qw(start turns)} = ($attempts[0] // $program->fail($routine, @failure))->@*;
-            last if eval { $plan{head} = _head(\%plan); $cases += _prove_variant(\%plan); 1 };
-            @failure = (
-                $@,        $plan{run}{instruction},
-                join ', ', _case(\%plan, 0)->name || (),
-                'by induction'
-            ) if !@failure;
-            shift @attempts;
-        }
+    elsif (defined $to || defined $variants[0]{is_extended}) {
+        $shortest = max $shortest, new_key_bytes() + $step;
+        $cases    = prove_lengths($program, $routine, $to // new_key_bytes());
     }
+    $cases += _prove_variants($program, $routine, $shortest, @variants) if !defined $to;
+    $routine->{is_proven} = 1;
     return $cases;
 }
 

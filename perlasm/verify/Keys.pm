@@ -14,9 +14,10 @@ use Exporter                qw(import);
 use Perlasm::Layout         qw(layout_constant offset_of size_of);
 use verify::Specification   qw(inv_mix_columns product);
 use verify::Symbolic::Field qw(dot);
-use verify::Symbolic::Word  qw(from_number pick word);
+use verify::Symbolic::Word  qw(excerpt from_number pick word);
 
-our @EXPORT_OK = qw(aes_header hardware_aes_key carryless_key multiplier new_key_bytes within);
+our @EXPORT_OK =
+    qw(aes_header hardware_aes_key carryless_key multiplier diagonals new_key_bytes within);
 
 sub within ($prefix, %fields) {
     return map { ("$prefix.$_" => $fields{$_}) } keys %fields;
@@ -74,6 +75,14 @@ sub carryless_key ($h, $lanes, $is_extended) {
 sub multiplier ($element) {
     my @products = map { product(word($_, (0) x 15), $element) } 0 .. 15, map { 16 * $_ } 0 .. 15;
     return pick(join(q{}, @products), map { 16 * ($_ % 32) + int($_ / 32) } 0 .. 16 * 32 - 1);
+}
+
+# The matrix that multiplies by the element, from its second diagonal on: see ghash::Streams. Row r of the
+# multiplier for the element times x^(8n) is diagonal 16 + r - n, unless r is 0.
+sub diagonals ($element) {
+    my ($z16, $z15) = map { multiplier(product($_, $element)) } word(0xe1, (0) x 15),
+        word((0) x 15, 0x80);
+    return excerpt($z16, 32) . excerpt($z15, 15 * 32) . excerpt(multiplier($element), 32);
 }
 
 1;

@@ -41,6 +41,8 @@ sub new ($class, $architecture, %unit) {
     my @routines = routines_of($unit{code}->@*);
     my @blocks;
     for my $routine (@routines) {
+        $routine->{has_cache}   = any { $_->{assumed_wiped} } $routine->{lines}->@*;
+        $routine->{marks_cache} = any { $_->{of_cache} } $routine->{lines}->@*;
         $routine->{sees_alignment} =
             any { $isa->{rounds_address_down}{$_->mnemonic} } $routine->{lines}->@*;
         for (my $block = $routine->{first}; $block; $block = $block->{next})
@@ -54,17 +56,18 @@ sub new ($class, $architecture, %unit) {
         }
     }
     return bless {
-        isa       => $isa,
-        routines  => \@routines,
-        blocks    => \@blocks,
-        constants => _regions_of_constants($isa, $unit{constants}->@*),
+        isa           => $isa,
+        is_big_endian => $unit{is_big_endian},
+        routines      => \@routines,
+        blocks        => \@blocks,
+        constants     => _regions_of_constants($isa, $unit{constants}->@*),
     }, $class;
 }
 
 sub stack_pointer ($self) { return $self->{routines}[0]{entry}{stack_pointer} }
 
 sub lanes ($self) {
-    return max map { $_->{entry}{lanes} } $self->{routines}->@*;
+    return $self->{lanes} //= max map { $_->{entry}{lanes} } $self->{routines}->@*;
 }
 sub constant ($self, $label) { return $self->{constants}{$label} }
 
@@ -81,9 +84,8 @@ sub entry_points ($self) {
     return grep { !$is_inner{$_} } $self->{routines}->@*;
 }
 
-# Every block that some path from the routine's start leads to.
-sub blocks_from ($self, $routine) {
-    my @waiting = ($routine->{first});
+# Every block that some path from this one leads to.
+sub blocks_after ($self, @waiting) {
     my %found;
     while (my $block = pop @waiting) {
         push @waiting, $self->followers($block) if !$found{$block->{number}};
@@ -99,9 +101,12 @@ sub describe ($self, $instruction) {
 
 # Turns what verify::Cpu's `refuse` threw into a message.
 sub fail ($self, $routine, $error, $instruction, $circumstances = q{}) {
-    die $error if !ref $error;    ## no critic (RequireCarping)
+    $error = 'it uses what the proof has given up' if $error =~ /uninitialized.*Byte[.]pm/xms;
+    $error = {complaint => $error =~ s/\n\z//rxms} if !ref $error;
     my $lengths = $routine->{entry}{signature}->lengths;
-    my $case = join ', ', $lengths ? "$lengths->{of} = $error->{length}" : (), $circumstances || ();
+    my $case    = join ', ',
+        $lengths && defined $error->{length} ? "$lengths->{of} = $error->{length}" : (),
+        $circumstances || ();
     my $where = $instruction ? "\n" . $self->describe($instruction) : q{};
     $case &&= " ($case)";
     die "$routine->{name}$case: $error->{complaint}$where\n";

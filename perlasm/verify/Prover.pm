@@ -12,17 +12,14 @@ use Cwd            qw(abs_path);
 use Exporter       qw(import);
 use File::Basename qw(dirname);
 use File::Temp     qw(tempdir);
-use List::Util     qw(max);
 use Storable       qw(retrieve);
 use verify::Bounds;
 use verify::Induction qw(prove_all_lengths);
 use verify::Program;
-use verify::Results qw(prove_results);
+use verify::Results    qw(prove_coverage prove_lengths);
+use verify::Situations qw(field_named);
 
 our @EXPORT_OK = qw(generate prove_routine);
-
-# Every length up to this is proven in any case, which takes in the three sizes of a key.
-my $SHORT_BYTES = 32;
 
 # Runs a generator as the build does, and returns its verify::Program. It takes the `cpu`, a
 # `command` whose script lies in perlasm/, and perhaps an `environment`.
@@ -33,30 +30,26 @@ sub generate (%unit) {
     system($^X, "$folder/generate.pl", "$scratch/s.s", "$scratch/d", $unit{cpu}, "$folder/$script",
         @arguments) == 0
         or die "$script failed\n";
-    return verify::Program->new($unit{cpu}, retrieve("$scratch/unit")->%*);
+    return verify::Program->new($unit{cpu}, retrieve("$scratch/unit")->%*, %unit{is_big_endian});
 }
 
-# Dies, or returns what verify::Results does. Bounds are always proven, and for all lengths. The options:
-#   results            proves them too, with verify::Results's `every_length_to`
-#   all_lengths        and for all lengths, where induction applies
-# The summary also says whether the results' proof `is_complete`, or up to which length it is `complete_to`.
+# Bounds are always proven, and for all lengths. Dies, or returns the number of `cases` of results, and
+# whether those cover `all_lengths`. Otherwise they cover every instruction and both ways of every branch.
 sub prove_routine ($program, $routine, %option) {
-    my $examples = verify::Bounds->prove($program, $routine);
-    return {} if !$option{results};
-    my $lengths = $routine->{entry}{signature}->lengths;
-    my ($to, $is_in_bytes) = $lengths ? ($lengths->{to}, $lengths->{of} eq 'bytes') : 0;
-    my $dense   = max $is_in_bytes ? $SHORT_BYTES : 0, $option{every_length_to} // ();
-    my $summary = prove_results($program, $routine, $examples, every_length_to => $dense);
-    return {$summary->%*, is_complete => 1} if defined $to && $to <= $dense;
-    return $summary
-        if defined $to
-        || !$option{all_lengths}
-        || !$is_in_bytes
-        || ($summary->{shortest_steered} // 0) == $lengths->{from};
+    my $examples  = verify::Bounds->prove($program, $routine);
+    my $signature = $routine->{entry}{signature};
+    delete $_->{run} for $program->{blocks}->@*;    # what earlier routines have remembered
+    return {} if $option{only_bounds} || !$signature->computes;
+    my $lengths = $signature->lengths // {to => 0};
+    return {all_lengths => 1, cases => prove_lengths($program, $routine, $lengths->{to})}
+        if defined $lengths->{to} && !field_named($routine, 'blocks_done');
 
-    my $up_to = $summary->{shortest_steered} && $summary->{shortest_steered} - 1;
-    $summary->{cases} += prove_all_lengths($program, $routine, $up_to);
-    return {$summary->%*, $up_to ? (complete_to => $up_to) : (is_complete => 1)};
+    # A replayed counter cache counts its turns, and OCB its blocks, so no two turns are alike.
+    return {cases => prove_coverage($program, $routine, $examples)}
+        if $lengths->{of} ne 'bytes'
+        || $routine->{has_cache} && !$routine->{marks_cache}
+        || field_named($routine, 'blocks_done');
+    return {all_lengths => 1, cases => prove_all_lengths($program, $routine)};
 }
 
 1;

@@ -1,8 +1,8 @@
 package verify::Results;
 
-# Proves that a routine computes what it claims, for all keys and data, in enough cases to run every
-# instruction and to take every branch both ways. verify::Bounds has found out which ways can be
-# taken at all, and at what lengths.
+# Proves that a routine computes what it claims, for all keys and data, one length at a time: either all
+# that it takes up to some limit, or enough to run every instruction and to take every branch both ways.
+# verify::Bounds has found out which ways can be taken at all, and at what lengths.
 
 use v5.26;
 use strict;
@@ -11,26 +11,29 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Exporter   qw(import);
-use List::Util qw(any max min);
+use List::Util qw(any min);
 use verify::Case;
 use verify::Keys       qw(new_key_bytes);
 use verify::Situations qw(field_named public_situations);
 
-our @EXPORT_OK = qw(prove_results variants_of);
+our @EXPORT_OK = qw(prove_lengths prove_coverage variants_of);
 
-my @ROUNDS = (10, 12, 14);
-my ($BATCH_BYTES_PER_LANE, $WRAP_BYTES) = (128, 256 * 16);
+my @ROUNDS        = (10, 12, 14);
+my @MISALIGNMENTS = (1,  0,  15);
 
-# Where a public counter's last byte steers: as GCM has it, at the start of a batch, and about to wrap.
-my @LAST_BYTES = (2, 0, 255);
+# For a replayed counter cache. With this last byte and so many more bytes, batches of every size are
+# replayed both before and after the byte wraps. So each way's work shows in a later result.
+my ($LAST_BYTE, $MORE_BYTES) = (217, 5 * 256);
 
 # The public numbers besides the length, in all their combinations.
 sub variants_of ($routine, $length) {
     return ($routine->{variants}{$length > new_key_bytes()} //= [_variants($routine, $length)])->@*;
 }
 
-sub _at_each_alignment ($variant) {
-    return map { +{$variant->%*, misalignment => $_} } 0 .. 15;
+# Each key size gets one alignment of the buffers. A routine without an AES key gets them all.
+sub _aligned (@variants) {
+    return map { +{$variants[$_ % @variants]->%*, misalignment => $MISALIGNMENTS[$_]} }
+        keys @MISALIGNMENTS;
 }
 
 sub _variants ($routine, $length) {
@@ -38,7 +41,7 @@ sub _variants ($routine, $length) {
     my $computes  = $signature->computes;
     my @variants  = field_named($routine, 'header.rounds')
         && $computes !~ /expand|set_keys/xms ? map { +{rounds => $_} } @ROUNDS : {};
-    @variants = map { _at_each_alignment($_) } @variants if $routine->{sees_alignment};
+    @variants = _aligned(@variants) if $routine->{sees_alignment};
     return map { ({$_->%*, is_inverted => 0}, {$_->%*, is_inverted => 1}) } @variants
         if $computes eq 'invert_key';
 
@@ -49,18 +52,12 @@ sub _variants ($routine, $length) {
         @variants;
 }
 
-# Returns the run, or nothing if the public counter's last byte must be known first.
+# Returns the ways that it took.
 sub _prove_case ($program, $routine, %numbers) {
     my $case = verify::Case->new(program => $program, routine => $routine, %numbers);
-    my $run  = eval { $case->prove };
-    return $run if $run;
-    my $error = $@;
-    return
-           if $routine->{entry}{signature}->public
-        && !defined $numbers{last_byte}
-        && ref $error
-        && $error->{complaint} =~ /not[ ]known/xms;
-    return $program->fail($routine, $error, $case->{run} && $case->{run}{instruction}, $case->name);
+    my $run  = eval { $case->prove }
+        // $program->fail($routine, $@, $case->{run} && $case->{run}{instruction}, $case->name);
+    return keys $run->{ways}->%*;
 }
 
 sub _every_length ($situation, $up_to) {
@@ -78,62 +75,41 @@ sub _uncovered ($program, $routine, $way) {
         . $program->describe($block->{end} // $block->{steps}[-1]) . "\n";
 }
 
-# Proves a case unless that is done, and keeps the books. Returns whether it could.
-sub _try ($books, %numbers) {
-    return $books->{tried}{join q{ }, map { $_ // q{} } %numbers{sort keys %numbers}} //= do {
-        my ($run, $summary) =
-            (scalar _prove_case($books->@{qw(program routine)}, %numbers), $books->{summary});
-        $books->{is_covered}{$_} = 1 for $run ? keys $run->{ways}->%* : ();
-        $summary->{cases}++ if $run;
-        $summary->{shortest_steered} = min $numbers{length}, $summary->{shortest_steered} // ()
-            if !$run;
-        $run ? 1 : 0;
-    };
-}
-
 sub _cases_at ($routine, $length, $situation) {
     return
         map { +{$_->%*, length => $length, $situation->%{blocks_done}} }
         variants_of($routine, $length);
 }
 
-# An example does not say for which last byte of the counter its way is taken. Some are tried, and then
-# a length at which that byte wraps just before the last batch.
-sub _with_counters ($batch_bytes, $first, @others) {
-    my $length    = $first->{length};
-    my $past_wrap = $length + -$length % $WRAP_BYTES + ($length - 1) % $batch_bytes + 1;
-    return (
-        (map { +{$_->%*,     last_byte => $LAST_BYTES[0]} } $first, @others),
-        (map { +{$first->%*, last_byte => $_} } @LAST_BYTES),
-        map { +{$first->%*, last_byte => $_, length => $past_wrap} } @LAST_BYTES
-    );
+sub _past_a_wrap (%numbers) {
+    return {%numbers, last_byte => $LAST_BYTE, length => $numbers{length} + $MORE_BYTES};
 }
 
-sub _cover ($books, $way, $example) {
-    my ($program, $routine) = $books->@{qw(program routine)};
-    my @cases = _cases_at($routine, $example->@*);
-    return if $books->{is_covered}{$way};
-    @cases = _with_counters($BATCH_BYTES_PER_LANE * $program->lanes, @cases)
-        if !_try($books, $cases[0]->%*);
-    return if any { _try($books, $_->%*) && $books->{is_covered}{$way} } @cases;
-    return _uncovered($program, $routine, $way);
-}
-
-# $examples come from verify::Bounds. Every length up to `every_length_to` is proven in all variants.
-# Returns the number of `cases`, and the `shortest_steered`: from that length on, only some values of
-# the counter's last byte are proven.
-sub prove_results ($program, $routine, $examples, %option) {
-    my %books = (program => $program, routine => $routine, summary => {});
+# Proves every length up to this one in all variants. Returns the number of cases.
+sub prove_lengths ($program, $routine, $up_to) {
     my ($plainest) = public_situations($routine);
+    my @cases = map { _cases_at($routine, $_, $plainest) } _every_length($plainest, $up_to);
+    _prove_case($program, $routine, $_->%*) for @cases;
+    return scalar @cases;
+}
 
-    # The shortest length is proven in any case, unless that is already long enough for a counter cache.
-    my $up_to = max $option{every_length_to},
-        $routine->{entry}{signature}->public ? () : $plainest->{from};
-    _try(\%books, $_->%*)
-        for map { _cases_at($routine, $_, $plainest) } _every_length($plainest, $up_to);
-    _cover(\%books, $_, $examples->{$_})
-        for sort { $examples->{$a}[0] <=> $examples->{$b}[0] || $a cmp $b } keys $examples->%*;
-    return $books{summary};
+# $examples come from verify::Bounds. Returns the number of cases.
+sub prove_coverage ($program, $routine, $examples) {
+    my (%is_tried, %is_covered);
+    my $covers = sub ($way, %numbers) {
+        return 0 if $is_tried{join q{ }, map { $_ // q{} } %numbers{sort keys %numbers}}++;
+        $is_covered{$_} = 1 for _prove_case($program, $routine, %numbers);
+        return $is_covered{$way};
+    };
+    for my $way (sort { $examples->{$a}[0] <=> $examples->{$b}[0] || $a cmp $b } keys $examples->%*)
+    {
+        next if $is_covered{$way};
+        my @cases = _cases_at($routine, $examples->{$way}->@*);
+        @cases = map { _past_a_wrap($_->%*) } @cases if $routine->{has_cache};
+        _uncovered($program, $routine, $way)
+            if !any { $covers->($way, $_->%*) } @cases;
+    }
+    return scalar keys %is_tried;
 }
 
 1;

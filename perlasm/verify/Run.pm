@@ -2,6 +2,8 @@ package verify::Run;
 
 # Runs a routine once, at one length, on keys and data that are unknown. Its `vectors` and its `memory`
 # are words of verify::Symbolic::Word. Whatever the caller did not provide is unknown too.
+# verify::Bounds has checked every access before. Each is noted in `accesses`, as [region, start, length,
+# word, the instruction if it writes], where start and length count in the packed word.
 
 use v5.26;
 use strict;
@@ -10,13 +12,16 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use parent                 qw(verify::Cpu);
-use List::Util             qw(first max min);
-use verify::Scalar         qw(as_word from_word linear sum);
+use List::Util             qw(first max min uniq);
+use verify::StandIns       qw(settle with_stand_ins);
+use verify::Cache          qw(give_up note_access skip_branch steps_in_view);
+use verify::Memo           qw(remembered run_steps);
+use verify::Scalar         qw(as_word from_word linear);
 use verify::Step           qw(condition_of is_vector scalar_step);
-use verify::Symbolic::Word qw(fresh known excerpt size unknown zeros);
-use verify::VectorStep     qw(is_pure remembered vector_step);
+use verify::Symbolic::Word qw(known excerpt reversed size unknown zeros);
+use verify::VectorStep     qw(vector_step);
 
-my ($STACK_BYTES, $MAX_BLOCKS_RUN, $WORTH_REMEMBERING) = (17 * 1024, 100_000, 6);
+my ($STACK_BYTES, $MAX_BLOCKS_RUN) = (17 * 1024, 100_000);
 my $PACKED = length zeros(1);
 
 sub _left_by_caller ($isa) {
@@ -27,8 +32,8 @@ sub _left_by_caller ($isa) {
     };
 }
 
-# As for verify::Cpu, and with the `memory` of each argument. The length is one number, except for
-# verify::Induction, which may also have something to do `before_block`.
+# As for verify::Cpu, and with the `memory` of each argument. The length is one number, except in
+# a verify::LongCall.
 sub new ($class, %arguments) {
     my $self = $class->SUPER::new(
         low  => $arguments{length},
@@ -37,10 +42,30 @@ sub new ($class, %arguments) {
         %arguments
     );
     my $old = _left_by_caller($self->{isa});
-    $self->@{qw(vectors values stores)} =
-        ({$old->{vectors}->%*}, {$old->{values}->%*, $self->{values}->%*}, []);
+    $self->@{qw(vectors values accesses arguments_read)} =
+        ({$old->{vectors}->%*}, {$old->{values}->%*, $self->{values}->%*}, [], 0);
+    $self->{memory}{$_} //= unknown($_, $STACK_BYTES)
+        for grep { $self->{regions}{$_}{is_stack} } keys $self->{regions}->%*;
     $self->{output_of} = {reverse $self->{routine}{entry}{signature}->overlap};
     return $self;
+}
+
+sub copy ($self, %changes) {
+    return bless {
+        $self->%*, (map { $_ => {($self->{$_} // {})->%*} } qw(vectors values memory written_to)),
+        %changes
+        },
+        ref $self;
+}
+
+# A run that starts in the middle of a call has some `bytes_before`.
+sub refuse ($self, $complaint, @) {
+    return $self->SUPER::refuse($complaint, $self->{low} + ($self->{bytes_before} // 0));
+}
+
+sub as_number ($self, $value) {
+    $self->{needs_length}++ if ref $value eq 'ARRAY' && !$value->[0];
+    return ref $value ? () : $value;
 }
 
 sub guess ($self, $) { return undef }    ## no critic (ProhibitExplicitReturnUndef)
@@ -50,32 +75,81 @@ sub guess ($self, $) { return undef }    ## no critic (ProhibitExplicitReturnUnd
 sub quotient ($self, $x, $bits) {
     return if $x->[0] || $x->[1] != 1 || $bits > 12 || $self->at_length($x, $self->{low}) < 0;
     state %region;
+    $self->{needs_length}--;
     my $rest = $x->[2] % (1 << $bits);
     my $name = "(length + $rest) >> $bits";
-    return linear($region{$name} //=
-            {name => $name, alignment => 1, is_multiple => 1, is_quotient => 1},
-        0, ($x->[2] - $rest) / (1 << $bits));
+    return linear(
+        $region{$name} //= {
+            name        => $name,
+            alignment   => 1,
+            is_multiple => 1,
+            is_quotient => 1,
+            rest        => $rest,
+            bits        => $bits
+        },
+        0,
+        ($x->[2] - $rest) / (1 << $bits)
+    );
 }
 
-# The word that holds a region, and where in it this pointer leads.
-sub _place_of ($self, $pointer) {
-    my ($region, $per_length, $offset) = $pointer->@*;
-    $self->refuse('an address is not known') if $per_length;
-    return (\($region->{word} //= known($region->{contents})), $offset) if $region->{contents};
-    return (\$self->{memory}{$region->{name}},                 $offset) if !$region->{is_stack};
-    return (\($self->{memory}{$region->{name}} //= unknown($region->{name}, $STACK_BYTES)),
-        $offset + $STACK_BYTES);
+# A loop that takes its batches in pairs asks whether their number is odd. The run assumes a `parity`.
+sub parity_of ($self, $quotient) {
+    return undef if !defined $self->{parity};    ## no critic (ProhibitExplicitReturnUndef)
+    my $asked = $self->{asked_parity} //= $quotient;
+    return $asked->[0] == $quotient->[0] && $asked->[2] == $quotient->[2] ? $self->{parity} : undef;
+}
+
+# The parity that a call has if it is so many bytes shorter.
+sub parity_without ($self, $bytes) {
+    my $bits = ($self->{asked_parity} // return)->[0]{bits};
+    $self->refuse('a turn of its loop is not what it counts in pairs') if $bytes % (1 << $bits);
+    return $self->{parity} ^ $bytes >> $bits & 1;
+}
+
+# Whether none of its lengths has the parity that it assumes.
+sub is_impossible ($self) {
+    my ($quotient, undef, $constant) = ($self->{asked_parity} // return 0)->@*;
+    my ($least, $most) = map { $_ + $quotient->{rest} >> $quotient->{bits} } $self->@{qw(low high)};
+    return $least == $most && ($least + $constant) % 2 != $self->{parity};
+}
+
+sub aligned_frame ($self, @arguments) {
+    my $pointer = $self->SUPER::aligned_frame(@arguments) // return;
+    $self->{memory}{$pointer->[0]{name}} //= unknown($pointer->[0]{name}, $STACK_BYTES);
+    return $pointer;
+}
+
+# Where in its region's word this pointer leads.
+sub _start_of ($self, $pointer) {
+    $self->refuse('an address is not known')
+        if ref $pointer ne 'ARRAY' || $pointer->[1] || $pointer->[0]{is_multiple};
+    return $PACKED * ($pointer->[0]{is_stack} ? $pointer->[2] + $STACK_BYTES : $pointer->[2]);
+}
+
+# Between the order of memory and that of a register's word.
+sub _ordered ($self, $word) { return $self->{program}{is_big_endian} ? reversed($word) : $word }
+
+# Of a buffer that ends before, it gives as much as there is.
+sub _read ($self, $region, $start, $length) {
+    $region->{word} //= known($region->{contents}) if $region->{contents};
+    return substr $region->{word}, $start, $length if $region->{word};
+    note_access($self, $region->{name}, $start, $length, undef) if $self->{view};
+    my $word = substr $self->{memory}{$region->{name}}, $start, $length;
+    push $self->{accesses}->@*, [$region->{name}, $start, $length, $word];
+    return $word;
 }
 
 # An output may start at its input or anywhere before it. So once some byte of the output is written,
 # no input up to there may be read. With that rule, one run speaks for every overlap.
-sub read_memory ($self, $pointer, $bytes, $alignment) {
-    $self->check_access($pointer, $bytes, 0, $alignment);
-    my $output = $self->{output_of}{$pointer->[0]{name}};
-    $self->refuse("it reads $pointer->[0]{name} at $pointer->[2], which it may have overwritten")
-        if $output && $pointer->[2] < ($self->{written_to}{$output} // 0);
-    my ($word, $start) = $self->_place_of($pointer);
-    return substr $word->$*, $PACKED * $start, $PACKED * $bytes;
+sub _overwritten ($self, $region) {
+    return $self->{written_to}{$self->{output_of}{$region->{name}} // return 0} // 0;
+}
+
+sub read_memory ($self, $pointer, $bytes) {
+    my ($start, $region) = ($self->_start_of($pointer), $pointer->[0]);
+    $self->refuse("it reads $region->{name} at $pointer->[2], which it may have overwritten")
+        if $start < $PACKED * $self->_overwritten($region);
+    return $self->_ordered($self->_read($region, $start, $PACKED * $bytes));
 }
 
 # AltiVec sees how far an address lies past a multiple of 16. A buffer has the case's `misalignment`.
@@ -87,26 +161,32 @@ sub past_alignment ($self, $pointer) {
 # The aligned vector around an address. What is not the routine's to read may be anything.
 sub read_around ($self, $pointer) {
     my ($region, $start) = ($pointer->[0], $pointer->[2] - $self->past_alignment($pointer));
-    return $self->read_memory(sum($pointer, $start - $pointer->[2], 1, 8), 16, 16)
-        if $region->{alignment} >= 16;
-    my $first = min $start + 16, max $start, 0,
-        $self->{written_to}{$self->{output_of}{$region->{name}} // q{}} // 0;
-    my $end = max $first, min $start + 16, $self->size_at($region, $self->{low});
-    my $own =
-          $end > $first
-        ? $self->read_memory(sum($pointer, $first - $pointer->[2], 1, 8), $end - $first, 1)
-        : q{};
-    return fresh($first - $start) . $own . fresh($start + 16 - $end);
+    return $self->read_memory([$region, 0, $start], 16) if $region->{alignment} >= 16;
+    my $first = min $start + 16, max $start, $self->_overwritten($region);
+    my $own   = $self->_read($region, $PACKED * $first, $PACKED * ($start + 16 - $first));
+    my $word  = unknown("around $region->{name} at $start, from $first", 16);
+    substr $word, $PACKED * ($first - $start), length $own, $own;
+    return $self->_ordered($word);
 }
 
-sub write_memory ($self, $pointer, $bytes, $alignment, $instruction) {
-    $self->check_access($pointer, size($bytes), 1, $alignment);
-    my ($word, $start) = $self->_place_of($pointer);
-    my ($name, $end)   = ($pointer->[0]{name}, $start + size($bytes));
-    substr $word->$*, $PACKED * $start, length $bytes, $bytes;
-    $self->{written_to}{$name} = max $end, $self->{written_to}{$name} // 0;
-    push $self->{stores}->@*, [$name, $start, $end, $instruction];
+# Makes these accesses again, or for the first time.
+sub repeat ($self, @accesses) {
+    push $self->{accesses}->@*, @accesses;
+    for my $write (grep { $_->[4] } @accesses) {
+        my ($name, $start, $length, $word) = $write->@*;
+        substr $self->{memory}{$name}, $start, $length, $word;
+        $self->{written_to}{$name} = max + ($start + $length) / $PACKED,
+            $self->{written_to}{$name} // 0;
+    }
     return;
+}
+
+sub write_memory ($self, $pointer, $word, $instruction) {
+    my $start = $self->_start_of($pointer);
+    $self->refuse('it writes again what was done')                              if $start < 0;
+    note_access($self, $pointer->[0]{name}, $start, length $word, $instruction) if $self->{view};
+    return $self->repeat(
+        [$pointer->[0]{name}, $start, length $word, $self->_ordered($word), $instruction]);
 }
 
 sub load ($self, $pointer, $bytes) {
@@ -115,81 +195,130 @@ sub load ($self, $pointer, $bytes) {
           $bytes == $self->{isa}{pointer_bytes}
         ? $self->{values}{"$pointer->[0]{name}\@$pointer->[2]"}
         : undef;
-    return $argument // from_word($self->read_memory($pointer, $bytes, 1));
+    $self->{arguments_read}++ if defined $argument;
+    return $argument // from_word($self->read_memory($pointer, $bytes));
 }
 
 sub store ($self, $pointer, $bytes, $value, $instruction) {
-    return $self->write_memory($pointer, as_word($value, $bytes), 1, $instruction);
+    return $self->write_memory($pointer, as_word($value, $bytes), $instruction);
 }
 
 # The instruction that last wrote this byte, if any did.
 sub writer_of ($self, $name, $offset) {
-    my $store = first { $_->[0] eq $name && $_->[1] <= $offset && $offset < $_->[2] }
-        reverse $self->{stores}->@*;
-    return $store && $store->[3];
+    my $place = $PACKED * $offset;
+    my $store =
+        first { $_->[4] && $_->[0] eq $name && $_->[1] <= $place && $place < $_->[1] + $_->[2] }
+        reverse $self->{accesses}->@*;
+    return $store && $store->[4];
 }
 
 sub step_of ($class, $instruction, $program) {
     return (is_vector($instruction) ? \&vector_step : \&scalar_step)->($instruction, $program);
 }
 
-# Each as [sub, instruction].
-sub _steps_of ($self, @instructions) {
-    my @steps;
-    while (@instructions) {
-        my $pure = (first { !is_pure($instructions[$_]) } keys @instructions) // @instructions;
-        my @row  = splice @instructions, 0, $pure || 1;
-        push @steps, @row >= $WORTH_REMEMBERING
-            ? [remembered($self->{program}, @row), $row[0]]
-            : map { [$self->step_of($_, $self->{program}), $_] } @row;
-    }
-    return @steps;
+# Turns a loop of one block for as long as the length has no say in it.
+sub _turning ($branch, @steps) {
+    my $turn = sub ($cpu) {
+        for (1 .. $MAX_BLOCKS_RUN) {
+            run_steps($cpu, \@steps);
+            my $flags = $cpu->{values}{flags} // return;
+            return
+                if grep({ ref eq 'ARRAY' && $_->[1] } $flags->@{qw(left right)})
+                || !$cpu->is_taken($branch);
+        }
+    };
+    return [$turn, $branch];
 }
 
-sub is_taken ($self, $branch) {
+sub _steps_of ($self, $block, $may_turn) {
+    my ($program, $end) = ($self->{program}, $block->{end});
+    my @instructions = grep { $_->{effects} } $block->{steps}->@*;
+    my @steps        = map  { [$self->step_of($_, $program), $_] } @instructions;
+    @steps = steps_in_view($program, $self->{view}, @steps) if $self->{view};
+    my $wrap = with_stand_ins($program, $block, @instructions);
+    $wrap //= sub (@row) { _turning($end, @row) }
+        if $may_turn
+        && ($block->{target} // 0) == $block
+        && "@{[$end->reads]}" eq 'flags'
+        && grep { $_ eq 'flags' } _writes_of($block);
+    return remembered($program, \@steps, $wrap);
+}
+
+# The range of lengths in stretches, as verify::Cpu has them. Nothing, if the run's view cannot tell.
+sub _outcomes_of ($self, $branch) {
     my ($condition, $comparison) =
         ($branch->{condition} //= [condition_of($branch, $self->{program})])->@*;
     my $flags    = $comparison->($self);
     my @outcomes = $flags ? $self->outcomes($condition, $flags) : ();
-    $self->refuse('a branch is not known')
-        if !@outcomes || @outcomes > 1 && $outcomes[0][1] == $outcomes[1][1];
-
-    # Of a range of lengths, the longest go on.
-    $self->{low} = $outcomes[-1][0];
-    return $outcomes[-1][2];
+    return @outcomes if @outcomes == 1 || @outcomes && $outcomes[0][1] != $outcomes[1][1];
+    return $self->{view} ? () : $self->refuse('a branch is not known');
 }
 
-# Returns the next block, if any, and notes in `ways` how it was reached.
-sub run_block ($self, $block) {
-    $self->{before_block}->($self, $block) if $self->{before_block};
-    my $steps = $block->{run} //= [$self->_steps_of(grep { $_->{effects} } $block->{steps}->@*)];
-    for my $step ($steps->@*) {
-        $self->{instruction} = $step->[1];
-        $step->[0]->($self);
-    }
-    my $end      = $self->{instruction} = $block->{end};
-    my $is_taken = $end && $end->{effects}{is_conditional} && $self->is_taken($end);
-    $self->{ways}{$block->{number} . ($is_taken ? ' taken' : ' on')} = 1;
-    return $is_taken
-        || $end && !$end->{effects}{is_conditional} ? $block->{target} : $block->{next};
+sub is_taken ($self, $branch) { return (($self->_outcomes_of($branch))[0] // [])->[2] }
+
+sub _run_steps ($self, $block, $may_turn) {
+    my $steps = $block->{run}[$may_turn]{$self->{view} // q{}} //=
+        [$self->_steps_of($block, $may_turn)];
+    settle($self) if $self->{stood_for} && $self->{state} != ($block->{state} // 0);
+    $self->{state} = $block->{state};
+    run_steps($self, $steps);
+    return $self->{instruction} = $block->{end};
+}
+
+sub _writes_of ($block) {
+    return ($block->{writes} //= [uniq map { $_->writes } $block->{steps}->@*])->@*;
+}
+
+# For a range of lengths: each run that follows, the shortest first, as [run, its next block if any].
+# Nothing, if the block needs to know the length.
+#
+# verify::Bounds has shown that what a block `only_wipes` is not read again, except by one that
+# `works_in_place`. So the first is left out, and what the second has read is of no use.
+sub followers ($self, $block) {
+    $self->{needs_length} = 0;
+    my $has_run = eval { $self->_run_steps($block, 1); 1 };
+    return if $self->{needs_length} > 0;
+    die $@ if !$has_run;                   ## no critic (RequireCarping)
+    my $end = $block->{end};
+    my @outcomes =
+         !$end || !$end->{effects}{is_conditional} ? [$self->@{qw(low high)}, $end]
+        : $block->{next}{only_wipes}               ? [$self->@{qw(low high)}, 1]
+        :                                            $self->_outcomes_of($end);
+    return [$self, skip_branch($self, $block)] if !@outcomes;
+    give_up($self, _writes_of($block->{next})) if $block->{next} && $block->{next}{only_wipes};
+    my $follow = sub ($low, $high, $is_taken) {
+        my ($run, $next) = (
+            @outcomes > 1 ? $self->copy(low => $low, high => $high) : $self,
+            $block->{$is_taken ? 'target' : 'next'}
+        );
+        give_up($run, grep { /\Avector/xms } _writes_of($block))
+            if $block->{works_in_place} && $next != $block;
+        return [$run, $next];
+    };
+    return map { $follow->($_->@*) } @outcomes;
 }
 
 sub _require_preserved ($self) {
     my ($old, $preserved) = (_left_by_caller($self->{isa}), $self->{isa}{preserved});
-    my $word = sub ($state, $place) {
-        my $bytes = $preserved->{$place};
-        return $place =~ /\Avector/xms
-            ? excerpt($state->{vectors}{$place}, 0, $bytes)
-            : as_word($state->{values}{$place}, $bytes);
-    };
-    my $lost = first { $word->($old, $_) ne $word->($self, $_) } sort keys $preserved->%*;
-    return !$lost || $self->refuse("the caller's $lost is not restored");
+    for my $place (sort keys $preserved->%*) {
+        my ($before, $after) = map { $_->{vectors}{$place} // $_->{values}{$place} } $old, $self;
+        $self->refuse("the caller's $place is not restored")
+            if ref $before
+            ? ref $after ne 'SCALAR' || $after->$* ne $before->$*
+            : excerpt($after, 0, $preserved->{$place}) ne excerpt($before, 0, $preserved->{$place});
+    }
+    return 1;
 }
 
-sub run ($self) {
-    my $block = $self->{routine}{first};
+# For one length, from this block to the end. Notes in `ways` how it left each block.
+sub run ($self, $block) {
     for (1 .. $MAX_BLOCKS_RUN) {
-        $block = $self->run_block($block) // return $self->_require_preserved;
+        return settle($self) && $self->_require_preserved if !$block;
+        my $end      = $self->_run_steps($block, 0);
+        my $is_taken = $end && $end->{effects}{is_conditional} && $self->is_taken($end);
+        $self->{ways}{$block->{number} . ($is_taken ? ' taken' : ' on')} = 1;
+        $block =
+            $block->{$is_taken || $end && !$end->{effects}{is_conditional} ? 'target' : 'next'};
     }
     return $self->refuse('it does not return');
 }

@@ -38,8 +38,7 @@ sub _bits ($number, $bytes) { return substr unpack('b*', pack 'q<', $number), 0,
 
 sub as_word ($value, $bytes) {
     return from_number($value, $bytes) if defined $value && !ref $value;
-    return add_words(unknown("$value->[0]{name} in $bytes bytes", $bytes),
-        from_number($value->[2], $bytes))
+    return add_words(unknown($value->[0]{name}, $bytes), from_number($value->[2], $bytes))
         if ref $value eq 'ARRAY' && $value->[0] && $value->[0]{is_quotient} && !$value->[1];
     return ref $value eq 'SCALAR' ? excerpt($value->$* . zeros($bytes), 0, $bytes) : fresh($bytes);
 }
@@ -137,8 +136,14 @@ my %OPERATIONS = (
     },
 );
 
+# A quotient of the length may go into a counter.
+sub _is_data ($value) {
+    return ref $value eq 'SCALAR'
+        || ref $value eq 'ARRAY' && $value->[0] && $value->[0]{is_quotient};
+}
+
 sub _on_words ($rule, $bytes, @values) {
-    return if !$rule->{words} || grep { ref eq 'ARRAY' } @values;
+    return if !$rule->{words} || grep { ref eq 'ARRAY' && !_is_data($_) } @values;
     return from_word($rule->{words}->(map { as_word($_, $bytes) } @values));
 }
 
@@ -152,7 +157,12 @@ sub operation ($name, $bytes) {
         return if grep { !defined } @values;
         return if $is_shift && (ref $values[1] || $values[1] < 0 || $values[1] >= 8 * $bytes);
         if (grep { ref } @values) {
-            return _on_words($rule, $bytes, @values) if grep { ref eq 'SCALAR' } @values;
+            return $cpu->parity_of($values[0])
+                if $name eq 'and'
+                && ref $values[0] eq 'ARRAY'
+                && _is_data($values[0])
+                && $values[1] eq '1';
+            return _on_words($rule, $bytes, @values) if grep { _is_data($_) } @values;
             my $exact = $rule->{linear} && $rule->{linear}->(@values, $bytes);
             return $exact if defined $exact;
             my @numbers = map { $cpu->as_number($_) // () } @values;

@@ -2,7 +2,7 @@ package verify::Slice;
 
 # Bounds depend on few instructions. This finds them, by working back from every address and branch,
 # and gives each block the `checks` that verify::Bounds runs, and the places that are `live` before it.
-# What it leaves out is forgotten, so a mistake here could make a proof fail, but not pass.
+# What it leaves out is forgotten, so a mistake there could make a proof fail, but not pass.
 
 use v5.26;
 use strict;
@@ -17,6 +17,7 @@ use verify::Step qw(address_reader is_vector scalar_step with_pointer_step);
 our @EXPORT_OK = qw(slice checks_of);
 
 my ($STEERS, $ADDRESSES) = (1, 2);
+my $ACCESSES_WORTH_REMEMBERING = 6;
 
 sub _address_places ($effects) {
     return if !$effects->{address};
@@ -132,25 +133,74 @@ sub checks_of ($block, $program, $may_join) {
             @checks];
 }
 
-# All that a loop of one block depends on or changes, if it moves nothing between memory and those places.
-sub _loop_places ($block, $program) {
+# The places that matter of those that the block reads, and those that it changes. Nothing, if it is quicker
+# to run it than to remember it.
+sub _inputs_and_outputs ($block, $program) {
     my @steps = ($block->{steps}->@*, $block->{end} // ());
+    return if any { !$_->{effects} } @steps;
     return
-           if ($block->{target} // 0) != $block
-        || !$block->{end}{effects}{is_conditional}
-        || any { !$_->{effects} || !$_->{is_vector} && $_->{effects}{address} } @steps;
-    return [
-        uniq $program->stack_pointer,
-        grep { !/\A(?:vector|upper)/xms } map { ($_->reads, $_->writes) } @steps
-    ];
+        if $block != ($block->{target} // 0)
+        && grep({ $_->{effects}{address} } @steps) < $ACCESSES_WORTH_REMEMBERING;
+    return ([uniq $program->stack_pointer, grep { $block->{live}{$_} } map { $_->reads } @steps],
+        [uniq grep { !/\A(?:vector|upper)/xms } map { $_->writes } @steps]);
+}
+
+sub _accesses ($block) {
+    return map { $_->{effects}{address} ? $_->{effects} : () }
+        grep { $_->{effects} } $block->{steps}->@*;
+}
+
+# Whether the block that this one may skip does nothing to memory but store constants.
+sub _skips_wipe ($block) {
+    my $next = $block->{next};
+    return 0
+        if !$block->{target}
+        || !$next
+        || $next->{labels}
+        || $next->{end}
+        || $next->{next} != $block->{target};
+    my %is_written;
+    for my $instruction ($next->{steps}->@*) {
+        my $effects = $instruction->{effects} // return 0;
+        return 0
+            if $effects->{loads}
+            || any { /\Avector/xms && !$is_written{$_} } $effects->{sources}->@*;
+        return 0 if $effects->{stores} && !is_vector($instruction);
+        $is_written{$_} = 1 for $instruction->writes;
+    }
+    return scalar _accesses($next);
+}
+
+# Whether all that it loads goes back to where it came from, or into vectors that no later turn reads.
+sub _works_in_place ($block) {
+    my ($load, $store, @more) = _accesses($block);
+    my ($where, $other) =
+        map { join q{ }, $_->{bytes}, $_->{address}{constant}, _address_places($_) } $load,
+        $store // return 0;
+    return 0 if @more || $load->{stores} || !$store->{stores} || $where ne $other;
+    my (%is_read, $has_stored);
+    for my $instruction ($block->{steps}->@*) {
+        my $effects = $instruction->{effects} // return 0;
+        $is_read{$_} //= 1 for $instruction->reads;
+        return 0
+            if is_vector($instruction)
+            ? any { !/\A(?:vector|upper)/xms || $is_read{$_} } $instruction->writes
+            : !$has_stored;
+        $is_read{$_} //= 0 for $instruction->writes;
+        $has_stored ||= $effects->{stores};
+    }
+    return 1;
 }
 
 sub slice ($program, $routine) {
-    my @blocks = $program->blocks_from($routine);
+    my @blocks = $program->blocks_after($routine->{first});
     _find_needs($program, @blocks);
     for my $block (@blocks) {
-        $block->{loop_places}   = _loop_places($block, $program);
-        $block->{is_join}       = 1 if $block->{labels};
+        $block->@{qw(inputs outputs)} = _inputs_and_outputs($block, $program);
+        $block->{next}{only_wipes} = 1 if $block->{routine}{has_cache} && _skips_wipe($block);
+        $block->{works_in_place}   = $block->{routine}{has_cache} && _works_in_place($block);
+        delete $block->{is_live};
+        $block->{is_join} = 1 if $block->{labels};
         $block->{next}{is_join} = 1
             if $block->{next} && $block->{target} && $block->{target}{number} <= $block->{number};
     }

@@ -20,7 +20,7 @@ use verify::Symbolic::Word  qw(:all);
 our @EXPORT_OK = qw(
     sub_bytes shift_rows mix_columns inv_sub_bytes inv_shift_rows inv_mix_columns key_expansion cipher
     inv_cipher ecb cbc_encrypt cbc_decrypt cfb wrap_steps ctr xts ocb trailing_zeros hash_key ghash gcm_tag
-    multiples product
+    multiples product before_last_round last_round counter_after counters
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
@@ -96,15 +96,22 @@ sub key_expansion ($key) {
 }
 
 # Section 5.1
-sub cipher ($keys, $block) {
+sub before_last_round ($keys, $block) {
     state %known;
     return $known{join q{}, $keys->@*}{$block} //= do {
         my $state = xor_words($block, $keys->[0]);
         $state = xor_words(mix_columns(shift_rows(sub_bytes($state))), $_)
             for $keys->@[1 .. $#{$keys} - 1];
-        xor_words(shift_rows(sub_bytes($state)), $keys->[-1]);
+        $state;
     };
 }
+
+sub last_round ($keys, $state) {
+    state %known;
+    return xor_words($known{$state} //= shift_rows(sub_bytes($state)), $keys->[-1]);
+}
+
+sub cipher ($keys, $block) { return last_round($keys, before_last_round($keys, $block)) }
 
 # Section 5.3
 sub inv_cipher ($keys, $block) {
@@ -144,16 +151,29 @@ sub cfb ($aes, $chain, $in, $encrypts) {
 }
 
 # The last 32 bits count, big-endian (SP 800-38D, inc32), or the first, little-endian (RFC 8452).
-sub ctr ($aes, $counter, $in, $is_little_endian = 0) {
+sub counter_after ($counter, $blocks, $is_little_endian) {
+    state %known;
     my $order = $is_little_endian ? sub ($block) { $block } : \&reversed;
-    my $out   = q{};
-    for my $block (pieces($in, 16)) {
-        $out .= xor_words($block, excerpt($aes->($counter), 0, size($block)));
+    return $known{!$is_little_endian}{$counter . $blocks} //= do {
         my $number = $order->($counter);
-        $counter =
-            $order->(add_words(excerpt($number, 0, 4), word(1, 0, 0, 0)) . excerpt($number, 4));
-    }
-    return ($out, $counter);
+        $order->(add_words(excerpt($number, 0, 4), $blocks) . excerpt($number, 4));
+    };
+}
+
+sub counters ($first, $count, $is_little_endian) {
+    state %known;
+    my $list = $known{!$is_little_endian}{$first} //= [$first];
+    push $list->@*, counter_after($list->[-1], word(1, 0, 0, 0), $is_little_endian)
+        while $list->@* < $count;
+    return $list->@[0 .. $count - 1];
+}
+
+sub ctr ($aes, $counter, $in, $is_little_endian = 0) {
+    my @blocks   = pieces($in, 16);
+    my @counters = counters($counter, @blocks + 1, $is_little_endian);
+    my $out      = join q{},
+        map { xor_words($_, excerpt($aes->(shift @counters), 0, size($_))) } @blocks;
+    return ($out, @counters);
 }
 
 # ---- Key wrap: the steps of RFC 3394, section 2.2, as include/kernel.h cuts them ----
@@ -218,8 +238,7 @@ sub multiples ($y) {
 sub product ($x, $y) {
     state %known;
     my @x = map { reverse masks_of_bits($_) } pieces($x, 1);
-    my @v = multiples($y);
-    return $known{$x . $y} //= sum_of_words(map { and_words($x[$_] x 16, $v[$_]) } 0 .. 127);
+    return $known{$x . $y} //= masked_sum(\@x, [multiples($y)]);
 }
 
 # ---- GHASH (SP 800-38D), by way of POLYVAL's product: RFC 8452, appendix A ----

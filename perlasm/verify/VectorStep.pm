@@ -9,15 +9,13 @@ use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
 use Exporter               qw(import);
-use List::Util             qw(all first sum0 uniq);
+use List::Util             qw(first sum0);
 use verify::Meaning        qw(meaning_of);
 use verify::Scalar         qw(as_word from_word sum);
 use verify::Step           qw(address_reader scalar_reader with_pointer_step);
 use verify::Symbolic::Word qw(pieces size word zeros);
 
-our @EXPORT_OK = qw(vector_step is_pure remembered);
-
-my $MOST_REMEMBERED = 100;
+our @EXPORT_OK = qw(vector_step register_access);
 
 sub _packed ($bytes) { return length zeros($bytes) }
 
@@ -75,32 +73,27 @@ sub _reader ($operand, $instruction, $program, $mask) {
         $instruction->{effects}{bytes},
         address_reader($instruction->{effects}{address}, $program)
     );
-    my $alignment = $program->{isa}{alignment}->($instruction);
     return sub ($cpu) { $cpu->read_around($address->($cpu)) }
         if $program->{isa}{rounds_address_down}{$instruction->mnemonic};
-    return sub ($cpu) { $cpu->read_memory($address->($cpu), $bytes, $alignment) }
+    return sub ($cpu) { $cpu->read_memory($address->($cpu), $bytes) }
         if !$mask;
     return sub ($cpu) {
         my $word = zeros($bytes);
         substr $word, _packed($_->[0]), _packed($_->[1]),
-            $cpu->read_memory(sum($address->($cpu), $_->[0], 1, 8), $_->[1], 1)
+            $cpu->read_memory(sum($address->($cpu), $_->[0], 1, 8), $_->[1])
             for _selected($cpu, $mask, $bytes);
         return $word;
     };
 }
 
 sub _memory_writer ($instruction, $program, $mask) {
-    my $address   = address_reader($instruction->{effects}{address}, $program);
-    my $alignment = $program->{isa}{alignment}->($instruction);
-    return
-        sub ($cpu, $word) { $cpu->write_memory($address->($cpu), $word, $alignment, $instruction) }
+    my $address = address_reader($instruction->{effects}{address}, $program);
+    return sub ($cpu, $word) { $cpu->write_memory($address->($cpu), $word, $instruction) }
         if !$mask;
     return sub ($cpu, $word) {
-        $cpu->write_memory(
-            sum($address->($cpu), $_->[0], 1, 8),
-            substr($word, _packed($_->[0]), _packed($_->[1])),
-            1, $instruction
-        ) for _selected($cpu, $mask, size($word));
+        $cpu->write_memory(sum($address->($cpu), $_->[0], 1, 8),
+            substr($word, _packed($_->[0]), _packed($_->[1])), $instruction)
+            for _selected($cpu, $mask, size($word));
     };
 }
 
@@ -154,6 +147,11 @@ sub _zeroing_step ($effects, $isa) {
         sub ($cpu) { substr $_, $start, length $zeros, $zeros for $cpu->{vectors}->@{@registers} };
 }
 
+# Such as XOR of a register with itself, which may well hold something unusable.
+sub _cancels ($effects) {
+    return !$effects->{sources}->@* && !$effects->{address};
+}
+
 sub vector_step ($instruction, $program) {
     my ($effects, $isa) = ($instruction->{effects}, $program->{isa});
     return _zeroing_step($effects, $isa) if !$effects->{results}->@* && !$effects->{address};
@@ -171,6 +169,7 @@ sub vector_step ($instruction, $program) {
     );
     my @readers = map { _reader($_, $instruction, $program, $mask) }
         grep { ($_->{places} || $_->{terms}) && !$_->{is_mask} } @inputs;
+    @readers = (sub ($) { zeros($inputs[0]{bytes}) }) x @readers if _cancels($effects);
     my @writers = map { _writer($_, $instruction, $program, $mask) } @outputs;
     my $one     = sub ($cpu) {
         $writers[0]->($cpu, $function->(map { $_->($cpu) } @readers));
@@ -182,52 +181,13 @@ sub vector_step ($instruction, $program) {
     return with_pointer_step($effects, @writers == 1 ? $one : $several);
 }
 
-# Whether it only computes vectors from vectors and memory.
-sub is_pure ($instruction) {
-    my $effects = $instruction->{effects};
-    return
-           !$effects->{stores}
-        && !$effects->{step}
-        && $effects->{results}->@*
-        && all { /\A(?:vector|upper)/xms } $effects->{sources}->@*, $effects->{writes}->@*;
-}
-
-# A place of Perlasm::Effects, as a register and a part of its word.
-sub _span ($place, $isa) {
-    return [
-        $place =~ s/upper/vector/rxms,
-        map { _packed($_) } $place =~ /upper/xms ? (16, $isa->{vector_bytes} - 16) : (0, 16)
-    ];
-}
-
-# One step for a row of pure instructions, which runs them only on inputs that it has not seen.
-# Calls of different lengths do mostly the same work, so this is what makes thousands of them cheap.
-sub remembered ($program, @instructions) {
-    my (%is_written, @read, @loads, %known);
-    for my $instruction (@instructions) {
-        push @read, grep { !$is_written{$_} } $instruction->{effects}{sources}->@*;
-        push @loads, map { [_reader($_, $instruction, $program, undef), $instruction] }
-            grep { $_->{terms} } $instruction->{effects}{inputs}->@*;
-        $is_written{$_} = 1 for $instruction->writes;
-    }
-    my ($inputs, $outputs) = map {
-        [map { _span($_, $program->{isa}) } uniq $_->@*]
-    } \@read, [sort keys %is_written];
-    my @steps = map { vector_step($_, $program) } @instructions;
-    return sub ($cpu) {
-        my $vectors = $cpu->{vectors};
-        my $name    = join q{}, (map { substr $vectors->{$_->[0]}, $_->[1], $_->[2] } $inputs->@*),
-            map { $cpu->run_step($_) } @loads;
-        if (my $results = $known{$name}) {
-            substr $vectors->{$outputs->[$_][0]}, $outputs->[$_][1], $outputs->[$_][2],
-                $results->[$_]
-                for keys $results->@*;
-            return;
-        }
-        $_->($cpu) for @steps;
-        %known = () if keys %known > $MOST_REMEMBERED;
-        $known{$name} = [map { substr $vectors->{$_->[0]}, $_->[1], $_->[2] } $outputs->@*];
-    };
+# The subs that `read` and `write` just this operand.
+sub register_access ($operand, $instruction, $program) {
+    my $located = {_located($operand, $instruction, $program->{isa})->%*, keeps_rest => 1};
+    return (
+        read  => _register_reader($located),
+        write => _register_writer($located, $program->{isa})
+    );
 }
 
 1;

@@ -45,6 +45,26 @@ my @FAULTS = (
         '_ctr(?!_little)', 'a secret is left'
     ],
     [
+        'a counter cache that is wiped too early at some lengths',
+        early_wipe => [$HARDWARE[0]],
+        '_ctr(?!_little)', 'that it has wiped'
+    ],
+    [
+        "a counter cache that is wrong for one value of the counter's last byte",
+        wrong_epoch => [@HARDWARE[0, 2]],
+        '_ctr(?!_little)', 'by induction): a counter from the cache is not'
+    ],
+    [
+        'a replayed counter cache that counts wrongly',
+        wrong_replay => ['x86_64/aes_avx2'],
+        'sliced_ctr_cached', 'of out is not what the specification gives'
+    ],
+    [
+        'a wrong gate in a bitsliced S-box',
+        wrong_gate => [$SOFTWARE[0]],
+        'sliced_ecb_encrypt', 'of out is not what the specification gives'
+    ],
+    [
         'a read of input that the output may have replaced',
         late_read => [$HARDWARE[0]],
         'cbc_decrypt', 'which it may have overwritten'
@@ -56,8 +76,8 @@ my @FAULTS = (
     ],
     [
         'a wrong constant for AES-128 alone',
-        tenth_round_constant => [@HARDWARE, @SOFTWARE[0, 1]],
-        'expand_key', '(bytes = 16): byte '
+        tenth_round_constant => [@HARDWARE, @SOFTWARE, 'ppc64/aes_altivec'],
+        'expand_key', '(bytes = 16'
     ],
     [
         "a wrong bit in GHASH's modulus",
@@ -70,6 +90,11 @@ my @FAULTS = (
         'multiply', 'of hash is not what the specification gives'
     ],
     [
+        'the same, where it folds long messages',
+        wrong_carries => ['x86_64/ghash_ssse3_shuffle'],
+        'fold', 'of streams is not what the specification gives'
+    ],
+    [
         'a wrong bit after 2^20 turns, with no branch',
         late_wrong_bit => [@HARDWARE[0, 2]],
         '_ctr_little_endian|v8_ecb_encrypt', 'by induction): byte'
@@ -79,10 +104,9 @@ my @FAULTS = (
 # The complaints about the entry points.
 sub refusals ($file, $routines, $fault) {
     my $program = generate(sabotaged($file, $routines, $fault));
-    my %option  = $file !~ /ppc/xms ? (results => $fault ne 'late_wipe', all_lengths => 1) : ();
     my @entries = $program->entry_points or die "$file has no routine like $routines\n";
     return grep { defined } map {
-        eval { prove_routine($program, $_, %option) }
+        eval { prove_routine($program, $_) }
             ? undef
             : $@
     } @entries;

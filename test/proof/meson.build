@@ -5,11 +5,13 @@ foreach name : ['binary', 'instructions', 'specification', 'planted', 'faults']
   proof_tests += [['proof-' + name, name]]
 endforeach
 
-# Files that are proven together share most of their work.
+# Files that are proven together share most of their work. The longest start first.
 foreach name, pattern : {
-  'wide': '/vaes',
   'one-lane': '/(aesni|armv8)',
-  'software': '/(?!vaes|aesni|armv8)',
+  'software': '^(?!ppc).*/aes_',
+  'wide': '/vaes',
+  'power': '^ppc.*/aes_',
+  'others': '/(?!vaes|aes|armv8)',
 }
   proof_tests += [['proof-' + name, 'kernels', pattern]]
 endforeach

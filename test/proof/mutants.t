@@ -25,7 +25,8 @@ my @ROUTINES = (
     qw(gcm_set_keys ghash_extend gcm_tag ghash_set_key expand_key invert_key ctr_little_endian),
     'ghash_absorb(?!_reversed)',
     (map { "$_(?!_public|_cached|_little)" } qw(ctr gcm_encrypt gcm_decrypt)),
-    map { ("${_}_encrypt", "${_}_decrypt") } qw(ecb cbc cfb xts)
+    (map { "${_}_cached" } qw(ctr gcm_encrypt gcm_decrypt)),
+    map { ("${_}_encrypt", "${_}_decrypt") } qw(ecb cbc cfb xts ocb wrap)
 );
 
 local $ENV{FASTAES_MUTATION_FILE} = scratch_folder() . '/mutation';
@@ -43,19 +44,17 @@ sub fate_of ($file, $routines, $seed) {
             : "no mutant: $complaint";
     }
     for my $routine ($program->entry_points) {
-        my $summary = eval { prove_routine($program, $routine, results => 1, all_lengths => 1) };
-        return $@ =~ /\Afastaes_|shifted[ ]by[ ]data|has[ ]a[ ]meaning[ ]only/xms
-            ? 'refused by the proof'
-            : "a crash: $@"
+        my $summary = eval { prove_routine($program, $routine) };
+        return $@ =~ /[ ]at[ ]\S+[ ]line[ ]\d+[.]/xms ? "a crash: $@" : 'refused by the proof'
             if !$summary;
-        return 'accepted, but not for all lengths' if !$summary->{is_complete};
+        return 'accepted, but not for all lengths' if !$summary->{all_lengths};
     }
     return 'equivalent';
 }
 
 my %tally;
 for my $seed ($first_seed .. $first_seed + $count - 1) {
-    my ($file, $routines) = ($FILES[$seed % @FILES], $ROUTINES[$seed % @ROUTINES]);
+    my ($file, $routines) = ($FILES[$seed % @FILES], $ROUTINES[$seed / @FILES % @ROUTINES]);
     my $fate = fate_of($file, $routines, $seed);
     like $fate, qr/\A(?:refused|equivalent)/xms,
         "$seed, $file, @{[$routines =~ s/[(].*//rxms]}, $fate: "

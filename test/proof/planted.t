@@ -95,7 +95,7 @@ my @CHANGED = (
         file      => 'kernels/HardwareCtr.pm',
         from      => 'by_length(@versions);',
         to        => 'by_length(@versions, $spec{has_public} ? $cached : ());',
-        complaint => qr/address[ ]depends.*CachedCtr.*state[.]counter/xms,
+        complaint => qr/branch[ ]depends.*CachedCtr.*state[.]counter/xms,
     },
     {
         leak      => 'a vector that is not wiped',

@@ -41,6 +41,13 @@ sub flip_constant ($wanted, $byte) {
     };
 }
 
+# A counter cache is wiped from when so many bytes are left.
+sub wipe_from ($bytes) {
+    return around 'Machine::Scalar::compare' => sub ($original, $value, $bound) {
+        $original->($value, !ref $bound && $bound == 4096 ? $bytes : $bound);
+    };
+}
+
 # $use gets the batches, and a register that is zero for their first 2^20 turns.
 sub after_many_turns ($use) {
     my $turns;
@@ -64,6 +71,9 @@ sub peek (@terms) {
     return Perlasm::Scope::scope(
         sub () { word(load_byte => word(gpr => 'peek'), word(at => @terms)) });
 }
+
+# This AND lies in the S-box of a bitsliced round.
+my $WRONG_GATE = 30;
 
 my %FAULTS = (
     none      => sub () { },
@@ -92,9 +102,24 @@ my %FAULTS = (
     tenth_round_constant => sub () { flip_constant(round_constants => 9 * 16) },
     wrong_modulus        => sub () { flip_constant(top_of_p        => 7) },
     wrong_carries        => sub () { flip_constant(byte_products   => 1) },
-    late_wipe            => sub () {
-        around 'Machine::Scalar::compare' => sub ($original, $value, $bound) {
-            $original->($value, !ref $bound && $bound == 4096 ? 4095 : $bound);
+    late_wipe            => sub () { wipe_from(4095) },
+    early_wipe           => sub () { wipe_from(4097) },
+    wrong_replay         => sub () { flip_constant(batch => 1) },
+    wrong_gate           => sub () {
+        my $count = 0;
+        around 'Machine::Operand::instruction' => sub ($original, $mnemonic, @more) {
+            $original->($mnemonic eq 'pand' && ++$count == $WRONG_GATE ? 'por' : $mnemonic, @more);
+        };
+    },
+    wrong_epoch => sub () {
+        around 'modes::CachedCtr::_first_epoch' => sub ($original, $cache, $state, @scratch) {
+            my $last_byte = word(gpr => 'last byte');
+            return (
+                word(load_byte => $last_byte, $cache->chain->plus(15)),
+                $original->($cache, $state, @scratch),
+                word(compare => $last_byte, 77),
+                word(only_if => 'e',        word(store => $cache->{next_counter}, $state->as(16)))
+            );
         };
     },
     late_over_read => sub () {
@@ -117,7 +142,8 @@ my %FAULTS = (
 sub remade ($instruction, %changes) {
     my %made = ($instruction->{made_from}->%*, %changes);
     $_->{loan}{is_open} = 1 for $made{registers}->@*;
-    return Machine::Operand::instruction(@made{qw(mnemonic operands)}, $made{options}->@*);
+    my $mutant = Machine::Operand::instruction(@made{qw(mnemonic operands)}, $made{options}->@*);
+    return bless {$mutant->%*, $instruction->%{qw(of_cache feeds)}}, ref $mutant;
 }
 
 sub any_of (@list) { return $list[rand @list] }

@@ -15,6 +15,7 @@ package verify::Symbolic::Byte;
 use v5.26;
 use strict;
 use warnings;
+use warnings FATAL => qw(uninitialized);    # see unusable_byte
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
@@ -23,8 +24,9 @@ use List::Util qw(first reduce uniq);
 
 our @EXPORT_OK = qw(
     variable terms_of tabulate xor_bytes linear_sum apply substitute possible_bits combine_on_one_atom
-    with_other_atoms evaluate
+    with_other_atoms evaluate unusable_byte is_unusable atoms_of sum_of_bytes with_atoms_as split_terms
 );
+our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
 my ($TABLE_BITS, $TABLE_MASK, $MAX_SUMS) = (24, 0xff_ffff, 1 << 24);
 my (@TABLE, %TABLE_NUMBER, @BITS_OF_TABLE, %COMPOSED, %XORED);
@@ -69,6 +71,21 @@ sub _of_atom ($f, $atom) {
 sub variable ()      { return _of_atom($IDENTITY, scalar @TERMS) }
 sub terms_of ($byte) { return unpack 'Q>*', $TERMS[$byte >> 8] }
 
+# A byte that has no terms at all. It may be moved about, but to compute with it stops the proof.
+my $UNUSABLE = push(@TERMS, undef) - 1;
+sub unusable_byte ()    { return $UNUSABLE << 8 }
+sub is_unusable ($byte) { return $byte >> 8 == $UNUSABLE }
+
+# Each as a byte. A variable is its own atom.
+sub atoms_of ($byte) {
+    return map { $_ >> $TABLE_BITS << 8 } unpack 'Q>*', $TERMS[$byte >> 8] // q{};
+}
+
+# The bytes of one term each that add up to this byte, less its constant.
+sub split_terms ($byte) {
+    return map { _byte(pack('Q>', $_), 0) } terms_of($byte);
+}
+
 sub _atom_of     ($term) { return $term >> $TABLE_BITS }
 sub _function_of ($term) { return ($term & $TABLE_MASK) << 8 }
 
@@ -87,11 +104,18 @@ sub _normalized (@terms) {
 }
 
 sub xor_bytes ($x, $y) {
-    return $x ^ $y if $x < 256 || $y < 256 || $x >> 8 == $y >> 8;
+    return $x ^ $y if $x < 256 || $y < 256 || $x >> 8 == $y >> 8 && $x >> 8 != $UNUSABLE;
     my ($older, $newer) = sort @TERMS[$x >> 8, $y >> 8];
     my $are_apart = substr($older, -8, 5) lt substr $newer, 0, 5;
     return _byte($are_apart ? $older . $newer : _normalized(unpack 'Q>*', $older . $newer),
         ($x ^ $y) & 0xff);
+}
+
+sub sum_of_bytes (@bytes) {
+    my $constant = 0;
+    $constant ^= $_ for @bytes;
+    return _byte(_normalized(unpack 'Q>*', join q{}, @TERMS[map { $_ >> 8 } @bytes]),
+        $constant & 0xff);
 }
 
 sub _mapped_terms ($f, $byte) {
@@ -123,10 +147,15 @@ sub with_other_atoms ($byte, $replace) {
 
 # All other bits of the byte are zero.
 sub possible_bits ($byte) {
-    my $bits = $byte & 0xff;
-    $bits |= $BITS_OF_TABLE[$_] //= reduce { $a | $b } _values($_ << 8)
-        for map { $_ & $TABLE_MASK } terms_of($byte);
-    return $bits;
+    state @known;
+    return $byte & 0xff | (
+        $known[$byte >> 8] //= reduce { $a | $b } 0,
+        map {
+            $BITS_OF_TABLE[$_] //= reduce { $a | $b }
+                _values($_ << 8)
+            }
+            map { $_ & $TABLE_MASK } terms_of($byte)
+    );
 }
 
 # The linear map that is f(x) ^ f(0) for every x made of these bits, or 0 if there is none.
@@ -230,6 +259,12 @@ sub apply ($f, $byte) {
     return _of_atom(_compose($f, $inner), $atom);
 }
 
+# The byte, with any bytes put in for its atoms.
+sub with_atoms_as ($byte, $replace) {
+    return sum_of_bytes($byte & 0xff,
+        map { apply(_function_of($_), $replace->(_atom_of($_) << 8)) } terms_of($byte));
+}
+
 # Any function of two bytes, if they are known or depend on the same atom. Otherwise nothing.
 sub combine_on_one_atom ($code, $x, $y) {
     state %known;
@@ -239,8 +274,11 @@ sub combine_on_one_atom ($code, $x, $y) {
     my ($f, $atom)  = _explain($x) or return;
     my ($g, $other) = _explain($y) or return;
     return if $atom != $other;
-    return _of_atom($known{$code}{"$f $g"} //=
-            tabulate(sub ($v) { $code->(_at($f, $v), _at($g, $v)) }), $atom);
+    my $both = $known{$code}{"$f $g"} //= do {
+        my @others = _values($g);
+        _function(pack 'C*', map { $code->($_, shift @others) & 0xff } _values($f));
+    };
+    return _of_atom($both, $atom);
 }
 
 # The byte's value, for tests. $value_of gives that of a variable.

@@ -10,19 +10,18 @@ use warnings;
 use feature qw(signatures);
 no warnings qw(experimental::signatures);
 
-use Exporter   qw(import);
-use List::Util qw(first);
-use verify::Symbolic::Byte
-    qw(apply combine_on_one_atom evaluate linear_sum possible_bits tabulate variable with_other_atoms xor_bytes);
+use Exporter               qw(import);
+use List::Util             qw(any first pairmap);
+use verify::Symbolic::Byte qw(:all);
 
 our @EXPORT_OK = qw(
     word bytes_in size excerpt pieces zeros known plain from_number to_number fresh unknown opaque value_of
     reversed pick xor_words and_words or_words not_word bytewise shifted add_words multiply_words lookup
-    masks_of_bits sum_of_words
+    masks_of_bits masked_sum unusable is_usable depends_on with_values gathered_bits
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
-my $PACKED = 4;
+my ($PACKED, $MOST_MASKS) = (4, 16);
 my %MADE_BY;
 
 sub word     (@bytes) { return pack 'V*', @bytes }
@@ -54,6 +53,12 @@ sub fresh ($count) {
     return word(map { variable() } 1 .. $count);
 }
 
+sub unusable ($count) { return word(unusable_byte()) x $count }
+
+sub is_usable ($word) {
+    return !any { is_unusable($_) } bytes_in($word);
+}
+
 # The first so many variables of this name. Runs that share their inputs share most of their work.
 sub unknown ($name, $count) {
     state %named;
@@ -69,6 +74,7 @@ sub opaque ($name, $count, $compute, @inputs) {
     my @plain = map { plain($_) // () } @inputs;
     return known($compute->(@plain)) if @plain == @inputs;
     return $made{$name}{$count}{join q{}, @inputs} //= do {
+        die "it uses what the proof has given up\n" if !is_usable(join q{}, @inputs);
         my ($result, $recipe) = (fresh($count), [$compute, @inputs]);
         my @bytes = bytes_in($result);
         $MADE_BY{$bytes[$_]} = [$_, $recipe] for keys @bytes;
@@ -86,6 +92,42 @@ sub value_of ($word, $values) {
         };
     };
     return pack 'C*', map { evaluate($_, $of_variable) } bytes_in($word);
+}
+
+sub _atom_depends ($atom, $known) {
+    no warnings qw(recursion);    ## no critic (ProhibitNoWarnings)
+    return $known->{$atom} //= do {
+        my (undef, @inputs) = $MADE_BY{$atom} ? $MADE_BY{$atom}[1]->@* : ();
+        (
+            any { $_ != $atom && _atom_depends($_, $known) } map { atoms_of($_) } $atom,
+            map                                                  { bytes_in($_) } @inputs
+        ) ? 1 : 0;
+    };
+}
+
+sub _dependence_on ($variables) {
+    state %known;
+    return $known{$variables} //= {map { $_ => 1 } bytes_in($variables)};
+}
+
+sub depends_on ($word, $variables) {
+    my $known = _dependence_on($variables);
+    return any {
+        any { _atom_depends($_, $known) }
+            atoms_of($_)
+    } bytes_in($word);
+}
+
+# The word, with these values put in for these variables, which must not lie deeper than its atoms.
+sub with_values ($word, $variables, $values) {
+    my ($known, %value) = _dependence_on($variables);
+    @value{bytes_in($variables)} = bytes_in($values);
+    my $replace = sub ($atom) {
+        die "a round mixes the inputs of several S-boxes\n"
+            if !defined $value{$atom} && _atom_depends($atom, $known);
+        return $value{$atom} // $atom;
+    };
+    return word(map { with_atoms_as($_, $replace) } bytes_in($word));
 }
 
 # The bytes at these places. A place beyond the word gives zero.
@@ -155,18 +197,62 @@ sub _is_mask ($byte) {
     return $known{$byte} //= possible_bits($byte) == 0xff && _mask_of_bit($byte, 0) == $byte;
 }
 
+sub _masks_in_term ($term) {
+    my ($atom) = atoms_of($term);
+    my $is_in = sub ($bit) {
+        with_atoms_as($term, sub ($) { 1 << $bit });
+    };
+    my @masks = map { _mask_of_bit($atom, $_) } grep { $is_in->($_) } 0 .. 7;
+    return sum_of_bytes(@masks) == $term ? @masks : $term;
+}
+
+# Masks of single bits that add up to this one. One that is a long sum, or itself a product, stays whole.
+sub _basic_masks ($mask) {
+    state %known;
+    return (
+        $known{$mask} //= do {
+            my $is_product = any { $MADE_BY{$_} } atoms_of($mask);
+            my @masks      = $is_product ? () : map { _masks_in_term($_) } split_terms($mask);
+            $is_product || @masks > $MOST_MASKS ? [$mask] : [$mask & 0xff, @masks];
+        }
+    )->@*;
+}
+
 # Since f(0) = 0, a mask can move inside each term, to its atom. Linear maps of the result then
 # give the same form as masking after them would, which software GHASH relies on.
 sub _masked ($mask, $byte) {
-    state %known;
-    return combine_on_one_atom($AND, $mask, $byte) if $mask < 256 || $byte < 256;
-    my $masked_atom = sub ($atom) { $known{$mask}{$atom} //= _opaque_byte($AND, $mask, $atom) };
-    return xor_bytes(with_other_atoms($byte, $masked_atom), _masked($mask, $byte & 0xff));
+    state(%known, %known_atom);
+    return $mask ? $byte : 0 if $mask < 256;
+    return $known{$mask}{$byte} //= $byte < 256 ? combine_on_one_atom($AND, $mask, $byte) : do {
+        my $masked_atom =
+            sub ($atom) { $known_atom{$mask}{$atom} //= _opaque_byte($AND, $mask, $atom) };
+        xor_bytes(with_other_atoms($byte, $masked_atom), _masked($mask, $byte & 0xff));
+    };
+}
+
+# Of masks and bytes in turn. The form is linear in both, as Karatsuba's method needs.
+sub _masked_sum (@pairs) {
+    return sum_of_bytes(
+        pairmap {
+            my $byte = $b;
+            map { _masked($_, $byte) } _basic_masks($a)
+        }
+        @pairs
+    );
+}
+
+# Each word goes in if its mask, a word of one byte, is all ones.
+sub masked_sum ($masks, $words) {
+    my ($bytes, @lists) = map { [bytes_in($_)] } join(q{}, $masks->@*), $words->@*;
+    my $sum = sub ($place) {
+        _masked_sum(map { ($bytes->[$_], $lists[$_][$place]) } keys @lists);
+    };
+    return word(map { $sum->($_) } keys $lists[0]->@*);
 }
 
 sub _and_of_strangers ($x, $y) {
-    return _masked($x, $y) if _is_mask($x);
-    return _masked($y, $x) if _is_mask($y);
+    return _masked_sum($x, $y) if _is_mask($x);
+    return _masked_sum($y, $x) if _is_mask($y);
     return _opaque_byte($AND, sort { $a <=> $b } $x, $y);
 }
 
@@ -279,13 +365,19 @@ sub multiply_words ($x, $y) {
     return $product;
 }
 
-# XOR of many, in one go.
-sub sum_of_words (@words) {
+# Bit j of each byte is this bit of that byte of word j.
+sub gathered_bits ($bit, @words) {
+    state %moves;
+    my $moves = $moves{$bit} //= [
+        map {
+            tabulate(sub ($x, $to) { ($x >> $bit & 1) << $to }, $_)
+        } 0 .. 7
+    ];
     my @lists = map { [bytes_in($_)] } @words;
-    my $sum   = sub ($place) {
-        linear_sum(map { ($IDENTITY, $_->[$place]) } @lists);
+    my $byte  = sub ($place) {
+        linear_sum(map { ($moves->[$_], $lists[$_][$place]) } keys @lists);
     };
-    return word(map { $sum->($_) } keys $lists[0]->@*);
+    return word(map { $byte->($_) } keys $lists[0]->@*);
 }
 
 # The four entries for single bits, if all sixteen are sums of those.
@@ -306,7 +398,7 @@ sub _linear_lookup ($table, $indexes, $place_of) {
         my $masks = $masks{$index} //=
             [possible_bits($index) > 15 ? () : map { _mask_of_bit($index, $_) } 0 .. 3];
         return if !$masks->@*;
-        push @bytes, linear_sum(map { ($IDENTITY, _masked($masks->[$_], $basis[$_])) } 0 .. 3);
+        push @bytes, _masked_sum(map { ($masks->[$_], $basis[$_]) } 0 .. 3);
     }
     return word(@bytes);
 }

@@ -77,14 +77,14 @@ sub _offset ($self, $pointer) {
     return $self->_number($pointer) - $self->{observer}->address_of('memory');
 }
 
-sub read_memory ($self, $pointer, $bytes, $) {
+sub read_memory ($self, $pointer, $bytes) {
     return excerpt($self->{window}, $self->_offset($pointer), $bytes);
 }
 
 sub past_alignment ($self, $pointer) { return $self->_number($pointer) % 16 }
 
 sub read_around ($self, $pointer) {
-    return $self->read_memory($pointer - $self->past_alignment($pointer), 16, 1);
+    return $self->read_memory($pointer - $self->past_alignment($pointer), 16);
 }
 
 sub write_memory ($self, $pointer, $word, @) {
@@ -92,7 +92,7 @@ sub write_memory ($self, $pointer, $word, @) {
     return;
 }
 
-sub load ($self, $pointer, $bytes) { return from_word($self->read_memory($pointer, $bytes, 1)) }
+sub load ($self, $pointer, $bytes) { return from_word($self->read_memory($pointer, $bytes)) }
 
 # Undefined where the proofs would not know.
 sub branches ($self, $branch) {

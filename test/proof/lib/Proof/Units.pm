@@ -49,10 +49,11 @@ my %FILES = (
 sub _unit ($build, $file, $script, @arguments) {
     my $cpu = $build =~ s/le\z//rxms;
     return {
-        name        => "$build/$file",
-        cpu         => $cpu,
-        command     => [$script, $cpu, @arguments],
-        environment => $ENVIRONMENT{$build},
+        name          => "$build/$file",
+        cpu           => $cpu,
+        command       => [$script, $cpu, @arguments],
+        environment   => $ENVIRONMENT{$build},
+        is_big_endian => $build eq 'ppc64',
     };
 }
 

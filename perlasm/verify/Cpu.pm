@@ -5,7 +5,7 @@ package verify::Cpu;
 #
 # `values` holds a verify::Scalar for each place of Perlasm::Effects. It also holds what is known of
 # memory, under names like 'key@4'. `flags` hold the two values that were compared, or a single result.
-# verify::Bounds and verify::Run add `load`, `store`, `choose`, `guess` and `quotient`.
+# verify::Bounds and verify::Run add `load`, `store`, `guess` and `quotient`.
 
 use v5.26;
 use strict;
@@ -59,12 +59,6 @@ sub new ($class, %self) {
             :                         next;
     }
     return bless \%self, $class;
-}
-
-# A step is [sub, instruction].
-sub run_step ($self, $step) {
-    $self->{instruction} = $step->[1];
-    return $step->[0]->($self);
 }
 
 sub refuse ($self, $complaint, $length = $self->{low}) {

@@ -13,12 +13,12 @@ no warnings qw(experimental::signatures);
 
 use parent                 qw(verify::Cpu);
 use List::Util             qw(first max min uniq);
-use verify::StandIns       qw(settle with_stand_ins);
 use verify::Cache          qw(give_up note_access skip_branch steps_in_view);
 use verify::Memo           qw(remembered run_steps);
 use verify::Scalar         qw(as_word from_word linear);
+use verify::StandIns       qw(settle with_stand_ins);
 use verify::Step           qw(condition_of is_vector scalar_step);
-use verify::Symbolic::Word qw(known excerpt reversed size unknown zeros);
+use verify::Symbolic::Word qw(known excerpt reversed unknown zeros);
 use verify::VectorStep     qw(vector_step);
 
 my ($STACK_BYTES, $MAX_BLOCKS_RUN) = (17 * 1024, 100_000);
@@ -63,6 +63,7 @@ sub refuse ($self, $complaint, @) {
     return $self->SUPER::refuse($complaint, $self->{low} + ($self->{bytes_before} // 0));
 }
 
+# A run does not try one length after another: see `followers`.
 sub as_number ($self, $value) {
     $self->{needs_length}++ if ref $value eq 'ARRAY' && !$value->[0];
     return ref $value ? () : $value;
@@ -70,8 +71,8 @@ sub as_number ($self, $value) {
 
 sub guess ($self, $) { return undef }    ## no critic (ProhibitExplicitReturnUndef)
 
-# The number of blocks, which a counter is moved on by. It stays a sum, so that it can be compared with
-# that of another length.
+# The number of blocks, which a counter is moved on by. It stays unknown, so the run need not know
+# the length after all.
 sub quotient ($self, $x, $bits) {
     return if $x->[0] || $x->[1] != 1 || $bits > 12 || $self->at_length($x, $self->{low}) < 0;
     state %region;
@@ -175,8 +176,8 @@ sub repeat ($self, @accesses) {
     for my $write (grep { $_->[4] } @accesses) {
         my ($name, $start, $length, $word) = $write->@*;
         substr $self->{memory}{$name}, $start, $length, $word;
-        $self->{written_to}{$name} = max + ($start + $length) / $PACKED,
-            $self->{written_to}{$name} // 0;
+        $self->{written_to}{$name} = max $self->{written_to}{$name} // 0,
+            ($start + $length) / $PACKED;
     }
     return;
 }

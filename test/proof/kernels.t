@@ -14,7 +14,6 @@ no warnings qw(experimental::signatures);
 use FindBin;
 use lib map { "$FindBin::RealBin/$_" } qw(lib ../../perlasm ../../perlasm/lib);
 
-use List::Util qw(sum0);
 use Test::More;
 
 use Proof::Units   qw(all_units);
@@ -29,7 +28,7 @@ my ($files, $routines) =
 my $NO_KERNEL = qr{/(?:xcr0|dit|system_call)\z}xms;
 
 sub verdict ($routine, $summary) {
-    return 'only in bounds' if !$summary->{cases};
+    return 'no result proven' if !$summary->{cases};
     my $alignments = $routine->{sees_alignment} ? ', at some alignments' : q{};
     return $summary->{all_lengths}
         ? "right at all lengths$alignments"
@@ -40,7 +39,7 @@ sub prove_unit ($unit) {
     my $program = generate($unit->%*);
     my @entries = grep { $_->{name} =~ /$routines/xms } $program->entry_points or return;
     my ($file)  = $unit->{name} =~ m{/(ghash_[^_]+|.+)}xms;
-    my (%names_by_verdict, @refusals, @summaries);
+    my ($cases, %names_by_verdict, @refusals) = (0);
     for my $routine (@entries) {
         my $summary = eval {
             prove_routine($program, $routine,
@@ -51,13 +50,11 @@ sub prove_unit ($unit) {
             if $unit->{name} !~ $NO_KERNEL && !$routine->{entry}{signature}->computes;
         push $names_by_verdict{verdict($routine, $summary // next)}->@*,
             $routine->{name} =~ s/\Afastaes_(?:${file}_)?//rxms;
-        push @summaries, $summary;
+        $cases += $summary->{cases} // 0;
     }
-    ok !@refusals,
-        sprintf '%s: %d entry points stay in bounds at all lengths; %d cases of results',
-        $unit->{name}, scalar @entries, sum0 map { $_->{cases} // () } @summaries;
+    my $verdicts = join '; ', map { "$_: @{$names_by_verdict{$_}}" } sort keys %names_by_verdict;
+    ok !@refusals, "$unit->{name} stays in bounds at all lengths; $verdicts ($cases cases)";
     diag $_ for @refusals;
-    note "    $_: @{$names_by_verdict{$_}}" for sort keys %names_by_verdict;
     return;
 }
 

@@ -1,7 +1,7 @@
 # `proof-quick` is a sample of the others, for tools/test --quick.
 # Name, script and arguments. `binary` and `kernels` are verbose, since they print what was proven.
 proof_tests = [['proof-quick', 'kernels', '--quick']]
-foreach name : ['binary', 'instructions', 'specification', 'planted', 'faults']
+foreach name : ['binary', 'faults', 'instructions', 'planted', 'specification']
   proof_tests += [['proof-' + name, name]]
 endforeach
 

@@ -2,7 +2,8 @@ package cpu::Vocabulary;
 
 # The words that the package Machine of every CPU exports. All code outside cpu/ is written in them.
 #
-# A word returns a list of instructions. The result comes first, and a source may be in memory.
+# A word returns a list of instructions. The result comes first, and a source may be in memory if it is
+# aligned: load any other first.
 # A vector has one or more lanes of 16 bytes, and bytes never move between lanes unless the word
 # says so. A lane has two halves of 64 bits, or four words of 32, each little-endian.
 

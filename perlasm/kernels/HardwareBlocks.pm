@@ -24,7 +24,7 @@ our @EXPORT_OK = qw(block_routines);
 
 # Eight vectors just cover the latency of AES. With twelve, a late one leaves no unit idle.
 my %PLAIN      = (sizes => [1, 2, 4, 8]);
-my %WITH_BULK  = (%PLAIN, bulk_size => 12);
+my %WITH_BULK  = (sizes => [1 .. 8], bulk_size => 12);
 my @HALF_SIZES = (1, 2, 4);
 
 sub _plain ($operation, %spec) { return block_routine($operation, %spec, %PLAIN) }

@@ -11,7 +11,9 @@ package modes::Batches;
 #                                `compactly` favours small code; `weave` is handed the rounds that
 #                                have no branch. A method may ignore both.
 #   finish(state, data)          leaves AES ^ data in the state; the data is optional
-#   chain(state, data, result)   leaves AES ^ data in `result`, and runs `rounds` on that
+#   feed_back(state, data, result)
+#                                leaves AES ^ data in `result`, which may be the data's register, and
+#                                runs `rounds` on that
 #   whiten(mask)                 from now on, XORs the mask onto every input and every output
 #   whiten_output(mask)          the same for the outputs alone
 #   load_round_0(memory, states) optional: loads the states and runs round 0, in fewer instructions
@@ -111,6 +113,16 @@ sub _if_it_fits ($self, $vectors) {
     );
 }
 
+# One batch takes all the whole vectors that are left, which are $least to $most.
+sub _in_one_batch ($self, $least, $most) {
+    return $least ? ($self->generate($least), $self->deliver($least)) : () if $least == $most;
+    my $middle = ceil(($least + $most) / 2);
+    my @ways   = map { [$self->_in_one_batch($_->@*)] } [$middle, $most], [$least, $middle - 1];
+    my @choice = ('ae', 'from_' . _label_for($middle));
+    return (compare($self->{bytes}, $middle * target->width),
+        $ways[1]->@* ? either(@choice, @ways) : only_if(@choice, $ways[0]->@*));
+}
+
 # Less than one vector is left: half of one may fit, then half of that, down to a block.
 sub _in_narrower_vectors ($self) {
     my ($narrower, @code) = (target);
@@ -121,9 +133,9 @@ sub _in_narrower_vectors ($self) {
     return @code;
 }
 
-# For modes that take whole blocks. After the full batches comes one of each smaller size that
-# fits. None waits for another, so the CPU overlaps them. Data that `is_short` is less than a full
-# batch, and data that `is_one_batch` is no more.
+# For modes that take whole blocks. After the full batches comes one of each smaller size that fits,
+# or just one if no size is missing. None waits for another, so the CPU overlaps them. Data that
+# `is_short` is less than a full batch, and data that `is_one_batch` is no more.
 sub run_on_blocks ($self) {
     my ($full, @smaller) = reverse $self->{sizes}->@*;
     return (
@@ -132,7 +144,8 @@ sub run_on_blocks ($self) {
         $self->{is_one_batch} ? $self->_if_it_fits($full)
         : $self->{is_short}   ? ()
         : $self->_while_they_fit($full),
-        (map { $self->_if_it_fits($_) } @smaller),
+        @smaller == $full - 1 ? $self->_in_one_batch(0, $full - 1)
+        : (map { $self->_if_it_fits($_) } @smaller),
         @smaller ? $self->_in_narrower_vectors() : (),
         explain('Store the state for the next call.', $self->{mode}->stop),
     );

@@ -9,7 +9,7 @@ struct chain {
     struct chain_state state;
     union {
         block kept;      /* ECB and CBC: input that waits for more */
-        block keystream; /* CTR: the current block's, if has_keystream */
+        block keystream; /* CTR: the current block's, if has_keystream. CFB: only within a call */
         block run_start; /* CTR otherwise: the first counter of the last call of the kernel */
     };
     uint32_t run_blocks; /* the whole blocks of that call */

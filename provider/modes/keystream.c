@@ -43,3 +43,12 @@ SCRUBBED_LEAF void keystream_apply_summing_output(const block *keystream, size_t
 {
     add_to_sum(sum, place, apply(keystream, place, ends_load(in, count), out, count), count);
 }
+
+SCRUBBED_LEAF void keystream_move_summing_output(block *keystream, const uint8_t *in, uint8_t *out,
+                                                 size_t count, block *sum)
+{
+    struct ends output = apply(keystream, 0, ends_load(in, count), out, count);
+
+    sum->whole = keystream->whole ^ block_of(piece_from_ends(output, count));
+    keystream->whole = (block_vector){0, 0};
+}

@@ -18,4 +18,8 @@ typedef void keystream_summing_fn(const block *keystream, size_t place, const ui
                                   uint8_t *out, size_t count, block *sum);
 keystream_summing_fn keystream_apply_summing_input, keystream_apply_summing_output;
 
+/* From the block's start. `sum` becomes the keystream XOR the output, and `keystream` is wiped. */
+void keystream_move_summing_output(block *keystream, const uint8_t *in, uint8_t *out, size_t count,
+                                   block *sum);
+
 #endif

@@ -17,7 +17,7 @@ use verify::Run;
 use verify::Symbolic::Field qw(any_element is_zero_in_field);
 use verify::Symbolic::Word  qw(excerpt pieces reversed size unknown word xor_words zeros);
 
-my $LARGEST_BATCH_BYTES = 256;
+my %VECTORS_IN_BATCH = (vperm => 4, bitsliced => 8, bytesliced => 16);
 
 # Takes the `program` and the `routine` too.
 sub new ($class, %self) { return bless \%self, $class }
@@ -183,10 +183,13 @@ sub require_same ($self, $run, $name, $expected) {
 sub claim ($self) { return claim_of($self->computes)->($self) }
 
 # verify::Symbolic::Byte can follow a software S-box only where the specification has been before. So
-# that must also see the blocks that a run will reach beyond this case's length.
-sub look_ahead ($self, $bytes) {
+# that must also see the batches that a run will reach from so many bytes on. Too few make the proof fail.
+sub look_ahead ($self, $bytes, $batches) {
     return if $self->_key_type ne 'software_aes_key';
-    return $self->with(length => $self->{length} + $bytes)->claim;
+    my ($method) = $self->{routine}{name} =~ /(bitsliced|bytesliced|c.b_encrypt)/xms;
+    my $vectors = $VECTORS_IN_BATCH{$method // 'vperm'} // 1;
+    return $self->with(length => $bytes + $batches * $vectors * 16 * $self->{program}->lanes)
+        ->claim;
 }
 
 # Runs on from this block, if any, and checks the results. Throws as verify::Cpu's `refuse` does.
@@ -198,7 +201,7 @@ sub conclude ($self, $run, $block, $expected) {
 
 # Returns the run.
 sub prove ($self) {
-    $self->look_ahead($LARGEST_BATCH_BYTES) if $self->counts;
+    $self->look_ahead($self->{length}, 1) if $self->counts;
     my ($given, $expected) = $self->claim;
     $self->conclude($self->start($given), $self->{routine}{first}, $expected);
     return $self->{run};

@@ -46,6 +46,7 @@ sub _call ($plan, $variant, $length, %more) {
     return $plan->{call} = verify::LongCall->new(
         $variant->%*, $plan->%{qw(program routine)},
         variant => $variant,
+        batches => $plan->{start} + $plan->{turns} + 1,
         length  => $length,
         %more
     );

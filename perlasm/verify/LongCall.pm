@@ -18,13 +18,14 @@ use verify::Snapshot       qw(advanced);
 use verify::Specification  qw(counter_after counters ghash);
 use verify::Symbolic::Word qw(excerpt is_usable pieces reversed size unknown);
 
-my ($ENDLESS, $DATA_BYTES, $BYTES_IN_REACH) = (1 << 50, 8 * 1024, 1024);
+my ($ENDLESS, $DATA_BYTES) = (1 << 50, 8 * 1024);
 
 sub endless ($) { return $ENDLESS }
 
 # The first `length` bytes are in reach of the checks. The call may be on the rest of another's `data`.
+# Its paths take at most so many `batches`.
 sub begin ($self, $shortest) {
-    $self->look_ahead($BYTES_IN_REACH);
+    $self->look_ahead(0, $self->{batches});
     my ($given, $expected, $carried) = $self->claim;
     my $rest = sub ($name) { excerpt(unknown($name => $DATA_BYTES), $self->{skip} // 0) };
     $self->{data} //= $given->{in} . excerpt($rest->('in'), $self->{length});

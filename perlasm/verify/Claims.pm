@@ -242,11 +242,9 @@ my %CLAIMS = (
             )
         } qw(encrypt decrypt)
     ),
-    cbc_encrypt       => _chained(encrypt => \&cbc_encrypt),
     cbc_decrypt       => _chained(decrypt => \&cbc_decrypt),
     cfb_encrypt       => _chained(encrypt => \&cfb, 1),
     cfb_decrypt       => _chained(encrypt => \&cfb, 0),
-    ctr               => _chained(encrypt => \&ctr),
     ctr_little_endian => _chained(encrypt => \&ctr, 'little-endian'),
 
     ghash_set_key => \&_ghash_set_key,
@@ -257,9 +255,12 @@ my %CLAIMS = (
     ghash_absorb_reversed => _absorb(\&reversed),
 );
 
+# An operation that is not listed runs AES forwards, and does what the specification has under its name.
 sub claim_of ($operation) {
-    return $CLAIMS{$operation}
-        // die "'$operation' has no claim: add one to perlasm/verify/Claims.pm\n";
+    return $CLAIMS{$operation} if $CLAIMS{$operation};
+    my $specified = verify::Specification->can($operation)
+        // die "'$operation' is neither in perlasm/verify/Specification.pm nor in Claims.pm\n";
+    return _chained(encrypt => $specified);
 }
 
 1;

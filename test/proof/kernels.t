@@ -59,4 +59,5 @@ sub prove_unit ($unit) {
 }
 
 prove_unit($_) for grep { $_->{name} =~ /$files/xms } all_units();
+fail "no routine matches '$files' and '$routines'" if !Test::More->builder->current_test;
 done_testing;

@@ -55,7 +55,10 @@ sub _service_status ($tree, $options) {
         {($enabled // {})->%*, unit => $unit, Fastaes::Switch::Service::process_counts($unit)};
     my $loaded = $service->{with_fastaes} // die "no permission to look into $unit\n";
     my $state =
-          $enabled || $loaded ? _service_state($service)
+          $enabled ? _service_state($service)
+        : $loaded  ? 'not enabled as a service, but '
+        . _service_state($service)
+        . ', from the config or until it restarts'
         : $service->{running} ? 'not enabled, and its processes do not have fastaes'
         :                       'not enabled, and not running';
     my $report = {

@@ -278,6 +278,7 @@ sub prove_all_lengths ($program, $routine) {
         $shortest = new_key_bytes() + $step;
         $cases    = _prove_variants($program, $routine, $shortest,
             _each_with({$variants[-1]->%*, view => 'cache'}, last_byte => @LAST_BYTES));
+        $cases += prove_lengths($program, $routine, new_key_bytes());
         @variants = map { _each_with($_, view => 'rest') } @variants;
     }
     elsif (defined $to || defined $variants[0]{is_extended}) {

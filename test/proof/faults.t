@@ -55,6 +55,16 @@ my @FAULTS = (
         '_ctr(?!_little)', 'by induction): a counter from the cache is not'
     ],
     [
+        'a counter cache that is wrong for AES-128 alone',
+        key_size_epoch => [$HARDWARE[0]],
+        '_ctr(?!_little)', 'by induction)'
+    ],
+    [
+        "a last vector that is wrong for AES-192 alone, at one length of GCM's last batch",
+        key_size_tail => [$HARDWARE[0]],
+        'gcm_encrypt(?!_public|_cached)', 'rounds = 12'
+    ],
+    [
         'a replayed counter cache that counts wrongly',
         wrong_replay => ['x86_64/aes_avx2'],
         'sliced_ctr_cached', 'of out is not what the specification gives'

@@ -72,6 +72,15 @@ sub peek (@terms) {
         sub () { word(load_byte => word(gpr => 'peek'), word(at => @terms)) });
 }
 
+sub if_rounds ($key, $count, @code) {
+    my $rounds = word(gpr => 'rounds');
+    return (
+        word(load_word => $rounds, Perlasm::Layout::field($key, 'aes_key.rounds')),
+        word(compare   => $rounds, $count),
+        word(only_if   => 'e',     @code)
+    );
+}
+
 # This AND lies in the S-box of a bitsliced round.
 my $WRONG_GATE = 30;
 
@@ -119,6 +128,25 @@ my %FAULTS = (
                 $original->($cache, $state, @scratch),
                 word(compare => $last_byte, 77),
                 word(only_if => 'e',        word(store => $cache->{next_counter}, $state->as(16)))
+            );
+        };
+    },
+    key_size_epoch => sub () {
+        my $key;
+        $change_body = sub ($body, $its_key, @) { $key = $its_key; $body->() };
+        around 'modes::CachedCtr::_first_epoch' => sub ($original, $cache, $state, @scratch) {
+            return ($original->($cache, $state, @scratch),
+                if_rounds($key, 10, word(store => $cache->{next_counter}, $state->as(16))));
+        };
+    },
+    key_size_tail => sub () {
+        my $key;
+        $change_body = sub ($body, $its_key, @) { $key = $its_key; $body->() };
+        around 'Machine::Tail::store_to' => sub ($original, $tail, $buffer, $vector) {
+            return (
+                word(compare => $tail->{bytes}, 77),
+                word(only_if => 'e',            if_rounds($key, 12, word(clear => $vector))),
+                $original->($tail, $buffer, $vector)
             );
         };
     },

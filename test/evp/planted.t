@@ -92,10 +92,8 @@ my @FAULTS = (
         q{}
     ],
     [
-        'XTS steals with the wrong tweak',
-        [qw(pieces sequences)],
-        'modes/xts.c',
-        'block_of(tweak_step(own, 1));',
+        'XTS steals with the wrong tweak', [qw(pieces sequences)],
+        'modes/xts.c',                     'block_of(tweak_step(own, 1));',
         'block_of(own);'
     ],
     [

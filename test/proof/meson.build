@@ -24,7 +24,7 @@ foreach row : proof_tests
     depends: module,
     suite: row[0] == 'proof-quick' ? 'quick' : 'proof',
     protocol: 'tap',
-    env: test_environment,
+    env: test_environment + {'MALLOC_PERTURB_': '0'}, # it only slows Perl down
     verbose: row[1] in ['binary', 'kernels'],
     priority: row[1] == 'kernels' ? 1 : 0,
     timeout: 900,

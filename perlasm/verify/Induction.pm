@@ -256,7 +256,7 @@ sub _prove_variants ($program, $routine, $shortest, @variants) {
         @plan{qw(start turns is_past_branch)} = $attempt->@*;
         my $cases = eval { _attempt(\%plan, @variants) };
         return $cases + sum0 map { prove_all_lengths($program, $_) }
-            values(($plan{inner} // {})->%*)
+            sort                 { $a->{name} cmp $b->{name} } values(($plan{inner} // {})->%*)
             if $cases;
         @failure = (
             $@,        $plan{call}{run}{instruction},

@@ -146,7 +146,7 @@ while (@cases < $rounds) {
     );
 
     # Two limits that the man page names: only a file can restore an includer's pragma, and a drop-in
-    # stays active beside a list that replaces the config's.
+    # cannot see a list that comes after it.
     next if $case{reader} =~ /dollarid/x && $case{loss} eq 'every file';
     next if $case{form} =~ /folder/x && $case{addition} =~ /idle/x;
     push @cases, \%case;
